@@ -1,0 +1,20 @@
+package io.gpuinventory.api.arch;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The instruction set that code for a GPU is built for. {@code toString} gives its label value. */
+public sealed interface GpuArch permits Sm, Gfx {
+
+    /** Reads sm_90, 9.0 or gfx942, in any letter case. */
+    static Optional<GpuArch> parse(String text) {
+        String name = text.strip().toLowerCase(Locale.ROOT);
+        return Sm.parse(name).map(GpuArch.class::cast).or(() -> Gfx.parse(name));
+    }
+
+    /** Empty for an architecture that is newer than our tables. */
+    Optional<String> family();
+
+    List<String> features();
+}

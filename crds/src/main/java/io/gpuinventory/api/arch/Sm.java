@@ -1,0 +1,71 @@
+package io.gpuinventory.api.arch;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An NVIDIA compute capability. Families and features are from the CUDA programming guide. */
+public record Sm(int major, int minor) implements GpuArch, Comparable<Sm> {
+    private static final Pattern NAME = Pattern.compile("sm_?([1-9][0-9]?)([0-9])|([1-9][0-9]?)\\.([0-9])");
+
+    public static Optional<Sm> parse(String lowerCase) {
+        Matcher name = NAME.matcher(lowerCase);
+        if (!name.matches()) {
+            return Optional.empty();
+        }
+        int first = name.group(1) != null ? 1 : 3;
+        return Optional.of(new Sm(Integer.parseInt(name.group(first)), Integer.parseInt(name.group(first + 1))));
+    }
+
+    /** Empty for numbers that no name can spell. */
+    public static Optional<Sm> of(long major, long minor) {
+        return parse(major + "." + minor);
+    }
+
+    /** 90 for sm_90. */
+    public int level() {
+        return major * 10 + minor;
+    }
+
+    /** As PyTorch spells it. */
+    public String dotted() {
+        return major + "." + minor;
+    }
+
+    @Override
+    public Optional<String> family() {
+        return Optional.ofNullable(
+                switch (major) {
+                    case 3 -> "kepler";
+                    case 5 -> "maxwell";
+                    case 6 -> "pascal";
+                    case 7 -> minor < 5 ? "volta" : "turing";
+                    case 8 -> minor < 9 ? "ampere" : "ada-lovelace";
+                    case 9 -> "hopper";
+                    case 10 -> minor < 7 ? "blackwell" : "rubin";
+                    case 11, 12 -> "blackwell";
+                    default -> null;
+                });
+    }
+
+    @Override
+    public List<String> features() {
+        int count = level() >= 100 ? 3 : level() >= 89 ? 2 : level() >= 80 ? 1 : 0;
+        return List.of("bf16", "fp8", "fp4").subList(0, count);
+    }
+
+    public int schedulersPerSm() {
+        return level() == 60 ? 2 : 4;
+    }
+
+    @Override
+    public int compareTo(Sm other) {
+        return Integer.compare(level(), other.level());
+    }
+
+    @Override
+    public String toString() {
+        return "sm_" + level();
+    }
+}

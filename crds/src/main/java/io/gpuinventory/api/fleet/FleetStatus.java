@@ -1,0 +1,98 @@
+package io.gpuinventory.api.fleet;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import io.gpuinventory.api.Api;
+import io.gpuinventory.api.ApiObject;
+import io.gpuinventory.api.Condition;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+@ApiObject
+public record FleetStatus(
+        @JsonPropertyDescription("Nodes that have GPUs.") int nodeCount,
+
+        @JsonPropertyDescription("Physical GPUs, usable or not.")
+        int gpuCount,
+
+        @JsonPropertyDescription("Those that are usable.") int usableGpuCount,
+
+        @JsonPropertyDescription("What is wrong, by reason.")
+        List<Problem> problems,
+
+        @JsonPropertyDescription("The driver versions in use.")
+        List<Driver> drivers,
+
+        @JsonPropertyDescription("What to build an image for, so that it runs on every node.") @Nullable
+        BuildTargets buildTargets,
+
+        @JsonPropertyDescription(
+                "Vendor to node to reason, where cuda.ready or rocm.ready is false. The admission policies read it.")
+        Map<String, Map<String, String>> unusableNodes,
+
+        @JsonPropertyDescription("Hostname label to node, for those of the unusable nodes where the two differ.")
+        Map<String, String> unusableHostnames,
+
+        @JsonPropertyDescription("Reason to remedy, for the reasons in unusableNodes.")
+        Map<String, String> remedies,
+
+        @JsonPropertyDescription("The groups that non-root pods need on the usable AMD nodes.")
+        List<Long> renderGids,
+
+        @JsonPropertyDescription("Ready: some GPU is usable.")
+        List<Condition> conditions) {
+
+    public FleetStatus {
+        problems = Api.orEmpty(problems);
+        drivers = Api.orEmpty(drivers);
+        unusableNodes = Api.orEmpty(unusableNodes);
+        unusableHostnames = Api.orEmpty(unusableHostnames);
+        remedies = Api.orEmpty(remedies);
+        renderGids = Api.orEmpty(renderGids);
+        conditions = Api.orEmpty(conditions);
+    }
+
+    @ApiObject
+    public record Problem(
+            @Required @JsonPropertyDescription("The reason of a finding.")
+            String reason,
+
+            @JsonPropertyDescription("How many nodes have it.")
+            int count,
+
+            @JsonPropertyDescription("The first few of them.")
+            List<String> examples,
+
+            @JsonPropertyDescription("What to do. What differs between the nodes is in angle brackets.") @Nullable
+            String remedy) {
+
+        public Problem {
+            examples = Api.orEmpty(examples);
+        }
+    }
+
+    @ApiObject
+    public record Driver(
+            @JsonPropertyDescription("amd or nvidia.") String vendor,
+
+            @JsonPropertyDescription("The driver's version.")
+            String version,
+
+            @JsonPropertyDescription("The CUDA version of an NVIDIA driver.") @Nullable
+            String cudaVersion,
+
+            @JsonPropertyDescription("How many nodes run it.")
+            int nodeCount) {}
+
+    @ApiObject
+    public record BuildTargets(
+            @JsonPropertyDescription("The value for TORCH_CUDA_ARCH_LIST.") @Nullable
+            String torchCudaArchList,
+
+            @JsonPropertyDescription("The value for PYTORCH_ROCM_ARCH.") @Nullable
+            String pytorchRocmArch,
+
+            @JsonPropertyDescription("The newest CUDA that every node's driver and GPUs support.") @Nullable
+            String cudaVersion) {}
+}

@@ -1,0 +1,40 @@
+package io.gpuinventory.api.fleet;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.gpuinventory.api.Api;
+import io.gpuinventory.api.ApiObject;
+import io.gpuinventory.api.Condition;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@ApiObject
+public record PoolStatus(
+        @JsonPropertyDescription("Nodes in the pool.") int nodeCount,
+
+        @JsonPropertyDescription("Those that are Ready, not cordoned, and have a current inventory.")
+        int availableNodeCount,
+
+        @JsonPropertyDescription("Physical GPUs that the pool's nodes offer, usable or not.")
+        int gpuCount,
+
+        @JsonPropertyDescription("Those that are usable.") int usableGpuCount,
+
+        @JsonPropertyDescription(
+                "Allocatable devices less what pods request, on available and usable nodes. Absent where nothing is advertised.")
+        @Nullable
+        Long freeDevices,
+
+        @JsonPropertyDescription("The most that one pod could get now.") @Nullable
+        Long largestFreeOnOneNode,
+
+        @JsonPropertyDescription("How to get a pod here, for each resource that the usable nodes advertise.")
+        List<Hint> hints,
+
+        @JsonPropertyDescription("Ready: a node is available and usable.")
+        List<Condition> conditions) {
+
+    public PoolStatus {
+        hints = Api.orEmpty(hints);
+        conditions = Api.orEmpty(conditions);
+    }
+}

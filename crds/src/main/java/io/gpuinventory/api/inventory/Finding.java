@@ -1,0 +1,65 @@
+package io.gpuinventory.api.inventory;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import io.gpuinventory.api.Api;
+import io.gpuinventory.api.ApiObject;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+@ApiObject
+public record Finding(
+        @Required @JsonPropertyDescription("What was found, in one word, such as DriverNotLoaded.")
+        String reason,
+
+        @Required @JsonPropertyDescription("Error, Warning or Info.")
+        String severity,
+
+        @JsonPropertyDescription("The vendor that it concerns.") @Nullable
+        String vendor,
+
+        @JsonPropertyDescription("The GPUs that it concerns. None if it is about the host.")
+        List<String> gpuIds,
+
+        @JsonPropertyDescription("The specifics.") @Nullable String message,
+
+        @JsonPropertyDescription("What to do about it.") @Nullable
+        String remedy) {
+
+    public static final String ERROR = "Error";
+    public static final String WARNING = "Warning";
+    public static final String INFO = "Info";
+
+    public Finding {
+        gpuIds = Api.orEmpty(gpuIds);
+    }
+
+    public boolean hasReason(Reason other) {
+        return reason.equals(other.id());
+    }
+
+    /** Whether someone should look at it. */
+    public boolean troubling() {
+        return severity.equals(ERROR) || severity.equals(WARNING);
+    }
+
+    /** The remedy with the placeholder back in the place of this node's name, so that nodes can share it. */
+    public String remedyForAnyNode(String node) {
+        return requireNonNullElse(remedy, "")
+                .replaceAll("(?<=node |nodeName=|gpuinventory )" + Pattern.quote(node) + "(?=[ .]|$)", "<node>");
+    }
+
+    public Finding about(List<String> ids) {
+        return new Finding(reason, severity, vendor, ids, message, remedy);
+    }
+
+    /** A reason from a newer labeller is judged by its severity. */
+    boolean canCause(Verdict verdict) {
+        Verdict worst =
+                Reason.of(reason).map(Reason::verdict).orElse(severity.equals(ERROR) ? Verdict.FALSE : Verdict.UNKNOWN);
+        return verdict != Verdict.TRUE && worst == verdict;
+    }
+}

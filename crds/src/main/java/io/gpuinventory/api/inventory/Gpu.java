@@ -1,0 +1,137 @@
+package io.gpuinventory.api.inventory;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import io.gpuinventory.api.Api;
+import io.gpuinventory.api.ApiObject;
+import io.gpuinventory.api.arch.Gfx;
+import io.gpuinventory.api.arch.GpuArch;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+@ApiObject
+public record Gpu(
+        @Required @JsonPropertyDescription("pci:ADDRESS, else uuid:UUID, else kfd:NODE.")
+        String id,
+
+        @JsonPropertyDescription("In lower case, with a domain of at least four digits.") @Nullable
+        String pciAddress,
+
+        @Required @JsonPropertyDescription("amd or nvidia.") String vendor,
+
+        @JsonPropertyDescription("The PCI device id, as four hex digits.") @Nullable
+        String deviceId,
+
+        @JsonPropertyDescription("The UUID, as the vendor's tools print it.") @Nullable
+        String uuid,
+
+        @JsonPropertyDescription("The product name.") @Nullable
+        String product,
+
+        @JsonPropertyDescription("What code must be built for, such as sm_120 or gfx942.") @Nullable
+        String arch,
+
+        @JsonPropertyDescription("The generation, such as hopper or cdna3.") @Nullable
+        String family,
+
+        @JsonPropertyDescription("Whether the GPU is part of the processor.") @Nullable
+        Boolean integrated,
+
+        @Required @JsonPropertyDescription("True, False or Unknown. The findings say why.")
+        String usable,
+
+        @JsonPropertyDescription("Probes in a row that have failed, counted up to three.") @Nullable
+        Integer failedProbes,
+
+        @JsonPropertyDescription("Memory of the whole GPU.") @Nullable
+        GpuMemory memory,
+
+        @JsonPropertyDescription("CUs or SMs of the whole GPU.") @Nullable
+        Integer computeUnits,
+
+        @JsonPropertyDescription("none, mig, or AMD's compute partition mode, such as cpx.") @Nullable
+        String partitioning,
+
+        @JsonPropertyDescription("The partitions, by profile. Absent if the GPU is whole.")
+        List<Partition> partitions,
+
+        @JsonPropertyDescription("The nearest NUMA node.") @Nullable
+        Integer numaNode,
+
+        @JsonPropertyDescription("How the GPU reaches other GPUs.") @Nullable
+        Interconnect interconnect,
+
+        @JsonPropertyDescription("Number formats that it computes in: bf16, fp8, fp4.")
+        List<String> features,
+
+        @JsonPropertyDescription("The limits that a kernel launch must keep to, and peak rates.") @Nullable
+        Capabilities capabilities) {
+
+    public static final String WHOLE = "none";
+    public static final String MIG = "mig";
+
+    public Gpu {
+        partitions = Api.orEmpty(partitions);
+        features = Api.orEmpty(features);
+        // Only a GPU that nothing could look at may be partitioned without saying so.
+        if (partitioning == null && !partitions.isEmpty()) {
+            partitioning =
+                    Vendor.NVIDIA.id().equals(vendor) ? MIG : partitions.get(0).profile();
+        } else if (partitioning == null && Verdict.of(usable) == Verdict.TRUE) {
+            partitioning = WHOLE;
+        }
+    }
+
+    public Verdict verdict() {
+        return Verdict.of(usable);
+    }
+
+    public boolean madeBy(Vendor maker) {
+        return maker.id().equals(vendor);
+    }
+
+    public boolean knownIntegrated() {
+        return Boolean.TRUE.equals(integrated);
+    }
+
+    public Optional<GpuArch> parsedArch() {
+        return Optional.ofNullable(arch).flatMap(GpuArch::parse);
+    }
+
+    public Optional<Gfx> gfx() {
+        return parsedArch().filter(Gfx.class::isInstance).map(Gfx.class::cast);
+    }
+
+    public boolean partitioned() {
+        return partitioning != null && !partitioning.equals(WHOLE);
+    }
+
+    /** Memory of the smallest thing that a pod can get of this GPU. */
+    public @Nullable Long deviceMemoryBytes() {
+        if (!partitioned()) {
+            return memory == null ? null : memory.totalBytes();
+        }
+        List<Long> sizes = partitions.stream()
+                .map(Partition::memoryBytes)
+                .filter(Objects::nonNull)
+                .toList();
+        return sizes.isEmpty() || sizes.size() < partitions.size() ? null : Collections.min(sizes);
+    }
+
+    /** How many devices a device plugin makes of this GPU; null where its partitions cannot be seen. */
+    public @Nullable Integer deviceCount() {
+        if (!partitioned()) {
+            return 1;
+        }
+        return partitions.isEmpty()
+                ? null
+                : partitions.stream().mapToInt(Partition::count).sum();
+    }
+
+    public @Nullable String interconnectType() {
+        return interconnect == null ? null : interconnect.type();
+    }
+}

@@ -1,0 +1,17 @@
+package io.gpuinventory.api.inventory;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import io.gpuinventory.api.ApiObject;
+import org.jspecify.annotations.Nullable;
+
+@ApiObject
+public record Interconnect(
+        @Required @JsonPropertyDescription("pcie, nvlink or xgmi.")
+        String type,
+
+        @JsonPropertyDescription("The XGMI hive, or the NVLink clique where it spans nodes.") @Nullable
+        String group) {
+
+    public static final Interconnect PCIE = new Interconnect("pcie", null);
+}

@@ -1,0 +1,55 @@
+package io.gpuinventory.api.inventory;
+
+import io.gpuinventory.terminal.Screen;
+
+/** A node's GPUs in one word. */
+public enum NodeState {
+    READY("Ready"),
+    DEGRADED("Degraded"),
+    UNKNOWN("Unknown"),
+    UNUSABLE("Unusable"),
+    RESERVED("Reserved"),
+    NO_GPU("NoGpu");
+
+    private final String id;
+
+    NodeState(String id) {
+        this.id = id;
+    }
+
+    public static NodeState of(InventoryStatus status) {
+        if (status.gpus().isEmpty()) {
+            boolean couldNotLook = status.findings().stream().anyMatch(Finding::troubling);
+            return couldNotLook ? UNKNOWN : NO_GPU;
+        }
+        Candidates candidates = Candidates.of(status);
+        return switch (candidates.verdict()) {
+            case TRUE -> candidates.usableCount() == candidates.all().size() ? READY : DEGRADED;
+            case UNKNOWN -> UNKNOWN;
+            case FALSE -> candidates.isEmpty() ? RESERVED : UNUSABLE;
+        };
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public Verdict verdict() {
+        return switch (this) {
+            case READY, DEGRADED -> Verdict.TRUE;
+            case UNKNOWN -> Verdict.UNKNOWN;
+            case UNUSABLE, RESERVED, NO_GPU -> Verdict.FALSE;
+        };
+    }
+
+    public Screen.Span inColour() {
+        Screen.Tone tone =
+                switch (this) {
+                    case READY -> Screen.Tone.GOOD;
+                    case DEGRADED, UNKNOWN -> Screen.Tone.WARY;
+                    case UNUSABLE -> Screen.Tone.BAD;
+                    case RESERVED, NO_GPU -> Screen.Tone.NOTE;
+                };
+        return tone.of(id);
+    }
+}

@@ -1,0 +1,140 @@
+package io.gpuinventory.api.inventory;
+
+import static io.gpuinventory.api.inventory.Verdict.FALSE;
+import static io.gpuinventory.api.inventory.Verdict.TRUE;
+import static io.gpuinventory.api.inventory.Verdict.UNKNOWN;
+
+import java.util.Arrays;
+import java.util.Optional;
+
+/**
+ * The findings, biggest prerequisite first, each with the worst that it can make of a GPU and its remedy. The labeller
+ * fills in a remedy's {@code <placeholders>}.
+ */
+public enum Reason {
+    PASSTHROUGH_BOUND(
+            "PassthroughBound",
+            FALSE,
+            "Nothing, if a virtual machine is meant to have it. To give it back to the host: sudo driverctl unset-override <address>"),
+    IGNORED(
+            "Ignored",
+            FALSE,
+            "To use it again, take it out of the annotation, or drop them all: kubectl annotate node <node> gpuinventory.io/ignore-gpus-"),
+    DRIVER_NOT_LOADED(
+            "DriverNotLoaded",
+            FALSE,
+            "Install the <module> driver, blacklist any other that claims the GPU, and load it: sudo modprobe <module>"),
+    PROBE_DENIED(
+            "ProbeDenied",
+            UNKNOWN,
+            "Probe as root, or from a privileged pod: helm upgrade gpu-inventory deploy/helm/gpu-inventory -n gpu-inventory --reuse-values --set labeller.privileged=true"),
+    PROBE_FAILED(
+            "ProbeFailed",
+            UNKNOWN,
+            "If the driver is healthy, attach the output of gpu-inventory capture to a bug report. To see its errors: sudo dmesg | grep -iE 'nvrm|amdgpu|kfd'"),
+    KFD_UNAVAILABLE(
+            "KfdUnavailable",
+            FALSE,
+            "Boot a kernel with CONFIG_HSA_AMD=y or install amdgpu-dkms; some cards also need a slot with PCIe atomics. The kernel says which: sudo dmesg | grep -i kfd"),
+    KFD_DEVICE_MISSING(
+            "KfdDeviceMissing",
+            FALSE,
+            "If the node is itself a container, pass /dev/kfd into it. Else: sudo udevadm trigger --action=add --subsystem-match=kfd"),
+    RENDER_NODE_MISSING(
+            "RenderNodeMissing",
+            FALSE,
+            "If the node is itself a container, pass /dev/dri into it. Else: sudo udevadm trigger --action=add --subsystem-match=drm"),
+    ARCH_UNKNOWN(
+            "ArchUnknown",
+            UNKNOWN,
+            "Upgrade to Linux 5.15 or later, or install amdgpu-dkms. To check: grep -r gfx_target_version /sys/class/kfd/kfd/topology/nodes/*/properties"),
+    ROCM_RUNTIME_MISSING(
+            "RocmRuntimeMissing",
+            FALSE,
+            "Install ROCm on the host or, if your images bring a ROCm that runs on it, allow the GPU: kubectl annotate --overwrite node <node> gpuinventory.io/allow-arch=<arch>"),
+    ARCH_UNSUPPORTED(
+            "ArchUnsupported",
+            FALSE,
+            "If your images are built for <arch>, allow it: kubectl annotate --overwrite node <node> gpuinventory.io/allow-arch=<arch>"),
+    RENDER_ACCESS_DENIED(
+            "RenderAccessDenied",
+            FALSE,
+            "Give the workload's user the group of the devices: supplementalGroups: [<gid>] in a pod, --workload-user for the labeller, or on the host: sudo usermod -aG <gid> $USER"),
+    RENDER_GROUP_REQUIRED(
+            "RenderGroupRequired",
+            TRUE,
+            "Add this to the spec of non-root pods: securityContext: {supplementalGroups: [<gid>]}"),
+    INTEGRATED_BESIDE_DISCRETE(
+            "IntegratedBesideDiscrete",
+            TRUE,
+            "Turn the integrated GPU off in the firmware, or take it from the driver: sudo driverctl set-override <address> pci-stub"),
+    DRIVER_LIBRARY_MISSING(
+            "DriverLibraryMissing",
+            UNKNOWN,
+            "Install the driver's libraries, or say where they are with --nvidia-driver-root. To find them: sudo find / -name libnvidia-ml.so.1"),
+    DRIVER_VERSION_MISMATCH(
+            "DriverVersionMismatch",
+            FALSE,
+            "Reboot, so that the new module loads. First: kubectl drain <node> --ignore-daemonsets"),
+    GPU_LOST(
+            "GpuLost",
+            FALSE,
+            "Drain and power-cycle the node; if it comes again, check the card's power and seating. The kernel's account: sudo dmesg | grep -iE 'xid|<address>'"),
+    MEMORY_FAULT(
+            "MemoryFault", FALSE, "Have the card replaced. The evidence: nvidia-smi -i <address> -q -d ROW_REMAPPER"),
+    MIG_UNCONFIGURED(
+            "MigUnconfigured",
+            FALSE,
+            "Create instances (nvidia-smi mig -lgip lists the profiles for nvidia-smi mig -C -cgi), or turn MIG off: sudo nvidia-smi -i <address> -mig 0"),
+    FABRIC_NOT_READY(
+            "FabricNotReady",
+            FALSE,
+            "Install the Fabric Manager of the driver's version, and start it: sudo systemctl enable --now nvidia-fabricmanager"),
+    CUDA_INIT_FAILED(
+            "CudaInitFailed",
+            FALSE,
+            "Load the UVM module and look for driver errors: sudo modprobe nvidia-uvm; sudo dmesg | grep -i nvrm"),
+    TOOLKIT_NEWER_THAN_DRIVER(
+            "ToolkitNewerThanDriver",
+            TRUE,
+            "Nothing, if only images use the GPU. For programs on the host, upgrade the driver or: sudo apt-get install cuda-toolkit-<cuda>"),
+    NOT_ADVERTISED(
+            "NotAdvertised",
+            TRUE,
+            "Restart the device plugin's pod on this node. To find it: kubectl get pods -A --field-selector spec.nodeName=<node> | grep device-plugin"),
+    ANNOTATION_INVALID(
+            "AnnotationInvalid",
+            TRUE,
+            "Correct the annotation with kubectl edit node <node>. The GPUs' ids: kubectl get gpuinventory <node> -o jsonpath='{.status.gpus[*].id}'");
+
+    private final String id;
+    private final Verdict verdict;
+    private final String remedy;
+
+    Reason(String id, Verdict verdict, String remedy) {
+        this.id = id;
+        this.verdict = verdict;
+        this.remedy = remedy;
+    }
+
+    public static Optional<Reason> of(String id) {
+        return Arrays.stream(values()).filter(reason -> reason.id.equals(id)).findFirst();
+    }
+
+    public String id() {
+        return id;
+    }
+
+    public Verdict verdict() {
+        return verdict;
+    }
+
+    public String remedy() {
+        return remedy;
+    }
+
+    /** Whether it takes a GPU out of the running on purpose. */
+    public boolean reserves() {
+        return this == PASSTHROUGH_BOUND || this == IGNORED;
+    }
+}

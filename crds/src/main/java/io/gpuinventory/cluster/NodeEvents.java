@@ -1,0 +1,46 @@
+package io.gpuinventory.cluster;
+
+import io.fabric8.kubernetes.api.model.Event;
+import io.fabric8.kubernetes.api.model.EventSource;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.terminal.PlainText;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Records Events on Nodes. */
+public final class NodeEvents {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeEvents.class);
+
+    public record Notice(String node, String uid, boolean warning, String reason, String message) {}
+
+    private NodeEvents() {}
+
+    /** An Event is a courtesy: one that cannot be stored is logged, and not tried again. */
+    public static void record(KubernetesClient client, Notice notice, Instant now) {
+        String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
+        var event = new Event();
+        var metadata = new ObjectMeta();
+        metadata.setGenerateName("gpu-inventory-");
+        // The API server takes Events of cluster-scoped objects in this namespace only.
+        metadata.setNamespace("default");
+        event.setMetadata(metadata);
+        event.setInvolvedObject(new ObjectReference("v1", null, "Node", notice.node(), null, null, notice.uid()));
+        event.setSource(new EventSource("gpu-inventory", null));
+        event.setType(notice.warning() ? "Warning" : "Normal");
+        event.setReason(notice.reason());
+        event.setMessage(PlainText.line(notice.message(), 1000));
+        event.setFirstTimestamp(time);
+        event.setLastTimestamp(time);
+        event.setCount(1);
+        try {
+            client.resource(event).create();
+        } catch (KubernetesClientException e) {
+            LOG.warn("cannot record the Event {} on {}: {}", notice.reason(), notice.node(), ApiErrors.describe(e));
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package io.gpuinventory.terminal;
+
+import java.util.regex.Pattern;
+
+/** Keeps text from a driver or a user from being anything but text. */
+public final class PlainText {
+    private static final Pattern GAPS = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Z}\\uFFFE\\uFFFF]+");
+
+    private PlainText() {}
+
+    /** One line, with a space for each run of control characters and spaces. */
+    public static String line(String text) {
+        return GAPS.matcher(text).replaceAll(" ").strip();
+    }
+
+    public static String line(String text, int maxCodePoints) {
+        String line = line(text);
+        return line.codePointCount(0, line.length()) <= maxCodePoints
+                ? line
+                : line.substring(0, line.offsetByCodePoints(0, maxCodePoints - 3)) + "...";
+    }
+
+    /** "1 GPU", "8 GPUs". */
+    public static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+}

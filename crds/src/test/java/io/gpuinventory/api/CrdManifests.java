@@ -1,0 +1,67 @@
+package io.gpuinventory.api;
+
+import com.fasterxml.jackson.annotation.JsonClassDescription;
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.crdv2.generator.CRDPostProcessor;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceColumnDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.inventory.GpuInventory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Generates the CRDs from the Java types, and mends what the generator cannot be told. */
+final class CrdManifests {
+    static final List<Class<? extends HasMetadata>> KINDS = List.of(GpuInventory.class, GpuPool.class, GpuFleet.class);
+
+    private CrdManifests() {}
+
+    static String generate(Class<? extends HasMetadata> kind, Path scratch) throws IOException {
+        new CRDGenerator()
+                .customResourceClasses(List.of(kind))
+                .inOutputDir(scratch.toFile())
+                .withMinQuotes(true)
+                .withPostProcessor(new CRDPostProcessor() {
+                    @Override
+                    public HasMetadata process(HasMetadata crd, String crdSpecVersion) {
+                        finish((CustomResourceDefinition) crd, kind);
+                        return crd;
+                    }
+                })
+                .generate();
+        String generated = Files.readString(scratch.resolve(HasMetadata.getFullResourceName(kind) + "-v1.yml"));
+        return "# Generated from the Java types by: mvn test -pl crds -Dgenerate\n"
+                + generated.replaceFirst("^#.*\n", "");
+    }
+
+    private static void finish(CustomResourceDefinition crd, Class<?> kind) {
+        var version = crd.getSpec().getVersions().get(0);
+        // The generator sorts columns by path.
+        List<String> order = Arrays.stream(kind.getAnnotationsByType(AdditionalPrinterColumn.class))
+                .map(AdditionalPrinterColumn::name)
+                .toList();
+        var columns = new ArrayList<>(version.getAdditionalPrinterColumns());
+        columns.sort(Comparator.comparingInt(column -> order.indexOf(column.getName())));
+        columns.add(new CustomResourceColumnDefinition(null, null, ".metadata.creationTimestamp", "Age", null, "date"));
+        version.setAdditionalPrinterColumns(columns);
+
+        JSONSchemaProps root = version.getSchema().getOpenAPIV3Schema();
+        root.setDescription(kind.getAnnotation(JsonClassDescription.class).value());
+        Optional.ofNullable(root.getProperties().get("spec"))
+                .ifPresent(spec -> spec.setDescription("What this " + kind.getSimpleName() + " is about."));
+        JSONSchemaProps status = root.getProperties().get("status");
+        status.setDescription("What was observed.");
+        status.getProperties().get("conditions").setXKubernetesListType("map");
+        status.getProperties().get("conditions").setXKubernetesListMapKeys(List.of("type"));
+    }
+}
