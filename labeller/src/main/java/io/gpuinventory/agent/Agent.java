@@ -1,0 +1,201 @@
+package io.gpuinventory.agent;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.cluster.ApiErrors;
+import io.gpuinventory.cluster.Backoff;
+import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.cluster.StatusServer;
+import io.gpuinventory.facts.Facts;
+import io.gpuinventory.facts.VendorFacts;
+import io.gpuinventory.probe.VendorProbe;
+import io.gpuinventory.publish.OwnNode;
+import io.gpuinventory.publish.StoredInventory;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The running labeller: it watches the host, its Node and its inventory, and publishes when any of them changes. */
+public final class Agent implements StatusServer.Subject, AutoCloseable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+    private static final Duration TICK = Duration.ofSeconds(1);
+    /** How long a slow driver may hold up the first labels of another vendor's GPUs. */
+    private static final Duration FIRST_ANSWER = Duration.ofSeconds(5);
+
+    private static final Duration STALLED = Duration.ofMinutes(3);
+
+    private final Labeller labeller;
+    private final InstantSource clock;
+    private final String name;
+    private final Instant started;
+    private final Semaphore wake = new Semaphore(0);
+    private final Map<Vendor, VendorFacts> latest = new ConcurrentHashMap<>();
+    private final Mirror<Node, OwnNode> nodes;
+    private final Mirror<GpuInventory, StoredInventory> inventories;
+    private final List<Thread> watches;
+
+    private volatile boolean stopping;
+    private volatile boolean published;
+    private volatile Instant lastPass;
+    private Facts host;
+    private Instant hostProbed;
+    private boolean assessed;
+    private int failures;
+
+    public Agent(Labeller labeller, InstantSource clock) {
+        this.labeller = labeller;
+        this.clock = clock;
+        name = labeller.node().view().name();
+        started = clock.instant();
+        lastPass = started;
+        host = labeller.probes().host();
+        hostProbed = started;
+        KubernetesClient client = labeller.client();
+        nodes = new Mirror<>(client.nodes().withName(name), Node::new, OwnNode::of, wake::release);
+        inventories = new Mirror<>(
+                client.resources(GpuInventory.class).withName(name),
+                GpuInventory::new,
+                StoredInventory::of,
+                wake::release);
+        watches = labeller.probes().vendors().stream().map(this::watchThread).toList();
+    }
+
+    /** Returns once closed. */
+    public void run() throws InterruptedException {
+        watches.forEach(Thread::start);
+        CompletableFuture<Void> synced =
+                CompletableFuture.allOf(nodes.start(), inventories.start()).thenRun(wake::release);
+        while (!stopping) {
+            Duration pause = TICK;
+            lastPass = clock.instant();
+            try {
+                pause = pass(synced.isDone());
+                failures = 0;
+            } catch (KubernetesClientException e) {
+                published = false;
+                Duration delay = Backoff.API.after(++failures);
+                LOG.warn("cannot publish, and will try again in {} ms: {}", delay.toMillis(), ApiErrors.describe(e));
+                Thread.sleep(delay.toMillis());
+                wake.release();
+            }
+            if (wake.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+                wake.drainPermits();
+            }
+        }
+    }
+
+    /** A hung driver or an API server that is down is no reason to be restarted. */
+    @Override
+    public boolean healthy() {
+        return clock.instant().isBefore(lastPass.plus(STALLED))
+                && watches.stream().noneMatch(thread -> thread.getState() == Thread.State.TERMINATED);
+    }
+
+    /** Whether the cluster has what we know. */
+    @Override
+    public boolean ready() {
+        return published && nodes.live() && inventories.live();
+    }
+
+    /** Leaves labels and inventory as they are, and no child behind. */
+    @Override
+    public void close() {
+        stopping = true;
+        wake.release();
+        watches.forEach(Thread::interrupt);
+        nodes.close();
+        inventories.close();
+        try {
+            for (Thread watch : watches) {
+                watch.join(3000);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Returns how long things may rest if nothing happens. */
+    private Duration pass(boolean synced) {
+        // Until the watches are up, what was fetched at the start serves.
+        Optional<Mirror.Seen<OwnNode>> node = synced ? nodes.get(name) : Optional.of(labeller.node());
+        if (node.isEmpty() || !worthPublishing(node.get().view())) {
+            published = false;
+            return TICK;
+        }
+        if (clock.instant().isAfter(hostProbed.plus(VendorWatch.INTERVAL))) {
+            host = labeller.probes().host();
+            hostProbed = clock.instant();
+        }
+        List<VendorFacts> vendors = labeller.probes().vendors().stream()
+                .map(probe -> requireNonNull(latest.get(probe.vendor())))
+                .toList();
+        InventoryStatus status = labeller.publisher()
+                .assess(host.with(vendors, List.of()), node.get().view());
+        assessed = true;
+        vendors.forEach(facts -> latest.replace(facts.vendor(), facts, facts.assessed()));
+        boolean settled =
+                labeller.publisher().publish(status, node.get(), synced ? inventories.get(name) : labeller.stored());
+        published = true;
+        return settled && status.graceUntil() == null ? VendorWatch.INTERVAL : TICK;
+    }
+
+    /** At the start it is better to wait for a driver than to call its GPUs unknown, unless others wait too. */
+    private boolean worthPublishing(OwnNode node) {
+        if (latest.size() < watches.size()) {
+            return false;
+        }
+        Map<Boolean, List<VendorFacts>> byPending =
+                latest.values().stream().collect(groupingBy(facts -> facts.stage() == VendorFacts.Stage.PENDING));
+        boolean othersWait = byPending.getOrDefault(false, List.of()).stream()
+                .anyMatch(facts -> !facts.gpus().isEmpty());
+        return assessed
+                || !byPending.containsKey(true)
+                || node.driverPaused()
+                || (othersWait && clock.instant().isAfter(started.plus(FIRST_ANSWER)));
+    }
+
+    private Thread watchThread(VendorProbe probe) {
+        var watch = new VendorWatch(
+                probe,
+                clock,
+                () -> nodes.get(name).orElse(labeller.node()).view().driverPaused(),
+                facts -> {
+                    // A probe that our own stop cut short says nothing of the GPU.
+                    if (!stopping) {
+                        latest.put(facts.vendor(), facts);
+                        wake.release();
+                    }
+                });
+        var thread = new Thread(
+                () -> {
+                    try {
+                        while (!stopping) {
+                            watch.tick();
+                            Thread.sleep(TICK.toMillis());
+                        }
+                    } catch (InterruptedException e) {
+                        LOG.debug("stopped watching {}", probe.vendor().id());
+                    }
+                },
+                probe.vendor().id() + "-probe");
+        thread.setDaemon(true);
+        return thread;
+    }
+}

@@ -1,0 +1,109 @@
+package io.gpuinventory.assess;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.gpuinventory.api.inventory.Finding;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.NvidiaSoftware;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.terminal.PlainText;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Collects findings, with one entry for all the GPUs of which the same is said. */
+final class FindingList {
+    private static final int MAX_MESSAGE = 400;
+    private static final int MAX_NOTES = 3;
+
+    private final String nodeName;
+    private final Map<Finding, SortedSet<String>> gpusByFinding = new HashMap<>();
+
+    FindingList(String nodeName) {
+        this.nodeName = nodeName;
+    }
+
+    void addOfGpu(Judgement judgement, boolean candidate, @Nullable NvidiaSoftware nvidia) {
+        Gpu gpu = judgement.gpu();
+        Map<String, String> values = Map.of(
+                "<module>", Vendor.of(gpu.vendor()).orElseThrow().module(),
+                "<address>", requireNonNullElse(gpu.pciAddress(), gpu.id().replaceFirst("^uuid:", "")),
+                "<arch>", String.valueOf(gpu.arch()),
+                "<gid>",
+                        RenderAccess.of(judgement.observed().devices())
+                                .map(RenderAccess::gidList)
+                                .orElse(""),
+                "<cuda>",
+                        Optional.ofNullable(nvidia)
+                                .flatMap(NvidiaSoftware::cuda)
+                                .map(cuda -> cuda.major() + "-" + cuda.minor())
+                                .orElse(""));
+        for (Symptom symptom : judgement.symptoms()) {
+            add(finding(symptom, severity(symptom, candidate), gpu.vendor(), values))
+                    .add(gpu.id());
+        }
+        judgement.kept().forEach(finding -> add(finding.about(List.of())).add(gpu.id()));
+    }
+
+    /** Left out where the same is said already: both vendors walk the same bus. */
+    void addOfHost(Symptom symptom, String severity) {
+        Finding finding = finding(symptom, severity, null, Map.of());
+        if (gpusByFinding.keySet().stream().noneMatch(other -> Objects.equals(other.message(), finding.message()))) {
+            add(finding);
+        }
+    }
+
+    void addNotes(Stream<String> notes) {
+        notes.distinct()
+                .sorted()
+                .limit(MAX_NOTES)
+                .forEach(note -> addOfHost(new Symptom(Reason.PROBE_FAILED, note), Finding.INFO));
+    }
+
+    List<Finding> sorted() {
+        return gpusByFinding.entrySet().stream()
+                .map(entry -> entry.getKey().about(List.copyOf(entry.getValue())))
+                .sorted(Comparator.<Finding>comparingInt(finding ->
+                                Reason.of(finding.reason()).map(Reason::ordinal).orElse(Integer.MAX_VALUE))
+                        .thenComparing(finding -> String.join(" ", finding.gpuIds()))
+                        .thenComparing(Finding::toString))
+                .toList();
+    }
+
+    private SortedSet<String> add(Finding finding) {
+        return gpusByFinding.computeIfAbsent(finding, absent -> new TreeSet<>());
+    }
+
+    private Finding finding(Symptom symptom, String severity, @Nullable String vendor, Map<String, String> values) {
+        String remedy = symptom.remedy().replace("<node>", nodeName);
+        for (Map.Entry<String, String> value : values.entrySet()) {
+            // A remedy is pasted into a shell, and an id may come from a driver.
+            remedy = remedy.replace(value.getKey(), value.getValue().replaceAll("[^A-Za-z0-9:.,_-]", "_"));
+        }
+        return new Finding(
+                symptom.reason().id(),
+                severity,
+                vendor,
+                List.of(),
+                PlainText.line(symptom.message(), MAX_MESSAGE),
+                remedy);
+    }
+
+    private static String severity(Symptom symptom, boolean candidate) {
+        if (symptom.reason() == Reason.RENDER_GROUP_REQUIRED
+                || (!candidate && symptom.reason() != Reason.INTEGRATED_BESIDE_DISCRETE)) {
+            return Finding.INFO;
+        }
+        return symptom.verdict() == Verdict.FALSE ? Finding.ERROR : Finding.WARNING;
+    }
+}

@@ -1,0 +1,98 @@
+package io.gpuinventory.assess;
+
+import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.facts.PciAddress;
+import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.terminal.PlainText;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user has said about how to judge a node.
+ *
+ * @param annotations the Node's, of which ignore-gpus and allow-arch count
+ */
+public record Policy(
+        String nodeName,
+        @Nullable WorkloadUser workloadUser,
+        boolean requireHostRocm,
+        Set<GpuArch> allowedArchs,
+        Map<String, String> annotations) {
+
+    public static Policy lenient(String nodeName) {
+        return new Policy(nodeName, null, false, Set.of(), Map.of());
+    }
+
+    public Policy annotated(Map<String, String> nodeAnnotations) {
+        return new Policy(nodeName, workloadUser, requireHostRocm, allowedArchs, nodeAnnotations);
+    }
+
+    /** The entries of a list as people type it: between commas, semicolons, spaces or lines. */
+    public static List<String> entries(String list) {
+        return Arrays.stream(list.split("[,;\\s]+"))
+                .filter(entry -> !entry.isEmpty())
+                .toList();
+    }
+
+    boolean allows(GpuArch arch) {
+        return allowedArchs.contains(arch)
+                || annotation(LabelKeys.ALLOW_ARCH_ANNOTATION)
+                        .anyMatch(entry ->
+                                GpuArch.parse(entry).filter(arch::equals).isPresent());
+    }
+
+    boolean ignores(Gpu gpu) {
+        return annotation(LabelKeys.IGNORE_GPUS_ANNOTATION).anyMatch(entry -> names(entry, gpu));
+    }
+
+    /** Entries that have no effect, which their author would want to know. */
+    List<Symptom> annotationFaults(List<Gpu> gpus) {
+        return Stream.of(
+                        fault(
+                                LabelKeys.IGNORE_GPUS_ANNOTATION,
+                                entry -> gpus.stream().noneMatch(gpu -> names(entry, gpu)),
+                                "is not the PCI address or UUID of a GPU of this node"),
+                        fault(
+                                LabelKeys.ALLOW_ARCH_ANNOTATION,
+                                entry -> GpuArch.parse(entry).isEmpty(),
+                                "is not an architecture such as gfx1036"))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    private Optional<Symptom> fault(String key, Predicate<String> faulty, String why) {
+        return annotation(key)
+                .filter(faulty)
+                .findFirst()
+                .map(entry -> new Symptom(
+                        Reason.ANNOTATION_INVALID,
+                        "In the annotation " + key + ", '" + PlainText.line(entry, 60) + "' " + why + "."));
+    }
+
+    private Stream<String> annotation(String key) {
+        return entries(annotations.getOrDefault(key, "")).stream();
+    }
+
+    private static boolean names(String entry, Gpu gpu) {
+        String name = bare(entry);
+        return name.equals(bare(gpu.id()))
+                || (gpu.uuid() != null && name.equals(bare(gpu.uuid())))
+                || PciAddress.parse(name)
+                        .filter(address -> address.toString().equals(gpu.pciAddress()))
+                        .isPresent();
+    }
+
+    private static String bare(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceFirst("^(pci:|uuid:)?(gpu-)?", "");
+    }
+}

@@ -1,0 +1,76 @@
+package io.gpuinventory.command;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.gpuinventory.agent.Agent;
+import io.gpuinventory.agent.Labeller;
+import io.gpuinventory.api.Api;
+import io.gpuinventory.assess.Policy;
+import io.gpuinventory.cluster.ApiErrors;
+import io.gpuinventory.cluster.ClusterOptions;
+import io.gpuinventory.cluster.StatusServer;
+import io.gpuinventory.probe.Probes;
+import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.terminal.PlainText;
+import io.gpuinventory.terminal.Shutdown;
+import java.time.Clock;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "labeller", description = "Keep this machine's Node labels and GpuInventory current.")
+public final class LabellerCommand implements Callable<Integer> {
+
+    @Mixin
+    private HostOptions host;
+
+    @Mixin
+    private ClusterOptions cluster;
+
+    @Option(names = "--node-name", paramLabel = "NAME", description = "The Node to label. Default: the host name.")
+    private @Nullable String nodeName;
+
+    @Option(names = "--once", description = "Probe and publish once, then exit.")
+    private boolean once;
+
+    @Option(
+            names = "--http-port",
+            paramLabel = "PORT",
+            description = "For /healthz and /readyz; 0 takes any free port. Default: 8080.")
+    private int httpPort = 8080;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Probes probes = host.probes();
+        Policy policy = host.policy(name(probes), Optional.empty());
+        try (KubernetesClient client = cluster.connect(Api.LABELLER)) {
+            if (once) {
+                Labeller.find(client, probes, policy, Clock.systemUTC()).once();
+                return 0;
+            }
+            Labeller labeller =
+                    ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, Clock.systemUTC()));
+            try (var server = new StatusServer(httpPort)) {
+                var agent = new Agent(labeller, Clock.systemUTC());
+                server.report(agent);
+                Shutdown.onSignal(agent::close);
+                agent.run();
+            }
+        }
+        return 0;
+    }
+
+    private String name(Probes probes) {
+        String name = nodeName == null
+                ? HostOptions.hostName(probes.machine())
+                : nodeName.strip().toLowerCase(Locale.ROOT);
+        if (!name.matches("[a-z0-9][a-z0-9.-]{0,252}")) {
+            throw new CommandFailure("'" + PlainText.line(name, 60)
+                    + "' is not the name of a Node: pass --node-name with a name from kubectl get nodes");
+        }
+        return name;
+    }
+}

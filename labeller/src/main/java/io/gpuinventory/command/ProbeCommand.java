@@ -1,0 +1,41 @@
+package io.gpuinventory.command;
+
+import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.NodeState;
+import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.assess.Assessment;
+import io.gpuinventory.assess.Policy;
+import io.gpuinventory.facts.Facts;
+import io.gpuinventory.probe.Probes;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "probe", description = "Show this machine's GPUs, and why any cannot be used. Needs no cluster.")
+public final class ProbeCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec command;
+
+    @Mixin
+    private HostOptions host;
+
+    @Mixin
+    private OutputOption output;
+
+    @Option(names = "--check", description = "Exit 1 unless the machine has a usable GPU.")
+    private boolean check;
+
+    @Override
+    public Integer call() {
+        Probes probes = host.probes();
+        Policy policy = host.policy(HostOptions.hostName(probes.machine()), HostOptions.caller());
+        Facts facts = probes.all();
+        InventoryStatus status = Assessment.assess(facts, null, policy, Instant.now());
+        output.print(command, policy.nodeName(), status, facts.freeBytes());
+        return check && NodeState.of(status).verdict() != Verdict.TRUE ? 1 : 0;
+    }
+}

@@ -1,0 +1,30 @@
+package io.gpuinventory.facts;
+
+import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.inventory.Host;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * All that is known of a node at one moment, before any judgement.
+ *
+ * @param notes files of the host that were not as they should be, and cost a field
+ */
+public record Facts(Host host, List<String> notes, List<VendorFacts> vendors, List<Advertised> advertised) {
+
+    public Facts with(List<VendorFacts> newVendors, List<Advertised> newAdvertised) {
+        return new Facts(host, notes, newVendors, newAdvertised);
+    }
+
+    /** By GPU id. It changes all the time, so it is no part of an inventory. */
+    public Map<String, Long> freeBytes() {
+        var free = new TreeMap<String, Long>();
+        vendors.stream()
+                .flatMap(vendor -> vendor.gpus().stream())
+                .forEach(gpu -> Optional.ofNullable(gpu.freeBytes())
+                        .ifPresent(bytes -> free.put(gpu.description().id(), bytes)));
+        return free;
+    }
+}

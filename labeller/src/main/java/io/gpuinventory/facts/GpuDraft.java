@@ -1,0 +1,114 @@
+package io.gpuinventory.facts;
+
+import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.inventory.Capabilities;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.GpuMemory;
+import io.gpuinventory.api.inventory.Interconnect;
+import io.gpuinventory.api.inventory.Partition;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.host.FileInfo;
+import io.gpuinventory.terminal.PlainText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A GPU's description while its sources are being read. What stays null is unknown. */
+public final class GpuDraft {
+    private static final int MAX_TEXT = 128;
+
+    public final Vendor vendor;
+    public final String id;
+    public @Nullable String pciAddress;
+    public @Nullable String deviceId;
+    public @Nullable String uuid;
+    public @Nullable String product;
+    public @Nullable GpuArch arch;
+    public @Nullable Boolean integrated;
+    public @Nullable GpuMemory memory;
+    public @Nullable Integer computeUnits;
+    public @Nullable String partitioning;
+    public List<Partition> partitions = List.of();
+    public @Nullable Integer numaNode;
+    public @Nullable Interconnect interconnect;
+    public @Nullable Capabilities capabilities;
+
+    public final List<Symptom> symptoms = new ArrayList<>();
+    public final List<FileInfo> devices = new ArrayList<>();
+    public @Nullable Long freeBytes;
+
+    public GpuDraft(Vendor vendor, String id) {
+        this.vendor = vendor;
+        this.id = id;
+    }
+
+    public static GpuDraft at(Vendor vendor, PciAddress address) {
+        var draft = new GpuDraft(vendor, "pci:" + address);
+        draft.pciAddress = address.toString();
+        return draft;
+    }
+
+    public static GpuDraft of(Vendor vendor, Gpu gpu) {
+        var draft = new GpuDraft(vendor, gpu.id());
+        draft.fillFrom(gpu);
+        return draft;
+    }
+
+    /** A driver's text as one bounded line; empty if nothing is left of it. */
+    public static Optional<String> clean(String text) {
+        return Optional.of(PlainText.line(text, MAX_TEXT)).filter(line -> !line.isEmpty());
+    }
+
+    /** Takes from another description whatever this one lacks. */
+    public void fillFrom(Gpu other) {
+        pciAddress = either(pciAddress, other.pciAddress());
+        deviceId = either(deviceId, other.deviceId());
+        uuid = either(uuid, other.uuid());
+        product = either(product, other.product());
+        arch = either(arch, other.parsedArch().orElse(null));
+        integrated = either(integrated, other.integrated());
+        memory = either(memory, other.memory());
+        computeUnits = either(computeUnits, other.computeUnits());
+        numaNode = either(numaNode, other.numaNode());
+        interconnect = either(interconnect, other.interconnect());
+        capabilities = either(capabilities, other.capabilities());
+        if (partitioning == null) {
+            partitioning = other.partitioning();
+            partitions = other.partitions();
+        }
+    }
+
+    public ObservedGpu observed() {
+        return new ObservedGpu(judged(Verdict.UNKNOWN, 0), List.copyOf(symptoms), List.copyOf(devices), freeBytes);
+    }
+
+    public Gpu judged(Verdict verdict, int failedProbes) {
+        return new Gpu(
+                id,
+                pciAddress,
+                vendor.id(),
+                deviceId,
+                uuid,
+                product,
+                Objects.toString(arch, null),
+                arch == null ? null : arch.family().orElse(null),
+                integrated,
+                verdict.status(),
+                failedProbes == 0 ? null : failedProbes,
+                memory,
+                computeUnits,
+                partitioning,
+                partitions,
+                numaNode,
+                interconnect,
+                arch == null ? List.of() : arch.features(),
+                capabilities);
+    }
+
+    private static <T> @Nullable T either(@Nullable T first, @Nullable T second) {
+        return first != null ? first : second;
+    }
+}

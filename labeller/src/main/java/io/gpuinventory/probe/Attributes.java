@@ -1,0 +1,78 @@
+package io.gpuinventory.probe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.host.FileInfo;
+import io.gpuinventory.host.HostFiles;
+import io.gpuinventory.host.UnreadableException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads files that are good to have. One that cannot be read costs its own value, and no more. */
+public final class Attributes {
+    private static final Pattern DECIMAL = Pattern.compile("-?[0-9]{1,18}");
+
+    private final HostFiles files;
+    private final Set<String> notes = new LinkedHashSet<>();
+    private @Nullable UnreadableException firstFault;
+
+    public Attributes(HostFiles files) {
+        this.files = files;
+    }
+
+    public Optional<String> line(String path) {
+        return attempt(() -> files.text(path)).flatMap(GpuDraft::clean);
+    }
+
+    public Optional<Long> number(String path) {
+        return line(path)
+                .flatMap(text -> attempt(() -> {
+                    if (!DECIMAL.matcher(text).matches()) {
+                        throw UnreadableException.malformed(path, "does not hold a number");
+                    }
+                    return Optional.of(Long.valueOf(text));
+                }));
+    }
+
+    public List<String> names(String path, String prefix) {
+        return attempt(() -> files.names(path, prefix)).orElse(List.of());
+    }
+
+    /** The paths of those names. */
+    public List<String> paths(String path, String prefix) {
+        return names(path, prefix).stream().map(name -> path + "/" + name).toList();
+    }
+
+    public Optional<FileInfo> info(String path) {
+        return attempt(() -> files.info(path));
+    }
+
+    public <T> Optional<T> attempt(Supplier<Optional<T>> reading) {
+        try {
+            return reading.get();
+        } catch (UnreadableException e) {
+            firstFault = requireNonNullElse(firstFault, e);
+            // Drivers refuse reads in the normal course of things; only a malformed file is worth a word.
+            if (e.kind() == UnreadableException.Kind.MALFORMED) {
+                notes.add(e.detail());
+            }
+            return Optional.empty();
+        }
+    }
+
+    public List<String> notes() {
+        return List.copyOf(notes);
+    }
+
+    /** Why something that was not found may be there all the same. */
+    public Optional<Symptom> fault() {
+        return Optional.ofNullable(firstFault).map(Symptom::of);
+    }
+}

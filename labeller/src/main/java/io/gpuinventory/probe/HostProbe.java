@@ -1,0 +1,54 @@
+package io.gpuinventory.probe;
+
+import io.gpuinventory.api.inventory.Host;
+import io.gpuinventory.facts.Facts;
+import io.gpuinventory.host.HostFiles;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Cores, RAM and SIMD, from /proc, which shows the host's and not a container's share. */
+public final class HostProbe {
+    static final int MAX_CPUINFO_BYTES = 4 * 1024 * 1024;
+
+    private static final Pattern MEM_TOTAL = Pattern.compile("MemTotal:\\s+([1-9][0-9]{0,14}) kB");
+    private static final Pattern PROCESSOR = Pattern.compile("processor\\s*:.*");
+    private static final Map<String, String> SIMD_BY_FLAG =
+            Map.of("avx2", "avx2", "avx512f", "avx512f", "fma", "fma", "asimd", "neon", "neon", "neon");
+
+    private HostProbe() {}
+
+    /** Facts with no vendor in them yet. */
+    public static Facts probe(HostFiles files) {
+        var read = new Attributes(files);
+        String cpuinfo = read.attempt(() -> files.text("/proc/cpuinfo", MAX_CPUINFO_BYTES))
+                .orElse("");
+        int cores = (int) cpuinfo.lines()
+                .filter(line -> PROCESSOR.matcher(line).matches())
+                .count();
+        Matcher memory = MEM_TOTAL.matcher(
+                read.attempt(() -> files.text("/proc/meminfo")).orElse(""));
+        var host = new Host(
+                cores == 0 ? null : cores,
+                memory.find() ? Long.valueOf(Long.parseLong(memory.group(1)) * 1024) : null,
+                simd(cpuinfo),
+                read.line("/proc/sys/kernel/random/boot_id").orElse(null));
+        return new Facts(host, read.notes(), List.of(), List.of());
+    }
+
+    private static List<String> simd(String cpuinfo) {
+        List<List<String>> kindsOfCore = cpuinfo.lines()
+                .filter(line -> line.startsWith("flags") || line.startsWith("Features"))
+                .distinct()
+                .map(line -> List.of(line.split("[\\s:]+")))
+                .toList();
+        return SIMD_BY_FLAG.entrySet().stream()
+                .filter(flag ->
+                        !kindsOfCore.isEmpty() && kindsOfCore.stream().allMatch(flags -> flags.contains(flag.getKey())))
+                .map(Map.Entry::getValue)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+}

@@ -1,0 +1,37 @@
+package io.gpuinventory.probe.amd;
+
+import io.gpuinventory.api.arch.DataTable;
+import io.gpuinventory.api.arch.Gfx;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a PCI device id or a graphics core version says of a GPU, for when KFD and sysfs do not. */
+final class AmdModels {
+    private static final List<DataTable.Row> DEVICES = DataTable.rows(AmdModels.class, "devices.txt");
+    private static final Map<String, DataTable.Row> CORES =
+            DataTable.index(AmdModels.class, "graphics-cores.txt", "core");
+
+    record Model(String name, Gfx arch, boolean integrated) {}
+
+    private AmdModels() {}
+
+    /** Models that share an id differ in their CUs; the row without a count stands for the rest. */
+    static Optional<Model> find(@Nullable String deviceId, @Nullable Integer computeUnits) {
+        return DEVICES.stream()
+                .filter(row -> row.get("id").equals(deviceId))
+                .filter(row -> row.find("cus")
+                        .map(cus -> Integer.valueOf(cus).equals(computeUnits))
+                        .orElse(true))
+                .findFirst()
+                .map(row -> new Model(
+                        row.get("name"),
+                        Gfx.parse(row.get("target")).orElseThrow(),
+                        row.find("apu").isPresent()));
+    }
+
+    static Optional<Gfx> targetOfCore(String version) {
+        return Optional.ofNullable(CORES.get(version)).flatMap(row -> Gfx.parse(row.get("target")));
+    }
+}

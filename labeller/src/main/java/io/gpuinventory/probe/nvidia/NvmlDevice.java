@@ -1,0 +1,200 @@
+package io.gpuinventory.probe.nvidia;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import io.gpuinventory.api.arch.MemorySize;
+import io.gpuinventory.api.arch.Sm;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.GpuMemory;
+import io.gpuinventory.api.inventory.Interconnect;
+import io.gpuinventory.api.inventory.Partition;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.PciAddress;
+import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.host.DriverReplies;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What NVML said of the GPU at one index. */
+record NvmlDevice(DriverReplies replies, String at) {
+    private static final int NOT_FOUND = 6;
+    private static final long FABRIC_COMPLETED = 3;
+    private static final Pattern MIG_PROFILE = Pattern.compile("MIG ([0-9a-z.+-]{1,24})$");
+    /** Those that can tell that the GPU is gone. */
+    private static final List<String> VITAL_CALLS = List.of(
+            "nvmlDeviceGetHandleByIndex",
+            "nvmlDeviceGetPciInfo",
+            "nvmlDeviceGetUUID",
+            "nvmlDeviceGetName",
+            "nvmlDeviceGetCudaComputeCapability",
+            "nvmlDeviceGetMemoryInfo_v2",
+            "nvmlDeviceGetMemoryInfo");
+
+    static List<NvmlDevice> all(DriverReplies replies) {
+        return IntStream.iterate(
+                        0,
+                        index -> replies.code("nvmlDeviceGetHandleByIndex/" + index)
+                                .isPresent(),
+                        index -> index + 1)
+                .mapToObj(index -> new NvmlDevice(replies, "/" + index))
+                .toList();
+    }
+
+    Optional<PciAddress> address() {
+        return Stream.of(1, 2)
+                .flatMap(word -> replies.word("nvmlDeviceGetPciInfo" + at, word).flatMap(PciAddress::parse).stream())
+                .findFirst();
+    }
+
+    Optional<String> uuid() {
+        return replies.text("nvmlDeviceGetUUID" + at).flatMap(GpuDraft::clean);
+    }
+
+    boolean migEnabled() {
+        return replies.number("nvmlDeviceGetMigMode" + at).orElse(0L) == 1;
+    }
+
+    /** The loss of the GPU, or why it could not even be identified. */
+    Optional<Symptom> failure() {
+        List<Symptom> failures = VITAL_CALLS.stream()
+                .flatMap(call -> replies.code(call + at).stream()
+                        .filter(code -> code != 0)
+                        .mapToObj(code -> DriverErrors.ofNvml(call, code, replies)))
+                .toList();
+        return failures.stream()
+                .filter(symptom -> symptom.reason() == Reason.GPU_LOST)
+                .findFirst()
+                .or(() ->
+                        failures.stream().findFirst().filter(first -> address().isEmpty() && uuid().isEmpty()));
+    }
+
+    void describe(GpuDraft gpu) {
+        uuid().ifPresent(uuid -> gpu.uuid = uuid);
+        replies.text("nvmlDeviceGetName" + at).flatMap(GpuDraft::clean).ifPresent(name -> gpu.product = name);
+        if (gpu.deviceId == null) {
+            gpu.deviceId = replies.number("nvmlDeviceGetPciInfo" + at)
+                    .filter(id -> id > 0)
+                    .map(id -> HexFormat.of().toHexDigits(id.shortValue()))
+                    .orElse(null);
+        }
+        String capability = "nvmlDeviceGetCudaComputeCapability" + at;
+        gpu.arch = replies.number(capability, 0)
+                .flatMap(major -> replies.number(capability, 1).flatMap(minor -> Sm.of(major, minor)))
+                .orElse(null);
+        describeMemory(gpu);
+        describeMig(gpu);
+        gpu.interconnect = interconnect();
+        failure().ifPresent(gpu.symptoms::add);
+        if (replies.number("nvmlDeviceGetRemappedRows" + at, 3).orElse(0L) != 0) {
+            gpu.symptoms.add(new Symptom(
+                    Reason.MEMORY_FAULT,
+                    "The GPU failed to remap a faulty row of its memory, so results may be wrong."));
+        }
+    }
+
+    /** Shared-memory SoCs have no figure of their own; after any other failure libcuda's smaller one would mislead. */
+    boolean hasNoMemoryFigure() {
+        return DriverErrors.unsupported(replies.code("nvmlDeviceGetMemoryInfo" + at));
+    }
+
+    private void describeMemory(GpuDraft gpu) {
+        String call = (replies.succeeded("nvmlDeviceGetMemoryInfo_v2" + at)
+                        ? "nvmlDeviceGetMemoryInfo_v2"
+                        : "nvmlDeviceGetMemoryInfo")
+                + at;
+        Long reserved = replies.number(call, 2)
+                .map(bytes -> (bytes + MemorySize.MIB - 1) / MemorySize.MIB * MemorySize.MIB)
+                .orElse(null);
+        gpu.memory = replies.number(call, 0)
+                .filter(total -> total > 0)
+                .map(total -> new GpuMemory(total, reserved, false, null))
+                .orElse(null);
+        gpu.freeBytes = replies.number(call, 1).orElse(null);
+    }
+
+    private void describeMig(GpuDraft gpu) {
+        if (!migEnabled()) {
+            boolean certain = replies.succeeded("nvmlDeviceGetMigMode" + at)
+                    || DriverErrors.unsupported(replies.code("nvmlDeviceGetMigMode" + at));
+            gpu.partitioning = certain ? Gpu.WHOLE : null;
+            return;
+        }
+        gpu.partitioning = Gpu.MIG;
+        String handle = "nvmlDeviceGetMigDeviceHandleByIndex";
+        List<String> slots = IntStream.iterate(
+                        0, slot -> replies.code(handle + at + "/" + slot).isPresent(), slot -> slot + 1)
+                .mapToObj(slot -> at + "/" + slot)
+                .toList();
+        List<String> filled = slots.stream()
+                .filter(slot -> replies.code(handle + slot).orElse(0) != NOT_FOUND)
+                .toList();
+        // A reader without privilege is shown empty slots too, and is refused the parent's memory.
+        if (filled.isEmpty() && !slots.isEmpty() && gpu.memory != null) {
+            gpu.symptoms.add(new Symptom(
+                    Reason.MIG_UNCONFIGURED,
+                    "MIG is on, and the GPU has no instances, so there is nothing to give a pod."));
+        } else if (filled.stream().allMatch(slot -> profile(slot).isPresent())) {
+            gpu.partitions = filled.stream()
+                    .collect(groupingBy(slot -> profile(slot).orElseThrow(), TreeMap::new, toList()))
+                    .entrySet()
+                    .stream()
+                    .map(same -> new Partition(same.getKey(), same.getValue().size(), smallest(same.getValue())))
+                    .toList();
+        }
+    }
+
+    private Optional<String> profile(String slot) {
+        return replies.text("nvmlDeviceGetName" + slot)
+                .map(name -> MIG_PROFILE.matcher(name.strip()))
+                .filter(Matcher::find)
+                .map(found -> found.group(1));
+    }
+
+    private @Nullable Long smallest(List<String> slots) {
+        long mib = slots.stream()
+                .mapToLong(
+                        slot -> replies.number("nvmlDeviceGetAttributes" + slot).orElse(0L))
+                .min()
+                .orElse(0);
+        return mib > 0 && mib < 1L << 30 ? mib * MemorySize.MIB : null;
+    }
+
+    private @Nullable Interconnect interconnect() {
+        String link = "nvmlDeviceGetNvLinkState" + at + "/";
+        List<String> links = replies.calls().keySet().stream()
+                .filter(call -> call.startsWith(link))
+                .toList();
+        if (links.stream().anyMatch(call -> replies.number(call).orElse(0L) == 1)) {
+            return new Interconnect("nvlink", clique());
+        }
+        boolean certain = !links.isEmpty()
+                && links.stream()
+                        .allMatch(call -> replies.succeeded(call) || DriverErrors.unsupported(replies.code(call)));
+        return certain ? Interconnect.PCIE : null;
+    }
+
+    /** A cluster id of zeros means a fabric of one node. */
+    private @Nullable String clique() {
+        String call = (replies.succeeded("nvmlDeviceGetGpuFabricInfoV" + at)
+                        ? "nvmlDeviceGetGpuFabricInfoV"
+                        : "nvmlDeviceGetGpuFabricInfo")
+                + at;
+        if (replies.number(call, 0).orElse(0L) != FABRIC_COMPLETED
+                || replies.number(call, 1).orElse(1L) != 0) {
+            return null;
+        }
+        return replies.word(call, 3)
+                .flatMap(CudaDevice::hyphenated)
+                .flatMap(cluster -> replies.number(call, 2).map(clique -> cluster + "." + clique))
+                .orElse(null);
+    }
+}

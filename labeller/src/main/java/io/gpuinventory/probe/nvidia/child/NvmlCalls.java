@@ -1,0 +1,144 @@
+package io.gpuinventory.probe.nvidia.child;
+
+import static io.gpuinventory.probe.nvidia.child.BoundLibrary.buffer;
+import static io.gpuinventory.probe.nvidia.child.BoundLibrary.text;
+import static java.util.stream.Collectors.joining;
+
+import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Every NVML call that we make. Sizes and offsets are those of nvml.h. */
+final class NvmlCalls {
+    private static final List<String> V2 = List.of("_v2", "");
+    private static final int MAX_DEVICES = 256;
+    private static final int NVLINKS = 18;
+    private static final int NAME_BYTES = 96;
+
+    private final BoundLibrary nvml;
+
+    NvmlCalls(BoundLibrary nvml) {
+        this.nvml = nvml;
+    }
+
+    void askAll() {
+        if (!nvml.call("nvmlInit", V2, () -> "")) {
+            return;
+        }
+        Memory version = buffer();
+        nvml.call("nvmlSystemGetDriverVersion", () -> text(version, 0, 80), version, 80);
+        // The _v2 of this one loads libcuda, so it comes second.
+        Memory cuda = buffer();
+        nvml.call("nvmlSystemGetCudaDriverVersion", List.of("", "_v2"), () -> cuda.getInt(0), cuda);
+        Memory count = buffer();
+        if (nvml.call("nvmlDeviceGetCount", V2, () -> count.getInt(0), count)) {
+            for (int index = 0; index < Math.min(count.getInt(0), MAX_DEVICES); index++) {
+                Memory handle = buffer();
+                if (nvml.call("nvmlDeviceGetHandleByIndex/" + index, V2, () -> "", index, handle)) {
+                    askDevice("/" + index, handle.getPointer(0));
+                }
+            }
+        }
+        nvml.call("nvmlShutdown", () -> "");
+    }
+
+    private void askDevice(String at, Pointer device) {
+        Memory pci = buffer();
+        // Before _v3 there is only the short bus id at the start.
+        nvml.call(
+                "nvmlDeviceGetPciInfo" + at,
+                List.of("_v3", "_v2", ""),
+                () -> (pci.getInt(28) >>> 16) + " " + text(pci, 36, 32) + " " + text(pci, 0, 16),
+                device,
+                pci);
+        askText("nvmlDeviceGetUUID" + at, device);
+        askText("nvmlDeviceGetName" + at, device);
+        askInts("nvmlDeviceGetCudaComputeCapability" + at, device, 2);
+        askMemory(at, device);
+        askInts("nvmlDeviceGetRemappedRows" + at, device, 4);
+        if (askInts("nvmlDeviceGetMigMode" + at, device, 2) == 1) {
+            askMigInstances(at, device);
+        }
+        askLinks(at, device);
+    }
+
+    private void askMemory(String at, Pointer device) {
+        Memory v2 = buffer();
+        v2.setInt(0, 0x02000028);
+        // Total, free, reserved.
+        if (!nvml.call(
+                "nvmlDeviceGetMemoryInfo_v2" + at,
+                () -> v2.getLong(8) + " " + v2.getLong(24) + " " + v2.getLong(16),
+                device,
+                v2)) {
+            Memory v1 = buffer();
+            nvml.call("nvmlDeviceGetMemoryInfo" + at, () -> v1.getLong(0) + " " + v1.getLong(8), device, v1);
+        }
+    }
+
+    private void askMigInstances(String at, Pointer device) {
+        int slots = Math.min(askInts("nvmlDeviceGetMaxMigDeviceCount" + at, device, 1), MAX_DEVICES);
+        for (int slot = 0; slot < slots; slot++) {
+            String instanceAt = at + "/" + slot;
+            Memory handle = buffer();
+            if (nvml.call("nvmlDeviceGetMigDeviceHandleByIndex" + instanceAt, () -> "", device, slot, handle)) {
+                askText("nvmlDeviceGetName" + instanceAt, handle.getPointer(0));
+                Memory attributes = buffer();
+                // MiB, GPU instance slices, compute instance slices, SMs, then the five kinds of engine.
+                nvml.call(
+                        "nvmlDeviceGetAttributes" + instanceAt,
+                        V2,
+                        () -> attributes.getLong(32) + " "
+                                + words(IntStream.of(24, 28, 0, 4, 8, 12, 16, 20)
+                                        .map(attributes::getInt)),
+                        handle.getPointer(0),
+                        attributes);
+            }
+        }
+    }
+
+    private void askLinks(String at, Pointer device) {
+        for (int link = 0; link < NVLINKS; link++) {
+            Memory state = buffer();
+            if (nvml.call("nvmlDeviceGetNvLinkState" + at + "/" + link, () -> state.getInt(0), device, link, state)
+                    && state.getInt(0) == 1) {
+                break;
+            }
+        }
+        Memory fabric = buffer();
+        fabric.setInt(0, 0x02000024);
+        if (!nvml.call("nvmlDeviceGetGpuFabricInfoV" + at, () -> fabric(fabric, 4), device, fabric)) {
+            Memory older = buffer();
+            nvml.call("nvmlDeviceGetGpuFabricInfo" + at, () -> fabric(older, 0), device, older);
+        }
+    }
+
+    /** State, status, clique, cluster. */
+    private static String fabric(Memory info, int start) {
+        return info.getByte(start + 24) + " " + info.getInt(start + 16) + " "
+                + Integer.toUnsignedString(info.getInt(start + 20)) + " "
+                + HexFormat.of().formatHex(info.getByteArray(start, 16));
+    }
+
+    private void askText(String key, Pointer device) {
+        Memory answer = buffer();
+        nvml.call(key, () -> text(answer, 0, NAME_BYTES), device, answer, NAME_BYTES);
+    }
+
+    /** For functions that take a pointer to each int. Returns the first, or 0 if the call fails. */
+    private int askInts(String key, Pointer device, int count) {
+        Memory ints = buffer();
+        Object[] arguments = Stream.concat(
+                        Stream.of(device), IntStream.range(0, count).mapToObj(i -> ints.share(4L * i)))
+                .toArray();
+        return nvml.call(key, () -> words(Arrays.stream(ints.getIntArray(0, count))), arguments) ? ints.getInt(0) : 0;
+    }
+
+    private static String words(IntStream numbers) {
+        return numbers.mapToObj(Integer::toString).collect(joining(" "));
+    }
+}

@@ -1,0 +1,113 @@
+package io.gpuinventory.probe.pci;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.PciAddress;
+import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.host.HostFiles;
+import io.gpuinventory.host.UnreadableException;
+import io.gpuinventory.probe.Attributes;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The census of one vendor's GPUs. It reads only what the kernel has cached, so no card is woken. */
+public final class PciBus {
+    private static final String DEVICES = "/sys/bus/pci/devices";
+    private static final Pattern HEX = Pattern.compile("(?:0x)?([0-9a-f]{1,6})");
+    private static final Pattern UEVENT_DRIVER = Pattern.compile("^DRIVER=(.*)$", Pattern.MULTILINE);
+    private static final int DISPLAY_CLASS = 0x03;
+    private static final int ACCELERATOR_CLASS = 0x12;
+
+    /** @param visible false in sandboxes and WSL, which have no PCI tree */
+    public record Census(boolean visible, SortedMap<PciAddress, PciGpu> gpus, List<Symptom> blindSpots) {}
+
+    private final Vendor vendor;
+    private List<String> lastListing = List.of();
+    private List<String> lastGpuFolders = List.of();
+
+    public PciBus(Vendor vendor) {
+        this.vendor = vendor;
+    }
+
+    public Census census(HostFiles files) {
+        var gpus = new TreeMap<PciAddress, PciGpu>();
+        List<Symptom> blindSpots = new ArrayList<>();
+        List<String> listing = List.of();
+        try {
+            listing = files.names(DEVICES, "").orElse(List.of());
+        } catch (UnreadableException e) {
+            blindSpots.add(Symptom.of(e));
+        }
+        for (String name : listing) {
+            try {
+                read(files, name).ifPresent(gpu -> gpus.put(gpu.address(), gpu));
+            } catch (UnreadableException e) {
+                blindSpots.add(Symptom.of(e));
+            }
+        }
+        lastListing = listing;
+        lastGpuFolders = gpus.values().stream().map(PciGpu::folder).toList();
+        return new Census(!listing.isEmpty(), gpus, blindSpots.stream().limit(1).toList());
+    }
+
+    /** The vendor's GPUs with their drivers. The other devices are read again only when the bus has changed. */
+    public Map<String, String> fingerprint(HostFiles files) {
+        var read = new Attributes(files);
+        if (!read.names(DEVICES, "").equals(lastListing)) {
+            census(files);
+        }
+        return lastGpuFolders.stream()
+                .collect(toMap(
+                        folder -> folder,
+                        folder -> read.attempt(() -> driver(files, folder)).orElse("")));
+    }
+
+    private Optional<PciGpu> read(HostFiles files, String name) {
+        String folder = DEVICES + "/" + name;
+        if (hex(files, folder + "/vendor").orElse(0) != vendor.pciId()) {
+            return Optional.empty();
+        }
+        int baseClass = hex(files, folder + "/class").orElse(0) >> 16;
+        if (baseClass != DISPLAY_CLASS && baseClass != ACCELERATOR_CLASS) {
+            return Optional.empty();
+        }
+        return hex(files, folder + "/device")
+                .flatMap(device -> PciAddress.parse(name)
+                        .map(address -> new PciGpu(
+                                address,
+                                folder,
+                                HexFormat.of().toHexDigits(device.shortValue()),
+                                driver(files, folder).orElse(null))));
+    }
+
+    private static Optional<String> driver(HostFiles files, String folder) {
+        return files.link(folder + "/driver")
+                .map(target -> target.substring(target.lastIndexOf('/') + 1))
+                .or(() -> files.text(folder + "/uevent")
+                        .map(UEVENT_DRIVER::matcher)
+                        .filter(Matcher::find)
+                        .map(found -> found.group(1)))
+                .flatMap(GpuDraft::clean);
+    }
+
+    /** Empty for a device that left while we read. */
+    private static Optional<Integer> hex(HostFiles files, String path) {
+        return files.text(path).map(text -> {
+            Matcher number = HEX.matcher(text.strip().toLowerCase(Locale.ROOT));
+            if (!number.matches()) {
+                throw UnreadableException.malformed(path, "does not hold a hex number");
+            }
+            return Integer.parseInt(number.group(1), 16);
+        });
+    }
+}

@@ -1,0 +1,51 @@
+package io.gpuinventory.probe.pci;
+
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.PciAddress;
+import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.probe.Attributes;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A GPU on the bus. {@code folder} is its place in sysfs; {@code driver} is null where none is bound. */
+public record PciGpu(
+        PciAddress address,
+        String folder,
+        String deviceId,
+        @Nullable String driver) {
+
+    public boolean boundTo(Vendor vendor) {
+        return vendor.module().equals(driver);
+    }
+
+    /** What the bus alone tells of it. */
+    public GpuDraft draft(Vendor vendor, Attributes read) {
+        GpuDraft gpu = GpuDraft.at(vendor, address);
+        gpu.deviceId = deviceId;
+        gpu.numaNode = read.number(folder + "/numa_node")
+                .filter(node -> node >= 0 && node < 65536)
+                .map(Long::intValue)
+                .orElse(null);
+        return gpu;
+    }
+
+    /** For a GPU that its vendor's driver does not report: why, if the binding explains it. */
+    public Optional<Symptom> bindingSymptom(Vendor vendor) {
+        if (driver == null) {
+            return Optional.of(new Symptom(
+                    Reason.DRIVER_NOT_LOADED, "No driver is bound to the GPU; compute needs " + vendor.module() + "."));
+        }
+        // The variant VFIO drivers have names such as nvgrace_gpu_vfio_pci.
+        if (driver.replace('_', '-').endsWith("vfio-pci") || driver.equals("pci-stub")) {
+            return Optional.of(new Symptom(
+                    Reason.PASSTHROUGH_BOUND, "The GPU is bound to " + driver + ", so the host's pods cannot use it."));
+        }
+        return boundTo(vendor)
+                ? Optional.empty()
+                : Optional.of(new Symptom(
+                        Reason.DRIVER_NOT_LOADED,
+                        "The GPU is bound to " + driver + "; compute needs " + vendor.module() + "."));
+    }
+}

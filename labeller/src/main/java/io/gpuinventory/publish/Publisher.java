@@ -1,0 +1,78 @@
+package io.gpuinventory.publish;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.labels.InventoryLabels;
+import io.gpuinventory.assess.Assessment;
+import io.gpuinventory.assess.Policy;
+import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.cluster.WriteGuard;
+import io.gpuinventory.facts.Facts;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Assesses facts and writes the difference to the Node and its inventory. Used by one thread. */
+public final class Publisher {
+    /** The inventory that was last worked out, and the Node that it was for. */
+    private record Memory(@Nullable String nodeUid, InventoryStatus status) {}
+
+    private final KubernetesClient client;
+    private final Policy policy;
+    private final InstantSource clock;
+    private final NodeLabels labels;
+    private final InventoryWriter inventory;
+    private @Nullable Memory memory;
+    private @Nullable InventoryStatus announced;
+
+    /** @param stored the inventory from before this process, which is its memory */
+    public Publisher(
+            KubernetesClient client,
+            Policy policy,
+            InstantSource clock,
+            OwnNode node,
+            Optional<StoredInventory> stored) {
+        this.client = client;
+        this.policy = policy;
+        this.clock = clock;
+        var guard = new WriteGuard(clock);
+        labels = new NodeLabels(client, guard);
+        inventory = new InventoryWriter(client, guard);
+        announced = stored.map(StoredInventory::status).orElse(null);
+        if (announced != null) {
+            memory = new Memory(stored.get().ownedBy(node) ? node.uid() : null, announced);
+        }
+    }
+
+    /** Works out the inventory and remembers it. Each fresh probe must come here exactly once. */
+    public InventoryStatus assess(Facts facts, OwnNode node) {
+        Instant now = clock.instant();
+        InventoryStatus previous = memory == null ? null : memory.status();
+        InventoryStatus status = Assessment.assess(
+                facts.with(facts.vendors(), node.advertised()), previous, policy.annotated(node.annotations()), now);
+        boolean sameNode = memory != null && node.uid().equals(memory.nodeUid());
+        status = status.withGraceUntil(StartupGrace.end(node, sameNode ? previous : null, status, now)
+                .map(Instant::toString)
+                .orElse(null));
+        memory = new Memory(node.uid(), status);
+        return status;
+    }
+
+    /** Returns whether all was as wanted already. One write that fails does not hold up the other. */
+    public boolean publish(
+            InventoryStatus status, Mirror.Seen<OwnNode> node, Optional<Mirror.Seen<StoredInventory>> stored) {
+        boolean settled;
+        try {
+            settled = status.graceUntil() != null || labels.publish(node, InventoryLabels.of(status));
+        } catch (KubernetesClientException e) {
+            inventory.publish(node.view(), stored, status);
+            throw e;
+        }
+        settled &= inventory.publish(node.view(), stored, status);
+        StateEvents.announce(client, node.view(), announced, status, clock.instant());
+        announced = status;
+        return settled;
+    }
+}
