@@ -1,0 +1,49 @@
+package io.gpuinventory.hint;
+
+import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.view.GpuNode;
+import io.gpuinventory.view.VendorView;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One way to ask a node for a GPU: a vendor's resource, or none where it advertises nothing. */
+public record Offer(GpuNode node, VendorView gpus, @Nullable String resourceName) {
+
+    /** A Node keeps a resource at 0 long after it stops offering it, so such a one counts only if all are at 0. */
+    public static Stream<Offer> of(GpuNode node, VendorView gpus) {
+        List<Advertised> own = node.node().advertised().stream()
+                .filter(resource -> gpus.vendor().owns(resource.resourceName()))
+                .toList();
+        boolean anyLive = own.stream().anyMatch(resource -> resource.count() > 0);
+        return own.isEmpty()
+                ? Stream.of(new Offer(node, gpus, null))
+                : own.stream()
+                        .filter(resource -> resource.count() > 0 || !anyLive)
+                        .map(resource -> new Offer(node, gpus, resource.resourceName()));
+    }
+
+    /** Free devices on each node that advertises any. */
+    private static LongSummaryStatistics free(List<Offer> offers) {
+        return offers.stream()
+                .filter(offer -> offer.resourceName != null)
+                .mapToLong(Offer::free)
+                .summaryStatistics();
+    }
+
+    /** Null where nothing is advertised, and so nothing can be counted. */
+    public static @Nullable Long totalFree(List<Offer> offers) {
+        var free = free(offers);
+        return free.getCount() == 0 ? null : free.getSum();
+    }
+
+    public static @Nullable Long largestFree(List<Offer> offers) {
+        var free = free(offers);
+        return free.getCount() == 0 ? null : free.getMax();
+    }
+
+    private long free() {
+        return resourceName != null && gpus.usable() && node.available() ? node.free(resourceName) : 0;
+    }
+}

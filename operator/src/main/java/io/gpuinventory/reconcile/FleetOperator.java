@@ -1,0 +1,99 @@
+package io.gpuinventory.reconcile;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.cluster.ApiErrors;
+import io.gpuinventory.cluster.Backoff;
+import io.gpuinventory.cluster.Resources;
+import io.gpuinventory.cluster.StatusServer;
+import io.gpuinventory.terminal.PlainText;
+import io.javaoperatorsdk.operator.Operator;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The running operator. It watches from the start, so that a standby is warm, and writes once it is told to lead. */
+public final class FleetOperator implements StatusServer.Subject, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(FleetOperator.class);
+
+    private final KubernetesClient client;
+    private final InstantSource clock;
+    private final BooleanSupplier leading;
+    private final ChangeSource changes = new ChangeSource(this::fleetExists);
+    private final ClusterCache cache;
+    private final FleetReconciler reconciler;
+    private final Operator sdk;
+    private Instant nextCreation = Instant.MIN;
+
+    /** @param leading asked before every write */
+    public FleetOperator(KubernetesClient client, InstantSource clock, BooleanSupplier leading) {
+        this.client = client;
+        this.clock = clock;
+        this.leading = leading;
+        cache = new ClusterCache(client, changes::changed);
+        sdk = new Operator(options -> options.withKubernetesClient(client)
+                .withCloseClientOnStop(false)
+                .withConcurrentReconciliationThreads(1));
+        reconciler = new FleetReconciler(cache, changes, new Writes(client, clock, leading), clock);
+        sdk.register(reconciler);
+    }
+
+    /** Fails at once where the CRDs are missing. */
+    public static void requireKinds(KubernetesClient client) {
+        Stream.of(GpuInventory.class, GpuPool.class, GpuFleet.class)
+                .forEach(kind -> ApiErrors.requireKind(client, kind, GpuFleet.NAME));
+    }
+
+    /** Returns when the cache is whole. */
+    public void watch() {
+        cache.start().join();
+    }
+
+    public void lead() {
+        sdk.start();
+        changes.changed();
+        LOG.info("keeping the fleet of {}", PlainText.count(cache.gpuNodes().size(), "probed node"));
+    }
+
+    /** Whether the last pass found nothing to write. */
+    public boolean settled() {
+        return reconciler.settled();
+    }
+
+    @Override
+    public boolean healthy() {
+        return true;
+    }
+
+    @Override
+    public boolean ready() {
+        return cache.live();
+    }
+
+    @Override
+    public void close() {
+        sdk.stop();
+        cache.close();
+    }
+
+    private boolean fleetExists() {
+        if (cache.fleets.get(GpuFleet.NAME).isPresent()) {
+            return true;
+        }
+        if (leading.getAsBoolean() && clock.instant().isAfter(nextCreation)) {
+            nextCreation = clock.instant().plus(Backoff.API.after(3));
+            try {
+                client.resource(Resources.named(new GpuFleet(), GpuFleet.NAME)).create();
+            } catch (KubernetesClientException e) {
+                LOG.warn("cannot make the GpuFleet: {}", ApiErrors.describe(e));
+            }
+        }
+        return false;
+    }
+}

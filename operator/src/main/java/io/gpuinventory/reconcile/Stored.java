@@ -1,0 +1,27 @@
+package io.gpuinventory.reconcile;
+
+import io.fabric8.kubernetes.client.CustomResource;
+import io.gpuinventory.api.Condition;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One of our cluster-wide resources, without its metadata. */
+record Stored<S, T>(
+        String uid,
+        @Nullable Long generation,
+        @Nullable S spec,
+        @Nullable T status) {
+
+    static <S, T> Stored<S, T> of(CustomResource<S, T> resource) {
+        return new Stored<>(
+                resource.getMetadata().getUid(),
+                resource.getMetadata().getGeneration(),
+                resource.getSpec(),
+                resource.getStatus());
+    }
+
+    List<Condition> conditions(Function<T, List<Condition>> ofStatus) {
+        return status == null ? List.of() : ofStatus.apply(status);
+    }
+}

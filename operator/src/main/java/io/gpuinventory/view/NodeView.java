@@ -1,0 +1,63 @@
+package io.gpuinventory.view;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.fabric8.kubernetes.api.model.NodeSpec;
+import io.fabric8.kubernetes.api.model.NodeStatus;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.labels.LabelKeys;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the operator keeps of a Node. Heartbeats change none of it.
+ *
+ * @param profileLabels null for a Node without any label, which has no map to add to
+ */
+public record NodeView(
+        String name,
+        String uid,
+        boolean ready,
+        boolean cordoned,
+        @Nullable String bootId,
+        @Nullable String hostname,
+        @Nullable Map<String, String> profileLabels,
+        List<Taint> taints,
+        List<Advertised> advertised,
+        @Nullable NodeCondition gpuUsable,
+        Instant created) {
+
+    public static final String GPU_USABLE = "GpuUsable";
+
+    public static NodeView of(Node node) {
+        ObjectMeta metadata = node.getMetadata();
+        var spec = requireNonNullElse(node.getSpec(), new NodeSpec());
+        var status = requireNonNullElse(node.getStatus(), new NodeStatus());
+        Function<String, Optional<NodeCondition>> condition = type -> status.getConditions().stream()
+                .filter(each -> type.equals(each.getType()))
+                .findFirst();
+        return new NodeView(
+                metadata.getName(),
+                metadata.getUid(),
+                condition
+                        .apply("Ready")
+                        .filter(ready -> "True".equals(ready.getStatus()))
+                        .isPresent(),
+                Boolean.TRUE.equals(spec.getUnschedulable()),
+                status.getNodeInfo() == null ? null : status.getNodeInfo().getBootID(),
+                metadata.getLabels().get("kubernetes.io/hostname"),
+                metadata.getLabels().isEmpty() ? null : LabelKeys.under(LabelKeys.PROFILE_PREFIX, metadata.getLabels()),
+                List.copyOf(spec.getTaints()),
+                Advertised.among(status.getAllocatable()),
+                condition.apply(GPU_USABLE).orElse(null),
+                Instant.parse(metadata.getCreationTimestamp()));
+    }
+}

@@ -1,0 +1,80 @@
+package io.gpuinventory.view;
+
+import io.gpuinventory.api.arch.CudaVersion;
+import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.inventory.AmdSoftware;
+import io.gpuinventory.api.inventory.Candidates;
+import io.gpuinventory.api.inventory.Finding;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.NvidiaSoftware;
+import io.gpuinventory.api.inventory.Oversubscription;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One vendor's candidates on a node: what holds for every one of them that a pod may be given.
+ *
+ * @param reason of a verdict that is not true, with its remedy; else empty
+ * @param leading whether they are among the node's candidates too; an iGPU beside a card is not
+ * @param count physical GPUs that are not False
+ * @param archs empty if that of any is unknown, like the other figures
+ */
+public record VendorView(
+        Vendor vendor,
+        Verdict verdict,
+        String reason,
+        String remedy,
+        boolean leading,
+        int count,
+        Set<GpuArch> archs,
+        @Nullable Long deviceMemoryBytes,
+        Set<String> features,
+        @Nullable String interconnect,
+        boolean partitioned,
+        boolean oversubscribed,
+        @Nullable String driverVersion,
+        @Nullable CudaVersion cuda,
+        List<Long> renderGids) {
+
+    static Optional<VendorView> of(InventoryStatus status, Vendor vendor, String node) {
+        Candidates own = Candidates.of(status, vendor);
+        if (own.isEmpty()) {
+            return Optional.empty();
+        }
+        List<Gpu> described = own.described();
+        List<GpuArch> archs =
+                described.stream().flatMap(gpu -> gpu.parsedArch().stream()).toList();
+        Optional<NvidiaSoftware> nvidia =
+                Optional.ofNullable(status.nvidia()).filter(software -> vendor == Vendor.NVIDIA);
+        Optional<AmdSoftware> amd = Optional.ofNullable(status.amd()).filter(software -> vendor == Vendor.AMD);
+        return Optional.of(new VendorView(
+                vendor,
+                own.verdict(),
+                own.cause(status).map(Finding::reason).orElse(""),
+                own.cause(status).map(finding -> finding.remedyForAnyNode(node)).orElse(""),
+                Candidates.of(status).all().stream().anyMatch(gpu -> gpu.madeBy(vendor)),
+                own.notFalse().size(),
+                archs.size() == described.size() ? Set.copyOf(archs) : Set.of(),
+                own.least(Gpu::deviceMemoryBytes).orElse(null),
+                Set.copyOf(described.get(0).features().stream()
+                        .filter(own::allHave)
+                        .toList()),
+                own.common(Gpu::interconnectType).orElse(null),
+                described.stream().anyMatch(Gpu::partitioned),
+                Oversubscription.of(status, vendor).orElse(false),
+                nvidia.map(NvidiaSoftware::driverVersion)
+                        .or(() -> amd.map(AmdSoftware::driverVersion))
+                        .orElse(null),
+                nvidia.flatMap(NvidiaSoftware::cuda).orElse(null),
+                amd.map(AmdSoftware::renderGids).orElse(List.of())));
+    }
+
+    public boolean usable() {
+        return verdict == Verdict.TRUE;
+    }
+}
