@@ -1,0 +1,45 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>dist</id>
+  <baseDirectory>gpu-inventory</baseDirectory>
+  <fileSets>
+    <fileSet>
+      <directory>src/dist/bin</directory>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory/>
+      <includes>
+        <include>LICENSE</include>
+        <include>README.md</include>
+        <include>crds/*.yaml</include>
+        <include>docs/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>io.fabric8:kubernetes-server-mock</exclude>
+        <exclude>io.fabric8:mockwebserver</exclude>
+        <exclude>io.vertx:*</exclude>
+        <exclude>io.netty:*</exclude>
+        <exclude>org.bouncycastle:*</exclude>
+      </excludes>
+    </dependencySet>
+    <!-- Only the demo needs its API server, and the image leaves this folder out. -->
+    <dependencySet>
+      <outputDirectory>lib/demo</outputDirectory>
+      <includes>
+        <include>io.fabric8:kubernetes-server-mock</include>
+        <include>io.fabric8:mockwebserver</include>
+        <include>io.vertx:*</include>
+        <include>io.netty:*</include>
+        <include>org.bouncycastle:*</include>
+      </includes>
+    </dependencySet>
+  </dependencySets>
+</assembly>

@@ -1,0 +1,74 @@
+package io.gpuinventory.demo;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.gpuinventory.agent.Labeller;
+import io.gpuinventory.assess.Policy;
+import io.gpuinventory.command.HostOptions;
+import io.gpuinventory.plan.Sketch;
+import io.gpuinventory.probe.Probes;
+import io.gpuinventory.reconcile.FleetOperator;
+import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.terminal.Screen;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "demo",
+        description = "Run the whole system on this machine and some sample nodes. Needs no cluster, and touches none.")
+public final class DemoCommand implements Callable<Integer> {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    @Spec
+    private CommandSpec command;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (DemoCommand.class.getResource("/io/fabric8/mockwebserver/MockWebServer.class") == null) {
+            throw new CommandFailure(
+                    "the demo's API server is not part of this installation: run the demo from the archive or a checkout");
+        }
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+        try (var cluster = new EmbeddedCluster()) {
+            KubernetesClient client = cluster.client();
+            label(
+                    client,
+                    new SampleNode("this-machine", new Sketch(), Map.of(), List.of()).node(),
+                    new HostOptions().probes());
+            SampleNode.all()
+                    .forEach(sample -> label(
+                            client, sample.node(), Probes.of(sample.machine().machine(), null)));
+            try (var operator = new FleetOperator(client, Clock.systemUTC(), () -> true)) {
+                operator.watch();
+                operator.lead();
+                awaitRest(operator);
+            }
+            new DemoReport(Screen.of(command), client).print();
+        }
+        return 0;
+    }
+
+    private static void label(KubernetesClient client, Node node, Probes probes) {
+        client.resource(node).create();
+        Labeller.find(client, probes, Policy.lenient(node.getMetadata().getName()), Clock.systemUTC())
+                .once();
+    }
+
+    private static void awaitRest(FleetOperator operator) throws InterruptedException {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (!operator.settled()) {
+            if (Instant.now().isAfter(deadline)) {
+                throw new CommandFailure("the operator did not finish within " + PATIENCE.toSeconds() + " s");
+            }
+            Thread.sleep(50);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.gpuinventory.demo;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
+import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
+import io.fabric8.mockwebserver.Context;
+import io.fabric8.mockwebserver.MockWebServer;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.inventory.GpuInventory;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.util.HashMap;
+import java.util.List;
+import java.util.logging.LogManager;
+
+/** fabric8's API server, in this process and on loopback, with our CRDs. No kubeconfig is read. */
+final class EmbeddedCluster implements AutoCloseable {
+    private static final List<Class<? extends HasMetadata>> KINDS =
+            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class);
+
+    private final KubernetesMockServer server;
+    private final KubernetesClient client;
+
+    EmbeddedCluster() throws IOException {
+        LogManager.getLogManager().reset(); // The server would log each request.
+        server = new KubernetesMockServer(
+                new Context(), new MockWebServer(), new HashMap<>(), new KubernetesCrudDispatcher(), false);
+        server.init(InetAddress.getLoopbackAddress(), 0);
+        Config config = Config.empty();
+        config.setMasterUrl("http://" + server.getHostName() + ":" + server.getPort());
+        config.setHttp2Disable(true);
+        client = new KubernetesClientBuilder().withConfig(config).build();
+        for (Class<? extends HasMetadata> kind : KINDS) {
+            try (InputStream definition = GpuInventory.class.getResourceAsStream(
+                    "/crds/" + HasMetadata.getFullResourceName(kind) + ".yaml")) {
+                client.apiextensions()
+                        .v1()
+                        .customResourceDefinitions()
+                        .load(definition)
+                        .create();
+            }
+        }
+    }
+
+    KubernetesClient client() {
+        return client;
+    }
+
+    @Override
+    public void close() {
+        client.close();
+        server.destroy();
+    }
+}

@@ -1,0 +1,291 @@
+package io.gpuinventory.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.gpuinventory.testing.Shell;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyPairGenerator;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A real etcd, API server, controller manager and scheduler on loopback, fresh for each test class. */
+final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEachCallback {
+    /** The product's processes are these users, so that the audit log can tell what they asked. */
+    private static final List<String> USERS = List.of("admin", "labeller", "operator");
+
+    static {
+        Awaitility.setDefaultTimeout(Duration.ofSeconds(Long.getLong("patience", 90)));
+        Awaitility.setDefaultPollInterval(Duration.ofMillis(100));
+        Awaitility.setDefaultPollDelay(Duration.ZERO);
+    }
+
+    private final List<String> extraFlags;
+    private final List<Daemon> components = new ArrayList<>();
+    private final List<Daemon> products = new ArrayList<>();
+    private final String secret = UUID.randomUUID().toString();
+    private Path folder;
+    private String etcdUrl;
+    private int port;
+    private int logs;
+
+    Daemon apiServer;
+    KubernetesClient client;
+
+    ControlPlane(String... apiServerFlags) {
+        extraFlags = List.of(apiServerFlags);
+    }
+
+    @Override
+    public void beforeAll(ExtensionContext context) throws Exception {
+        Stream.of("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
+                .forEach(Binaries::of);
+        folder = Path.of("target", "clusters", context.getRequiredTestClass().getSimpleName())
+                .toAbsolutePath();
+        Shell.run("rm", "-rf", folder).succeeded();
+        Files.createDirectories(folder);
+        port = freePort();
+        writeCredentials();
+        startEtcd();
+        startApiServer();
+        // Hand-made Nodes send no heartbeats, and must stay Ready all the same.
+        component(
+                "kube-controller-manager",
+                "--kubeconfig",
+                kubeconfig("admin"),
+                "--secure-port=0",
+                "--leader-elect=false",
+                "--controllers=garbage-collector-controller,serviceaccount-controller,clusterrole-aggregation-controller,namespace-controller");
+        component("kube-scheduler", "--kubeconfig", kubeconfig("admin"), "--secure-port=0", "--leader-elect=false");
+        client = new KubernetesClientBuilder()
+                .withConfig(Config.fromKubeconfig(kubeconfig("admin").toFile()))
+                .build();
+        await().until(() -> client.serviceAccounts()
+                        .inNamespace("default")
+                        .withName("default")
+                        .get()
+                != null);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        products.forEach(Daemon::close);
+        products.clear();
+    }
+
+    @Override
+    public void afterAll(ExtensionContext context) {
+        Optional.ofNullable(client).ifPresent(KubernetesClient::close);
+        components.forEach(Daemon::close);
+        Optional.ofNullable(folder).ifPresent(used -> Shell.run("rm", "-rf", used.resolve("etcd")));
+    }
+
+    void installCrds() {
+        kubectl("apply", "-f", "../crds");
+        kubectl("wait", "--for=condition=Established", "crd", "--all");
+    }
+
+    String kubectl(Object... arguments) {
+        return tryKubectl("", arguments).succeeded();
+    }
+
+    Shell.Result tryKubectl(String input, Object... arguments) {
+        return Shell.run(
+                new ProcessBuilder(Shell.words(
+                        Binaries.of("kubectl"),
+                        "--kubeconfig",
+                        kubeconfig("admin"),
+                        "--cache-dir",
+                        folder.resolve("cache"),
+                        List.of(arguments))),
+                input);
+    }
+
+    void apply(String manifests) {
+        tryKubectl(manifests, "apply", "-f", "-").succeeded();
+    }
+
+    /** Starts the product's labeller or operator. It is killed at the end of the test. */
+    Daemon start(String command, Object... flags) {
+        return start(Product.command(command, "--kubeconfig", kubeconfig(command), "--http-port=0", List.of(flags)));
+    }
+
+    Daemon start(ProcessBuilder command) {
+        products.add(new Daemon(command, folder.resolve("product-" + ++logs + ".log")));
+        return products.get(products.size() - 1);
+    }
+
+    /** Runs a command of the product to its end. */
+    Shell.Result run(Object... arguments) {
+        return Shell.run(Product.command(List.of(arguments), "--kubeconfig", kubeconfig("admin")), "");
+    }
+
+    /** What a user has asked so far, as "verb resource[/subresource]". */
+    List<String> requests(String user) throws IOException {
+        List<String> requests = new ArrayList<>();
+        var json = new ObjectMapper();
+        for (String line : Files.readAllLines(folder.resolve("audit.log"))) {
+            JsonNode event = json.readTree(line);
+            if (event.at("/user/username").asText().equals(user)) {
+                requests.add((event.get("verb").asText() + " "
+                                + event.at("/objectRef/resource").asText() + "/"
+                                + event.at("/objectRef/subresource").asText())
+                        .replaceFirst("/$", ""));
+            }
+        }
+        return requests;
+    }
+
+    List<String> writes(String user) throws IOException {
+        return requests(user).stream()
+                .filter(request -> !request.matches("(get|list|watch) .*"))
+                .toList();
+    }
+
+    void awaitApiServer() {
+        await().until(() -> tryKubectl("", "get", "--raw", "/readyz").exit() == 0);
+    }
+
+    /** Forgets all history, so that every watch must list again. */
+    void compactEtcd() throws IOException {
+        Path etcdctl = Binaries.of("etcdctl");
+        String status = Shell.run(etcdctl, "--endpoints", etcdUrl, "endpoint", "status", "-w", "json")
+                .succeeded();
+        Shell.Result result = Shell.run(
+                etcdctl,
+                "--endpoints",
+                etcdUrl,
+                "compact",
+                new ObjectMapper().readTree(status).at("/0/Status/header/revision"));
+        assertThat(result.out() + result.err()).contains("compacted");
+    }
+
+    Path folder() {
+        return folder;
+    }
+
+    Path kubeconfig(String user) {
+        return folder.resolve(user + ".kubeconfig");
+    }
+
+    Path writeKubeconfig(String user, String token) throws IOException {
+        return Files.writeString(kubeconfig(user), """
+                current-context: test
+                clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: "%s"}}]
+                users: [{name: test, user: {token: "%s"}}]
+                contexts: [{name: test, context: {cluster: test, user: test}}]
+                """.formatted(port, folder.resolve("apiserver.crt"), token));
+    }
+
+    static int freePort() throws IOException {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    private void writeCredentials() throws Exception {
+        byte[] key = KeyPairGenerator.getInstance("RSA")
+                .generateKeyPair()
+                .getPrivate()
+                .getEncoded();
+        Files.writeString(
+                folder.resolve("accounts.key"),
+                "-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(key)
+                        + "\n-----END PRIVATE KEY-----\n");
+        Files.write(
+                folder.resolve("tokens.csv"),
+                USERS.stream()
+                        .map(user -> user + secret + "," + user + "," + user + ",system:masters")
+                        .toList());
+        for (String user : USERS) {
+            writeKubeconfig(user, user + secret);
+        }
+        Files.writeString(folder.resolve("audit.yaml"), """
+                apiVersion: audit.k8s.io/v1
+                kind: Policy
+                omitStages: [ResponseStarted, ResponseComplete]
+                rules: [{level: Metadata, users: [labeller, operator]}, {level: None}]
+                """);
+    }
+
+    private void startEtcd() throws IOException {
+        etcdUrl = "http://127.0.0.1:" + freePort();
+        String peer = "http://127.0.0.1:" + freePort();
+        // Older etcd cannot report a watch's progress on request; this and WatchList=false make up for it.
+        component(
+                "etcd",
+                "--data-dir",
+                folder.resolve("etcd"),
+                "--experimental-watch-progress-notify-interval=1s",
+                "--listen-client-urls",
+                etcdUrl,
+                "--advertise-client-urls",
+                etcdUrl,
+                "--listen-peer-urls",
+                peer,
+                "--initial-advertise-peer-urls",
+                peer,
+                "--initial-cluster",
+                "default=" + peer);
+    }
+
+    private void startApiServer() {
+        Path key = folder.resolve("accounts.key");
+        apiServer = component(
+                "kube-apiserver",
+                "--etcd-servers",
+                etcdUrl,
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--secure-port",
+                port,
+                "--cert-dir",
+                folder,
+                "--endpoint-reconciler-type=none",
+                "--token-auth-file",
+                folder.resolve("tokens.csv"),
+                "--authorization-mode=Node,RBAC",
+                "--enable-admission-plugins=NodeRestriction,OwnerReferencesPermissionEnforcement",
+                "--disable-admission-plugins=TaintNodesByCondition",
+                "--allow-privileged",
+                "--feature-gates=WatchList=false",
+                "--service-account-issuer=https://kubernetes.default.svc",
+                "--service-account-key-file",
+                key,
+                "--service-account-signing-key-file",
+                key,
+                "--service-cluster-ip-range=10.96.0.0/16",
+                "--audit-policy-file",
+                folder.resolve("audit.yaml"),
+                "--audit-log-path",
+                folder.resolve("audit.log"),
+                extraFlags);
+        awaitApiServer();
+    }
+
+    private Daemon component(String program, Object... flags) {
+        components.add(new Daemon(
+                new ProcessBuilder(Shell.words(Binaries.of(program), Shell.words(flags))),
+                folder.resolve(program + ".log")));
+        return components.get(components.size() - 1);
+    }
+}

@@ -1,0 +1,83 @@
+package io.gpuinventory.e2e;
+
+import static org.awaitility.Awaitility.await;
+
+import io.gpuinventory.testing.Shell;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+/** A process that a test started, with its output in a file. */
+final class Daemon implements AutoCloseable {
+    private static final Pattern PORT = Pattern.compile("serving HTTP on port ([0-9]+)");
+
+    private final ProcessBuilder command;
+    private final Path log;
+    private Process process;
+
+    Daemon(ProcessBuilder command, Path log) {
+        this.command = command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        this.log = log;
+        start();
+        Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    }
+
+    void start() {
+        try {
+            process = command.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Process process() {
+        return process;
+    }
+
+    /** SIGTERM; returns the exit code. */
+    int stop() {
+        process.destroy();
+        return process.onExit().orTimeout(30, TimeUnit.SECONDS).join().exitValue();
+    }
+
+    void signal(String name) {
+        Shell.run("kill", "-" + name, process.pid()).succeeded();
+    }
+
+    String log() {
+        return Shell.run("cat", log).succeeded();
+    }
+
+    int httpPort() {
+        return await().until(
+                        () -> PORT.matcher(log())
+                                .results()
+                                .map(found -> Integer.parseInt(found.group(1)))
+                                .reduce(0, (first, last) -> last),
+                        port -> port > 0);
+    }
+
+    HttpResponse<String> get(String path) throws IOException, InterruptedException {
+        return HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + httpPort() + path))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
+    }
+
+    void awaitReady() {
+        await().ignoreExceptions().until(() -> get("/readyz").statusCode() == 200);
+    }
+
+    /** SIGKILL. */
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}

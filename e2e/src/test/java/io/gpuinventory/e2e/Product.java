@@ -1,0 +1,26 @@
+package io.gpuinventory.e2e;
+
+import io.gpuinventory.testing.Shell;
+import java.nio.file.Path;
+
+/** The built distribution. */
+final class Product {
+    static final Path HOME =
+            Path.of("../cli/target/dist/gpu-inventory").toAbsolutePath().normalize();
+
+    private Product() {}
+
+    /** It sees no kubeconfig but one that a flag names. */
+    static ProcessBuilder command(Object... arguments) {
+        return commandAt(HOME, arguments);
+    }
+
+    static ProcessBuilder commandAt(Path home, Object... arguments) {
+        var command = new ProcessBuilder(Shell.words(home.resolve("bin/gpu-inventory"), Shell.words(arguments)));
+        command.environment()
+                .keySet()
+                .removeIf(name -> name.startsWith("KUBERNETES_") || name.startsWith("GPU_INVENTORY_"));
+        command.environment().put("KUBECONFIG", "/nonexistent");
+        return command;
+    }
+}
