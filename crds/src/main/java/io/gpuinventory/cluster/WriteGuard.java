@@ -4,8 +4,8 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Comparator;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WriteGuard {
     /** How long a watch may take to show a write before the write is made again. */
-    public static final Duration PATIENCE = Duration.ofSeconds(5);
+    static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    /** The versions of one resource are decimal numbers that grow. */
+    private static final Comparator<String> OLDER_FIRST =
+            Comparator.comparingInt(String::length).thenComparing(version -> version);
 
     private record Write(Object wanted, @Nullable String versionBefore, String versionAfter, Instant at) {}
 
@@ -33,9 +37,12 @@ public final class WriteGuard {
         if (last == null || !last.wanted().equals(wanted)) {
             return true;
         }
-        boolean watchIsBehind = Objects.equals(seenVersion, last.versionBefore())
-                && clock.instant().isBefore(last.at().plus(PATIENCE));
-        return !watchIsBehind && !last.versionAfter().equals(seenVersion);
+        boolean watchIsBehind = seenVersion == null
+                ? last.versionBefore() == null
+                : OLDER_FIRST.compare(seenVersion, last.versionAfter()) < 0;
+        return watchIsBehind
+                ? clock.instant().isAfter(last.at().plus(PATIENCE))
+                : !last.versionAfter().equals(seenVersion);
     }
 
     public void wrote(String key, @Nullable String seenVersion, Object wanted, HasMetadata result) {
