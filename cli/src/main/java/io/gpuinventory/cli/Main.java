@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.admin.OperatorCommand;
 import io.gpuinventory.cluster.ApiErrors;
+import io.gpuinventory.command.CaptureCommand;
 import io.gpuinventory.command.LabellerCommand;
+import io.gpuinventory.command.PlanCommand;
 import io.gpuinventory.command.ProbeCommand;
 import io.gpuinventory.demo.DemoCommand;
 import io.gpuinventory.terminal.CommandFailure;
@@ -69,6 +71,8 @@ public final class Main {
         commands.put("labeller", LabellerCommand::new);
         commands.put("operator", OperatorCommand::new);
         commands.put("demo", DemoCommand::new);
+        commands.put("capture", CaptureCommand::new);
+        commands.put("plan", PlanCommand::new);
         return commands;
     }
 

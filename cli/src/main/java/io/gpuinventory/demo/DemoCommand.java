@@ -42,7 +42,7 @@ public final class DemoCommand implements Callable<Integer> {
             label(
                     client,
                     new SampleNode("this-machine", new Sketch(), Map.of(), List.of()).node(),
-                    new HostOptions().probes());
+                    HostOptions.defaultProbes());
             SampleNode.all()
                     .forEach(sample -> label(
                             client, sample.node(), Probes.of(sample.machine().machine(), null)));

@@ -1,12 +1,11 @@
 package io.gpuinventory.command;
 
 import io.gpuinventory.api.arch.GpuArch;
-import io.gpuinventory.api.labels.LabelValues;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.assess.WorkloadUser;
+import io.gpuinventory.capture.CaptureFile;
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.host.RootedFiles;
-import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.nvidia.child.ChildDriver;
 import io.gpuinventory.terminal.CommandFailure;
@@ -15,9 +14,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,6 +22,9 @@ import picocli.CommandLine.Option;
 
 /** The flags that say which host to probe, and how to judge it. */
 public final class HostOptions {
+    private static final Pattern PROCESS_IDS =
+            Pattern.compile("\nUid:\\s+\\d+\\s+(\\d+).*\nGid:\\s+\\d+\\s+(\\d+)(?s:.*)\nGroups:(.*)");
+
     @Option(
             names = "--host-root",
             paramLabel = "DIR",
@@ -36,7 +35,7 @@ public final class HostOptions {
             names = "--nvidia-driver-root",
             paramLabel = "DIR",
             description = "A folder on the host to search first for NVIDIA's libraries.")
-    private @Nullable String nvidiaDriverRoot;
+    private @Nullable Path nvidiaDriverRoot;
 
     @Option(
             names = "--workload-user",
@@ -64,59 +63,52 @@ public final class HostOptions {
             description = "How long NVIDIA's driver may take to answer. Default: 60s.")
     private Duration probeTimeout = Duration.ofSeconds(60);
 
-    public Probes probes() {
-        return Probes.of(machine(), driverRoot());
+    @Option(
+            names = "--from-capture",
+            paramLabel = "FILE",
+            description = "Replay a capture in place of looking at the host.")
+    private @Nullable Path capture;
+
+    /** Those of this machine, with every flag at its default. */
+    public static Probes defaultProbes() {
+        return new HostOptions().subject().probes();
     }
 
-    Machine machine() {
-        if (!Files.isDirectory(hostRoot)) {
+    Subject subject() {
+        if (capture == null && !Files.isDirectory(hostRoot)) {
             throw new CommandFailure(
                     "the host root " + hostRoot + (Files.exists(hostRoot) ? " is not a folder" : " does not exist"));
         }
-        return new Machine(
+        var machine = new Machine(
                 () -> new RootedFiles(hostRoot),
                 System.getenv(),
                 new ChildDriver(hostRoot, probeTimeout, ProcessBuilder::start));
+        var host =
+                new Subject(machine, driverRoot(), workloadUser, caller(), requireHostRocm, Set.copyOf(allowedArchs));
+        return capture == null ? host : host.replaying(CaptureFile.read(capture));
     }
 
-    @Nullable
-    String driverRoot() {
-        return nvidiaDriverRoot == null
-                ? null
-                : Path.of("/").resolve(nvidiaDriverRoot.strip()).normalize().toString();
-    }
-
-    /** @param defaultUser for when no flag names one */
-    Policy policy(String nodeName, Optional<WorkloadUser> defaultUser) {
-        return new Policy(
-                nodeName,
-                workloadUser != null ? workloadUser : defaultUser.orElse(null),
-                requireHostRocm,
-                Set.copyOf(allowedArchs),
-                Map.of());
-    }
-
-    /** The name that a kubelet would give the machine's Node. */
-    static String hostName(Machine machine) {
-        var read = new Attributes(machine.files().get());
-        return read.line("/proc/sys/kernel/hostname")
-                .flatMap(LabelValues::from)
-                .map(name -> name.toLowerCase(Locale.ROOT).replace('_', '-'))
-                .orElse("localhost");
-    }
-
-    /** The user who runs this process; empty where there is no /proc to tell. */
-    static Optional<WorkloadUser> caller() {
-        String status = new RootedFiles(Path.of("/")).text("/proc/self/status").orElse("");
-        Matcher ids = Pattern.compile("\nUid:\\s+\\d+\\s+(\\d+).*\nGid:\\s+\\d+\\s+(\\d+)(?s:.*)\nGroups:(.*)")
-                .matcher(status);
-        if (!ids.find()) {
-            return Optional.empty();
+    /** People give it as the host sees it, or with the host root in front. */
+    private @Nullable String driverRoot() {
+        if (nvidiaDriverRoot == null) {
+            return null;
         }
-        List<Long> gids = Policy.entries(ids.group(2) + " " + ids.group(3)).stream()
-                .map(Long::valueOf)
-                .distinct()
-                .toList();
-        return Optional.of(new WorkloadUser(Long.parseLong(ids.group(1)), gids));
+        Path inside = nvidiaDriverRoot.startsWith(hostRoot) ? hostRoot.relativize(nvidiaDriverRoot) : nvidiaDriverRoot;
+        return Path.of("/").resolve(inside).normalize().toString();
+    }
+
+    /** The user who runs this process; null where there is no /proc to tell. */
+    private static @Nullable WorkloadUser caller() {
+        Matcher ids = PROCESS_IDS.matcher(
+                new RootedFiles(Path.of("/")).text("/proc/self/status").orElse(""));
+        if (!ids.find()) {
+            return null;
+        }
+        return new WorkloadUser(
+                Long.parseLong(ids.group(1)),
+                Policy.entries(ids.group(2) + " " + ids.group(3)).stream()
+                        .map(Long::valueOf)
+                        .distinct()
+                        .toList());
     }
 }

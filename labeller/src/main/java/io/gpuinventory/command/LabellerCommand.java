@@ -14,7 +14,6 @@ import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.terminal.Shutdown;
 import java.time.Clock;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -44,8 +43,9 @@ public final class LabellerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Probes probes = host.probes();
-        Policy policy = host.policy(name(probes), Optional.empty());
+        Subject subject = host.subject();
+        Probes probes = subject.probes();
+        Policy policy = subject.policy(name(subject));
         try (KubernetesClient client = cluster.connect(Api.LABELLER)) {
             if (once) {
                 Labeller.find(client, probes, policy, Clock.systemUTC()).once();
@@ -63,10 +63,8 @@ public final class LabellerCommand implements Callable<Integer> {
         return 0;
     }
 
-    private String name(Probes probes) {
-        String name = nodeName == null
-                ? HostOptions.hostName(probes.machine())
-                : nodeName.strip().toLowerCase(Locale.ROOT);
+    private String name(Subject subject) {
+        String name = nodeName == null ? subject.hostName() : nodeName.strip().toLowerCase(Locale.ROOT);
         if (!name.matches("[a-z0-9][a-z0-9.-]{0,252}")) {
             throw new CommandFailure("'" + PlainText.line(name, 60)
                     + "' is not the name of a Node: pass --node-name with a name from kubectl get nodes");

@@ -6,7 +6,6 @@ import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.assess.Assessment;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.facts.Facts;
-import io.gpuinventory.probe.Probes;
 import java.time.Instant;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -31,9 +30,9 @@ public final class ProbeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Probes probes = host.probes();
-        Policy policy = host.policy(HostOptions.hostName(probes.machine()), HostOptions.caller());
-        Facts facts = probes.all();
+        Subject subject = host.subject();
+        Policy policy = subject.policyForCaller();
+        Facts facts = subject.probes().all();
         InventoryStatus status = Assessment.assess(facts, null, policy, Instant.now());
         output.print(command, policy.nodeName(), status, facts.freeBytes());
         return check && NodeState.of(status).verdict() != Verdict.TRUE ? 1 : 0;

@@ -1,0 +1,74 @@
+package io.gpuinventory.capture;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.gpuinventory.host.DriverReplies;
+import io.gpuinventory.host.FileTable;
+import io.gpuinventory.host.Machine;
+import io.gpuinventory.host.NvidiaDriver;
+import io.gpuinventory.probe.Probes;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the probes read on one machine. Its fields, and those of the records in it, are a file format: add to
+ * them, and never rename one.
+ *
+ * @param settings the flags that it was taken with, by name, and the user who took it
+ * @param nvidiaInterruption empty if the driver answered to the end
+ */
+public record Capture(
+        String format,
+        int version,
+        Map<String, String> settings,
+        Map<String, String> environment,
+        FileTable files,
+        Map<String, DriverReplies.Reply> nvidiaReplies,
+        String nvidiaInterruption) {
+
+    static final String FORMAT = "gpu-inventory-capture";
+    static final int VERSION = 1;
+
+    /** Runs the probes, and masks what identifies the machine. */
+    public static Capture take(Machine machine, @Nullable String nvidiaDriverRoot, Map<String, String> settings) {
+        FileTable files = FileTable.empty();
+        var replies = new AtomicReference<>(DriverReplies.NONE);
+        var environment = new TreeMap<>(machine.environment());
+        environment
+                .keySet()
+                .removeIf(name -> !Machine.CUDA_VARIABLES.contains(name) && !Machine.ROCM_VARIABLES.contains(name));
+        NvidiaDriver driver = request -> {
+            DriverReplies answer = machine.nvidiaDriver().ask(request);
+            replies.set(answer);
+            return answer;
+        };
+        Probes.of(
+                        new Machine(() -> new RecordingFiles(machine.files().get(), files), environment, driver),
+                        nvidiaDriverRoot)
+                .all();
+
+        var masks = new Masks();
+        files.texts().replaceAll(masks::file);
+        DriverReplies answered = requireNonNull(replies.get());
+        var calls = new TreeMap<>(answered.calls());
+        calls.replaceAll((call, reply) -> new DriverReplies.Reply(reply.code(), masks.uuids(reply.value())));
+        return new Capture(
+                FORMAT,
+                VERSION,
+                new TreeMap<>(settings),
+                environment,
+                files,
+                calls,
+                requireNonNullElse(answered.interruption(), ""));
+    }
+
+    public Machine machine() {
+        return new Machine(
+                () -> files,
+                environment,
+                request -> new DriverReplies(nvidiaReplies, nvidiaInterruption.isEmpty() ? null : nvidiaInterruption));
+    }
+}

@@ -1,0 +1,89 @@
+package io.gpuinventory.command;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.labels.LabelValues;
+import io.gpuinventory.assess.Policy;
+import io.gpuinventory.assess.WorkloadUser;
+import io.gpuinventory.capture.Capture;
+import io.gpuinventory.host.Machine;
+import io.gpuinventory.probe.Attributes;
+import io.gpuinventory.probe.Probes;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The machine that a command looks at, and how to judge it.
+ *
+ * @param caller the user who ran the command on that machine
+ */
+record Subject(
+        Machine machine,
+        @Nullable String driverRoot,
+        @Nullable WorkloadUser workloadUser,
+        @Nullable WorkloadUser caller,
+        boolean requireHostRocm,
+        Set<GpuArch> allowedArchs) {
+
+    Probes probes() {
+        return Probes.of(machine, driverRoot);
+    }
+
+    /** For the labeller, which judges access for no one unless it is told. */
+    Policy policy(String nodeName) {
+        return new Policy(nodeName, workloadUser, requireHostRocm, allowedArchs, Map.of());
+    }
+
+    Policy policyForCaller() {
+        return new Policy(
+                hostName(), workloadUser != null ? workloadUser : caller, requireHostRocm, allowedArchs, Map.of());
+    }
+
+    /** The name that a kubelet would give the machine's Node. */
+    String hostName() {
+        return new Attributes(machine.files().get())
+                .line("/proc/sys/kernel/hostname")
+                .flatMap(LabelValues::from)
+                .map(name -> name.toLowerCase(Locale.ROOT).replace('_', '-'))
+                .orElse("localhost");
+    }
+
+    Capture capture() {
+        var settings = new HashMap<String, String>();
+        settings.put("nvidia-driver-root", Objects.toString(driverRoot, ""));
+        settings.put("workload-user", Objects.toString(workloadUser, ""));
+        settings.put("caller", Objects.toString(caller, ""));
+        settings.put("require-host-rocm", requireHostRocm ? "true" : "");
+        settings.put(
+                "allow-arch",
+                allowedArchs.stream().map(GpuArch::toString).sorted().collect(joining(",")));
+        settings.values().removeIf(String::isEmpty);
+        return Capture.take(machine, driverRoot, settings);
+    }
+
+    /** The captured machine, judged as it was; the flags of this run add to that. */
+    Subject replaying(Capture capture) {
+        Function<String, String> setting = name -> capture.settings().getOrDefault(name, "");
+        return new Subject(
+                capture.machine(),
+                capture.settings().get("nvidia-driver-root"),
+                workloadUser != null
+                        ? workloadUser
+                        : WorkloadUser.parse(setting.apply("workload-user")).orElse(null),
+                WorkloadUser.parse(setting.apply("caller")).orElse(null),
+                requireHostRocm || Boolean.parseBoolean(setting.apply("require-host-rocm")),
+                Stream.concat(
+                                allowedArchs.stream(),
+                                Policy.entries(setting.apply("allow-arch")).stream()
+                                        .flatMap(arch -> GpuArch.parse(arch).stream()))
+                        .collect(toSet()));
+    }
+}
