@@ -13,7 +13,7 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("test-classes") && !location.contains("-tests.jar"))
             .importPackages("io.gpuinventory");
     private static final String[] LABELLER =
-            in("host", "facts", "probe", "assess", "publish", "agent", "plan", "command");
+            in("host", "facts", "probe", "assess", "publish", "agent", "capture", "plan", "command");
     private static final String[] OPERATOR = in("view", "hint", "pool", "fleet", "reconcile", "admin");
 
     @Test

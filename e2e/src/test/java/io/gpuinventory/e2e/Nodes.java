@@ -14,6 +14,7 @@ import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.plan.Sketch;
@@ -61,8 +62,9 @@ record Nodes(ControlPlane cluster) {
         label(name, machine);
     }
 
-    void label(String name, Sketch machine) {
-        Labeller.find(cluster.client, Probes.of(machine.machine(), null), Policy.lenient(name), Clock.systemUTC())
+    InventoryStatus label(String name, Sketch machine) {
+        return Labeller.find(
+                        cluster.client, Probes.of(machine.machine(), null), Policy.lenient(name), Clock.systemUTC())
                 .once();
     }
 

@@ -1,0 +1,101 @@
+package io.gpuinventory.cli;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.plan.Catalogue;
+import io.gpuinventory.plan.Sketch;
+import io.gpuinventory.testing.Probed;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+/** Keeps the reference pages in step with the code. */
+class DocsTest {
+    @Test
+    void theLabelReferenceHasEveryLabelAndNoOther() throws IOException {
+        Sketch everything = Probed.sketch("b200", 2)
+                .add(Catalogue.named("raphael"), 1)
+                .nvidiaDriver("580.95.05", 13000)
+                .renderGroup(109)
+                .reply("cuInit", 802, "")
+                .file("/sys/module/amdgpu/version", "6.12.12")
+                .file("/proc/cpuinfo", "flags : avx2 avx512f fma asimd\n");
+        Set<String> written = Probed.of(everything).labels().keySet().stream()
+                .map(key -> key.replaceFirst("^count\\..*", "count.<arch>").replaceFirst("\\.[0-9]+gb$", ".<N>gb"))
+                .collect(toSet());
+
+        Stream<String> firstCells =
+                page("labels.md").lines().filter(line -> line.startsWith("| `")).map(line -> line.split("\\|")[1]);
+
+        assertThat(firstCells.flatMap(cell -> find("`([^`/]+)`", cell).stream()))
+                .containsExactlyInAnyOrderElementsOf(written);
+    }
+
+    @Test
+    void troubleshootingHasEveryReasonInOrderWithItsRemedy() throws IOException {
+        String page = page("troubleshooting.md");
+
+        assertThat(find("(?m)^### (\\w+)$", page))
+                .containsExactlyElementsOf(
+                        Arrays.stream(Reason.values()).map(Reason::id).toList());
+        for (Reason reason : Reason.values()) {
+            assertThat(page.split("### " + reason.id())[1]
+                            .split("###")[0]
+                            .replace("`", "")
+                            .replaceAll("\\s+", " "))
+                    .contains(reason.remedy());
+        }
+    }
+
+    @Test
+    void theCommandReferenceHasEveryFlag() throws IOException {
+        String page = page("commands.md");
+
+        assertThat(flags(Main.commandLine(Map.of())))
+                .isNotEmpty()
+                .allSatisfy(flag -> assertThat(page).containsPattern(flag + "\\b"));
+    }
+
+    @Test
+    void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
+        try (Stream<Path> docs = Files.list(Path.of("../docs"));
+                Stream<Path> top = Files.list(Path.of(".."))) {
+            for (Path page : Stream.concat(docs, top)
+                    .filter(file -> file.toString().endsWith(".md"))
+                    .toList()) {
+                find("\\]\\(([^):#]+)[)#]", Files.readString(page))
+                        .forEach(link -> assertThat(page.resolveSibling(link))
+                                .as("in %s", page)
+                                .exists());
+            }
+        }
+    }
+
+    private static Stream<String> flags(CommandLine command) {
+        return Stream.concat(
+                command.getCommandSpec().options().stream().map(option -> option.longestName()),
+                command.getSubcommands().values().stream().flatMap(DocsTest::flags));
+    }
+
+    private static List<String> find(String pattern, String text) {
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .map(found -> found.group(1))
+                .toList();
+    }
+
+    private static String page(String name) throws IOException {
+        return Files.readString(Path.of("../docs", name));
+    }
+}

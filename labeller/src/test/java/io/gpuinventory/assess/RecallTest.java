@@ -1,0 +1,129 @@
+package io.gpuinventory.assess;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuinventory.facts.Facts;
+import io.gpuinventory.facts.VendorFacts;
+import io.gpuinventory.host.FileTable;
+import io.gpuinventory.host.UnreadableException;
+import io.gpuinventory.plan.Sketch;
+import io.gpuinventory.probe.Probes;
+import io.gpuinventory.probe.VendorProbe;
+import io.gpuinventory.testing.Probed;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class RecallTest {
+    private static final String BOOT = "/proc/sys/kernel/random/boot_id";
+    private static final String SECOND = "/sys/bus/pci/devices/0000:02:00.0";
+
+    private final Sketch sketch = Probed.sketch("h100", 2).nvidiaDriver("580.95.05", 13000);
+    private final Probed healthy = Probed.of(sketch);
+
+    @Test
+    void twoFailuresKeepTheVerdictAndTheThirdMakesItUnknown() {
+        Probed once = healthy.then(failing()).hasFindings("ProbeFailed Warning");
+        Probed twice = once.then(sketch);
+        Probed thrice = twice.then(sketch)
+                .hasLabels(
+                        "usable=unknown",
+                        "cuda.reason=ProbeFailed",
+                        "arch=sm_90",
+                        "memory-mib=81559",
+                        "cuda.version=13.0");
+
+        assertThat(once.labels()).isEqualTo(twice.labels()).isEqualTo(healthy.labels());
+        assertThat(thrice.labels().keySet()).containsAll(healthy.labels().keySet());
+        assertThat(thrice.then(sketch).status()).as("at rest again").isEqualTo(thrice.status());
+        assertThat(thrice.then(Probed.sketch("h100", 2).nvidiaDriver("580.95.05", 13000))
+                        .status())
+                .isEqualTo(healthy.status());
+    }
+
+    @Test
+    void assessingOneFailureAgainDoesNotCountItAgain() {
+        Facts facts = Probes.of(failing().machine(), null).all();
+        Facts again =
+                facts.with(facts.vendors().stream().map(VendorFacts::assessed).toList(), List.of());
+
+        Probed once = healthy.then(facts, Probed.LENIENT);
+
+        assertThat(once.then(again, Probed.LENIENT).then(again, Probed.LENIENT).status())
+                .isEqualTo(once.status());
+    }
+
+    @Test
+    void aFailureKeepsAFalseVerdictWithItsFindingToo() {
+        healthy.then(sketch.reply("cuInit", 802, ""))
+                .then(failing())
+                .hasLabels("usable=false", "cuda.reason=FabricNotReady")
+                .hasFindings("ProbeFailed Warning", "FabricNotReady Error");
+    }
+
+    @Test
+    void aVerdictDoesNotOutliveItsBoot() {
+        healthy.then(failing().file(BOOT, "second")).hasLabels("usable=unknown", "arch=sm_90");
+    }
+
+    @Test
+    void whileTheDriverHasYetToAnswerNothingChanges() {
+        Probes probes = Probes.of(sketch.machine(), null);
+        Facts glance = probes.host()
+                .with(probes.vendors().stream().map(VendorProbe::glance).toList(), List.of());
+
+        assertThat(healthy.then(glance, Probed.LENIENT).status()).isEqualTo(healthy.status());
+    }
+
+    @Test
+    void whileTheDriverIsDownTheDescriptionStays() {
+        Stream.of("0000:01:00.0", "0000:02:00.0").forEach(address -> sketch.pciDevice(address, 0x10de, "2330", null));
+
+        Probed down = healthy.then(sketch.without("/proc/driver").file(BOOT, "second"))
+                .hasLabels("usable=false", "product=NVIDIA-H100-80GB-HBM3")
+                .hasFindings("DriverNotLoaded Error");
+
+        assertThat(down.labels().keySet()).containsAll(healthy.labels().keySet());
+    }
+
+    @Test
+    void anotherModelInTheSameSlotInheritsNothing() {
+        var swapped = new Sketch().file(BOOT, "second");
+        swapped.pciDevice("0000:01:00.0", 0x10de, "27b8", "nouveau");
+
+        healthy.then(swapped).hasLabels("cuda.reason=DriverNotLoaded", "!arch", "!product");
+    }
+
+    @Test
+    void aGpuThatLeavesTheBusIsLostUntilTheNextBoot() {
+        Probed lost = healthy.then(sketch.without(SECOND).withoutReplies(".*Get[A-Za-z]*/1.*"))
+                .then(sketch)
+                .hasLabels("count=1", "count.sm_90=2")
+                .hasFindings("GpuLost Error");
+
+        assertThat(lost.finding().message()).contains("0000:02:00.0");
+        lost.then(sketch.file(BOOT, "second")).hasLabels("count.sm_90=1").hasFindings();
+    }
+
+    @Test
+    void aBusThatCannotBeReadLosesNoGpu() {
+        Sketch amd = Probed.sketch("mi210", 1).renderGroup(106).rocm("6.4.1");
+        Probed before = Probed.of(amd);
+        Stream.of("/sys/bus/pci/devices", "/sys/class/kfd/kfd/topology/nodes")
+                .forEach(path -> amd.files()
+                        .faults()
+                        .put("names " + path, new FileTable.Fault(UnreadableException.Kind.DENIED, "denied")));
+
+        assertThat(before.then(amd)
+                        .hasLabels("usable=unknown", "present=true")
+                        .labels()
+                        .keySet())
+                .containsAll(before.labels().keySet());
+        assertThat(Probed.of(amd).labels()).as("with no memory either").isEqualTo(Map.of("usable", "unknown"));
+    }
+
+    private Sketch failing() {
+        return sketch.withoutReplies("nvml.*").reply("nvmlInit", 999, "");
+    }
+}
