@@ -103,6 +103,7 @@ spec:
                       type: string
                     nodeCount:
                       description: How many nodes run it.
+                      format: int32
                       type: integer
                     vendor:
                       description: amd or nvidia.
@@ -114,9 +115,11 @@ spec:
                 type: array
               gpuCount:
                 description: Physical GPUs, usable or not.
+                format: int32
                 type: integer
               nodeCount:
                 description: Nodes that have GPUs.
+                format: int32
                 type: integer
               problems:
                 description: What is wrong, by reason.
@@ -124,6 +127,7 @@ spec:
                   properties:
                     count:
                       description: How many nodes have it.
+                      format: int32
                       type: integer
                     examples:
                       description: The first few of them.
@@ -168,9 +172,13 @@ spec:
                 type: object
               usableGpuCount:
                 description: Those that are usable.
+                format: int32
                 type: integer
             type: object
         type: object
+        x-kubernetes-validations:
+        - message: there is one GpuFleet, named cluster, and the operator makes it
+          rule: self.metadata.name == 'cluster'
     served: true
     storage: true
     subresources:

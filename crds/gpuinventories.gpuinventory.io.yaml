@@ -252,6 +252,7 @@ spec:
                       type: object
                     computeUnits:
                       description: CUs or SMs of the whole GPU.
+                      format: int32
                       type: integer
                     deviceId:
                       description: The PCI device id, as four hex digits.
@@ -259,6 +260,7 @@ spec:
                     failedProbes:
                       description: Probes in a row that have failed, counted up to
                         three.
+                      format: int32
                       type: integer
                     family:
                       description: The generation, such as hopper or cdna3.
@@ -308,6 +310,7 @@ spec:
                       type: object
                     numaNode:
                       description: The nearest NUMA node.
+                      format: int32
                       type: integer
                     partitioning:
                       description: none, mig, or AMD's compute partition mode, such
@@ -320,6 +323,7 @@ spec:
                         properties:
                           count:
                             description: How many partitions have this profile.
+                            format: int32
                             type: integer
                           memoryBytes:
                             description: Memory of the smallest of them.
@@ -366,6 +370,7 @@ spec:
                     type: string
                   logicalCores:
                     description: Logical cores of the host, not of a container.
+                    format: int32
                     type: integer
                   memoryBytes:
                     description: RAM of the host.

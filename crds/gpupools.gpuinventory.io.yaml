@@ -81,6 +81,7 @@ spec:
               availableNodeCount:
                 description: Those that are Ready, not cordoned, and have a current
                   inventory.
+                format: int32
                 type: integer
               conditions:
                 description: 'Ready: a node is available and usable.'
@@ -119,6 +120,7 @@ spec:
               gpuCount:
                 description: Physical GPUs that the pool's nodes offer, usable or
                   not.
+                format: int32
                 type: integer
               hints:
                 description: How to get a pod here, for each resource that the usable
@@ -233,9 +235,11 @@ spec:
                 type: integer
               nodeCount:
                 description: Nodes in the pool.
+                format: int32
                 type: integer
               usableGpuCount:
                 description: Those that are usable.
+                format: int32
                 type: integer
             type: object
         type: object

@@ -3,7 +3,9 @@ package io.gpuinventory.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.admin.ExplainCommand;
 import io.gpuinventory.admin.OperatorCommand;
+import io.gpuinventory.admin.PruneCommand;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.command.CaptureCommand;
 import io.gpuinventory.command.LabellerCommand;
@@ -73,6 +75,8 @@ public final class Main {
         commands.put("demo", DemoCommand::new);
         commands.put("capture", CaptureCommand::new);
         commands.put("plan", PlanCommand::new);
+        commands.put("explain", ExplainCommand::new);
+        commands.put("prune", PruneCommand::new);
         return commands;
     }
 

@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.command.HostOptions;
+import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.reconcile.FleetOperator;
@@ -26,6 +27,12 @@ import picocli.CommandLine.Spec;
         description = "Run the whole system on this machine and some sample nodes. Needs no cluster, and touches none.")
 public final class DemoCommand implements Callable<Integer> {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final String PROFILE = """
+            apiVersion: gpuinventory.io/v1alpha1
+            kind: GpuProfile
+            metadata: {name: sample-llm}
+            spec: {builtFor: ["8.0", "9.0", gfx942], cudaVersion: "12.4", minMemory: 24G}
+            """;
 
     @Spec
     private CommandSpec command;
@@ -46,7 +53,9 @@ public final class DemoCommand implements Callable<Integer> {
             SampleNode.all()
                     .forEach(sample -> label(
                             client, sample.node(), Probes.of(sample.machine().machine(), null)));
-            try (var operator = new FleetOperator(client, Clock.systemUTC(), () -> true)) {
+            client.resource(PROFILE).create();
+            try (var operator = new FleetOperator(
+                    client, Clock.systemUTC(), () -> true, MarkPolicy.NO_TAINTS, FleetOperator.NODES_PER_SECOND)) {
                 operator.watch();
                 operator.lead();
                 awaitRest(operator);

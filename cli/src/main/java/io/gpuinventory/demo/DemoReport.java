@@ -3,10 +3,12 @@ package io.gpuinventory.demo;
 import static java.util.Objects.requireNonNull;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.NodeState;
@@ -19,6 +21,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Shows what the labellers and the operator left in the cluster. */
 record DemoReport(Screen screen, KubernetesClient client) {
@@ -36,6 +40,7 @@ record DemoReport(Screen screen, KubernetesClient client) {
         printFleet(
                 client.resources(GpuFleet.class).withName(GpuFleet.NAME).get().getStatus());
         printPools();
+        all(GpuProfile.class).forEach(this::printProfile);
     }
 
     private void printInventories() {
@@ -88,8 +93,25 @@ record DemoReport(Screen screen, KubernetesClient client) {
                                 pool.getStatus().usableGpuCount(),
                                 pool.getStatus().freeDevices()))
                         .toList());
-        pools.forEach(pool -> printHints(
-                "pool " + pool.getMetadata().getName(), pool.getStatus().hints()));
+        pools.stream()
+                .limit(1)
+                .forEach(pool -> printHints(
+                        "pool " + pool.getMetadata().getName(), pool.getStatus().hints()));
+    }
+
+    private void printProfile(GpuProfile profile) {
+        String name = profile.getMetadata().getName();
+        screen.heading("Profile " + name + ", for an image that needs");
+        screen.block(Documents.yaml(profile.getSpec()));
+        screen.line();
+        Stream<List<@Nullable Object>> matches = all(Node.class).stream()
+                .filter(node -> node.getMetadata().getLabels().containsKey(LabelKeys.PROFILE_PREFIX + name))
+                .map(node -> Screen.row(node.getMetadata().getName(), Tone.GOOD.of("matches"), null));
+        Stream<List<@Nullable Object>> rejections = profile.getStatus().rejected().stream()
+                .map(rejected -> Screen.row(
+                        String.join(", ", rejected.examples()), Tone.BAD.of(rejected.reason()), rejected.message()));
+        screen.table("NODE VERDICT WHY", Stream.concat(matches, rejections).toList());
+        printHints("profile " + name, profile.getStatus().hints());
     }
 
     private void printHints(String subject, List<Hint> hints) {

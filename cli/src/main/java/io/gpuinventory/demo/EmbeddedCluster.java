@@ -10,6 +10,7 @@ import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +22,7 @@ import java.util.logging.LogManager;
 /** fabric8's API server, in this process and on loopback, with our CRDs. No kubeconfig is read. */
 final class EmbeddedCluster implements AutoCloseable {
     private static final List<Class<? extends HasMetadata>> KINDS =
-            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class);
+            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class);
 
     private final KubernetesMockServer server;
     private final KubernetesClient client;

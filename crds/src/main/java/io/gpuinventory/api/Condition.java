@@ -1,5 +1,7 @@
 package io.gpuinventory.api;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
@@ -42,6 +44,11 @@ public record Condition(
 
     public static Condition ready(boolean ready, String reason, String message, List<Condition> earlier, Instant now) {
         return ready(ready ? "True" : "False", reason, message, earlier, now);
+    }
+
+    /** The same, timed against these earlier conditions. */
+    public Condition following(List<Condition> earlier, Instant now) {
+        return ready(status, requireNonNull(reason), requireNonNull(message), earlier, now);
     }
 
     public Condition forGeneration(@Nullable Long generation) {

@@ -1,5 +1,8 @@
 package io.gpuinventory.terminal;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Keeps text from a driver or a user from being anything but text. */
@@ -23,5 +26,10 @@ public final class PlainText {
     /** "1 GPU", "8 GPUs". */
     public static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** "a, b, c, ...". */
+    public static String firstFew(List<String> names) {
+        return names.stream().limit(3).collect(joining(", ", "", names.size() > 3 ? ", ..." : ""));
     }
 }

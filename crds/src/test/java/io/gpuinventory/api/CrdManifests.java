@@ -10,8 +10,11 @@ import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
 import java.io.IOException;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +25,8 @@ import java.util.Optional;
 
 /** Generates the CRDs from the Java types, and mends what the generator cannot be told. */
 final class CrdManifests {
-    static final List<Class<? extends HasMetadata>> KINDS = List.of(GpuInventory.class, GpuPool.class, GpuFleet.class);
+    static final List<Class<? extends HasMetadata>> KINDS =
+            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class);
 
     private CrdManifests() {}
 
@@ -59,9 +63,39 @@ final class CrdManifests {
         root.setDescription(kind.getAnnotation(JsonClassDescription.class).value());
         Optional.ofNullable(root.getProperties().get("spec"))
                 .ifPresent(spec -> spec.setDescription("What this " + kind.getSimpleName() + " is about."));
+        var types = ((ParameterizedType) kind.getGenericSuperclass()).getActualTypeArguments();
+        markInts(root.getProperties().get("spec"), types[0]);
+        markInts(root.getProperties().get("status"), types[1]);
+        if (kind == GpuProfile.class) {
+            root.getProperties().get("spec").getProperties().values().forEach(CrdManifests::bound);
+        }
         JSONSchemaProps status = root.getProperties().get("status");
         status.setDescription("What was observed.");
         status.getProperties().get("conditions").setXKubernetesListType("map");
         status.getProperties().get("conditions").setXKubernetesListMapKeys(List.of("type"));
+    }
+
+    /** A number that the API server takes and Java's int cannot hold would stop every watch of the kind. */
+    private static void markInts(JSONSchemaProps schema, Type type) {
+        if (type == int.class || type == Integer.class) {
+            schema.setFormat("int32");
+        } else if (type instanceof ParameterizedType list && list.getRawType() == List.class) {
+            markInts(schema.getItems().getSchema(), list.getActualTypeArguments()[0]);
+        } else if (type instanceof Class<?> record && record.isRecord()) {
+            Arrays.stream(record.getRecordComponents())
+                    .forEach(field -> markInts(schema.getProperties().get(field.getName()), field.getGenericType()));
+        }
+    }
+
+    /** Moves a list's rule to its entries, so that an error names the entry. CEL's cost limit needs the bounds. */
+    private static void bound(JSONSchemaProps field) {
+        if ("array".equals(field.getType())) {
+            field.setMaxItems(64L);
+            field.getItems().getSchema().setXKubernetesValidations(field.getXKubernetesValidations());
+            field.setXKubernetesValidations(null);
+            bound(field.getItems().getSchema());
+        } else if ("string".equals(field.getType())) {
+            field.setMaxLength(512L);
+        }
     }
 }

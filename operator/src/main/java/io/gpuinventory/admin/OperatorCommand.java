@@ -1,21 +1,44 @@
 package io.gpuinventory.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.Api;
+import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.StatusServer;
+import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.reconcile.FleetOperator;
+import io.gpuinventory.reconcile.Leadership;
+import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Shutdown;
 import java.time.Clock;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
 
-@Command(name = "operator", description = "Turn the cluster's inventories into pools, a fleet and scheduling hints.")
+@Command(
+        name = "operator",
+        description = "Turn the cluster's inventories into pools, a fleet, profile labels and scheduling hints.")
 public final class OperatorCommand implements Callable<Integer> {
+    private static final Logger LOG = LoggerFactory.getLogger(OperatorCommand.class);
+    private static final Pattern TAINT_KEY = Pattern.compile("([a-z0-9][a-z0-9.-]*/)?[A-Za-z0-9][\\w.-]*");
+
+    @Spec
+    private CommandSpec command;
+
     @Mixin
     private ClusterOptions cluster;
 
@@ -25,22 +48,81 @@ public final class OperatorCommand implements Callable<Integer> {
             description = "For /healthz and /readyz; 0 takes any free port. Default: 8081.")
     private int httpPort = 8081;
 
+    @Option(
+            names = "--leader-elect",
+            description = "Write only while holding a Lease in the pod's or the context's namespace.")
+    private boolean leaderElect;
+
+    @Option(names = "--taint-unusable", description = "Taint nodes whose discrete GPUs are all unusable.")
+    private boolean taintUnusable;
+
+    @Option(
+            names = "--startup-taint",
+            paramLabel = "KEY",
+            description = "Lift this taint from a node once its GPUs are usable, or it has none for pods.")
+    private @Nullable String startupTaint;
+
+    @Option(
+            names = "--nodes-per-second",
+            paramLabel = "N",
+            description = "How many Nodes may be written each second. Default: 200.")
+    private int nodesPerSecond = FleetOperator.NODES_PER_SECOND;
+
     @Override
     public Integer call() throws InterruptedException {
-        try (KubernetesClient client = cluster.connect(Api.OPERATOR)) {
-            ApiErrors.outlastingOutage(() -> {
-                FleetOperator.requireKinds(client);
-                return client;
-            });
-            try (var server = new StatusServer(httpPort)) {
-                var operator = new FleetOperator(client, Clock.systemUTC(), () -> true);
-                server.report(operator);
-                Shutdown.onSignal(operator::close);
-                operator.watch();
-                operator.lead();
-                new CountDownLatch(1).await();
-            }
+        var policy = new MarkPolicy(taintUnusable, startupTaintKey());
+        if (nodesPerSecond < 1) {
+            throw new ParameterException(command.commandLine(), "--nodes-per-second must be 1 or more");
         }
-        return 0;
+        // A signal ends the process from its hook, which needs the client to release the lease: so it is not closed
+        // here.
+        KubernetesClient client = cluster.connect(Api.OPERATOR);
+        ApiErrors.outlastingOutage(() -> {
+            FleetOperator.requireKinds(client);
+            return client;
+        });
+        var server = new StatusServer(httpPort);
+        var election = new AtomicReference<Leadership>();
+        Supplier<Optional<Leadership>> leadership = () -> Optional.ofNullable(election.get());
+        var operator = new FleetOperator(
+                client,
+                Clock.systemUTC(),
+                () -> leadership.get().map(Leadership::held).orElse(!leaderElect),
+                policy,
+                nodesPerSecond);
+        server.report(operator);
+        Shutdown.onSignal(() -> {
+            operator.close();
+            leadership.get().ifPresent(Leadership::close);
+        });
+        operator.watch();
+        if (!leaderElect) {
+            operator.lead();
+            Thread.currentThread().join();
+        }
+        var lease = new Leadership(client, requireNonNullElse(client.getNamespace(), "default"));
+        election.set(lease);
+        LOG.info("standing by for the lease {}", Leadership.LEASE);
+        lease.awaitWin();
+        operator.lead();
+        lease.awaitLoss();
+        if (lease.closed()) {
+            return 0;
+        }
+        throw new CommandFailure("lost the lease " + Leadership.LEASE + ", and so stops");
+    }
+
+    /** People paste the whole taint, key=value:NoSchedule. */
+    private @Nullable String startupTaintKey() {
+        if (startupTaint == null) {
+            return null;
+        }
+        String key = startupTaint.strip().replaceFirst("[=:].*", "");
+        if (!TAINT_KEY.matcher(key).matches() || key.equals(LabelKeys.UNUSABLE_TAINT)) {
+            throw new ParameterException(
+                    command.commandLine(),
+                    "--startup-taint takes the key of a taint of your own, such as example.com/gpu-starting");
+        }
+        return key;
     }
 }

@@ -35,10 +35,6 @@ public final class Fleet {
     public static final int EXAMPLES = 3;
 
     private static final int MAX_LIST = 50;
-    /** The last releases that build for Maxwell, Pascal and Volta, and for Kepler. */
-    private static final CudaVersion LAST_BEFORE_TURING = new CudaVersion(12, 9);
-
-    private static final CudaVersion LAST_FOR_KEPLER = new CudaVersion(11, 8);
 
     private Fleet() {}
 
@@ -179,9 +175,7 @@ public final class Fleet {
                 .toList();
         Stream<CudaVersion> limits = Stream.concat(
                 live.stream().map(VendorView::cuda).filter(Objects::nonNull),
-                sms.stream()
-                        .filter(sm -> sm.level() < 75)
-                        .map(sm -> sm.major() < 5 ? LAST_FOR_KEPLER : LAST_BEFORE_TURING));
+                sms.stream().flatMap(sm -> sm.lastCuda().stream()));
         return archs.isEmpty()
                 ? null
                 : new FleetStatus.BuildTargets(

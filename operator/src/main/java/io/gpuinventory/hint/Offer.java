@@ -43,7 +43,14 @@ public record Offer(GpuNode node, VendorView gpus, @Nullable String resourceName
         return free.getCount() == 0 ? null : free.getMax();
     }
 
+    /** Whether a device of it is a whole GPU. */
+    public boolean whole() {
+        return resourceName == null || !resourceName.matches(".*/(mig-.*|[dtqc]px_.*)");
+    }
+
     private long free() {
-        return resourceName != null && gpus.usable() && node.available() ? node.free(resourceName) : 0;
+        return resourceName != null && gpus.usable() && node.available()
+                ? GpuNode.free(node.node(), node.pods(), resourceName)
+                : 0;
     }
 }

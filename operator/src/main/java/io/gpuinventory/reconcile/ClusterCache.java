@@ -7,8 +7,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.api.fleet.PoolStatus;
+import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.hint.Hints;
@@ -23,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 final class ClusterCache implements AutoCloseable {
     final Mirror<Node, NodeView> nodes;
     final Mirror<GpuPool, Stored<PoolSpec, PoolStatus>> pools;
+    final Mirror<GpuProfile, Stored<ProfileSpec, ProfileStatus>> profiles;
     final Mirror<GpuFleet, Stored<Void, FleetStatus>> fleets;
 
     private final Mirror<GpuInventory, InventoryView> inventories;
@@ -33,6 +37,7 @@ final class ClusterCache implements AutoCloseable {
     ClusterCache(KubernetesClient client, Runnable onChange) {
         nodes = new Mirror<>(client.nodes(), Node::new, NodeView::of, onChange);
         pools = new Mirror<>(client.resources(GpuPool.class), GpuPool::new, Stored::of, onChange);
+        profiles = new Mirror<>(client.resources(GpuProfile.class), GpuProfile::new, Stored::of, onChange);
         fleets = new Mirror<>(client.resources(GpuFleet.class), GpuFleet::new, Stored::of, onChange);
         inventories =
                 new Mirror<>(client.resources(GpuInventory.class), GpuInventory::new, InventoryView::of, onChange);
@@ -42,7 +47,7 @@ final class ClusterCache implements AutoCloseable {
                 RuntimeClass::new,
                 found -> true,
                 onChange);
-        all = List.of(nodes, pools, fleets, inventories, pods, runtimeClasses);
+        all = List.of(nodes, pools, profiles, fleets, inventories, pods, runtimeClasses);
     }
 
     /** Completes when every first list is whole. */

@@ -4,13 +4,16 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Backoff;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.StatusServer;
+import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.terminal.PlainText;
 import io.javaoperatorsdk.operator.Operator;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
@@ -20,7 +23,10 @@ import org.slf4j.LoggerFactory;
 
 /** The running operator. It watches from the start, so that a standby is warm, and writes once it is told to lead. */
 public final class FleetOperator implements StatusServer.Subject, AutoCloseable {
+    public static final int NODES_PER_SECOND = 200;
+
     private static final Logger LOG = LoggerFactory.getLogger(FleetOperator.class);
+    private static final Duration CUT_OFF_TOO_LONG = Duration.ofMinutes(10);
 
     private final KubernetesClient client;
     private final InstantSource clock;
@@ -28,25 +34,35 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
     private final ChangeSource changes = new ChangeSource(this::fleetExists);
     private final ClusterCache cache;
     private final FleetReconciler reconciler;
+    private final NodeWriter nodeWriter;
     private final Operator sdk;
+    private volatile Instant lastLive;
     private Instant nextCreation = Instant.MIN;
 
     /** @param leading asked before every write */
-    public FleetOperator(KubernetesClient client, InstantSource clock, BooleanSupplier leading) {
+    public FleetOperator(
+            KubernetesClient client,
+            InstantSource clock,
+            BooleanSupplier leading,
+            MarkPolicy policy,
+            int nodesPerSecond) {
         this.client = client;
         this.clock = clock;
         this.leading = leading;
+        lastLive = clock.instant();
         cache = new ClusterCache(client, changes::changed);
         sdk = new Operator(options -> options.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
                 .withConcurrentReconciliationThreads(1));
-        reconciler = new FleetReconciler(cache, changes, new Writes(client, clock, leading), clock);
+        var writes = new Writes(client, clock, leading);
+        nodeWriter = new NodeWriter(cache, writes, policy, nodesPerSecond);
+        reconciler = new FleetReconciler(cache, changes, writes, nodeWriter, clock);
         sdk.register(reconciler);
     }
 
     /** Fails at once where the CRDs are missing. */
     public static void requireKinds(KubernetesClient client) {
-        Stream.of(GpuInventory.class, GpuPool.class, GpuFleet.class)
+        Stream.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class)
                 .forEach(kind -> ApiErrors.requireKind(client, kind, GpuFleet.NAME));
     }
 
@@ -66,9 +82,13 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         return reconciler.settled();
     }
 
+    /** The SDK calls a disconnected informer healthy. A restart is the last thing to try for one that stays so. */
     @Override
     public boolean healthy() {
-        return true;
+        if (cache.live()) {
+            lastLive = clock.instant();
+        }
+        return clock.instant().isBefore(lastLive.plus(CUT_OFF_TOO_LONG));
     }
 
     @Override
@@ -79,6 +99,7 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
     @Override
     public void close() {
         sdk.stop();
+        nodeWriter.close();
         cache.close();
     }
 

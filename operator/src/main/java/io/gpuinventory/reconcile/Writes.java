@@ -8,8 +8,10 @@ import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Backoff;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.cluster.NodeEvents;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.WriteGuard;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashSet;
@@ -26,6 +28,9 @@ import org.slf4j.event.Level;
 
 /** The operator's one way to the API server. It drops writes that are in flight, and sits out those that fail. */
 final class Writes {
+    /** How soon to look again while writes are in flight or waiting out a failure. */
+    static final Duration RECHECK = Duration.ofSeconds(1);
+
     private static final Logger LOG = LoggerFactory.getLogger(Writes.class);
 
     private record Failure(int inARow, Instant retryAt) {}
@@ -84,6 +89,12 @@ final class Writes {
                                     .add("/status", wanted)
                                     .applyToStatus(api, Resources.named(shell, name)))
                     .ifPresent(Runnable::run);
+        }
+    }
+
+    void event(NodeEvents.Notice notice, Instant now) {
+        if (leading.getAsBoolean()) {
+            NodeEvents.record(client, notice, now);
         }
     }
 

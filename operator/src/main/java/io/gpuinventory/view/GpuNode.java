@@ -2,7 +2,6 @@ package io.gpuinventory.view;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import io.gpuinventory.api.inventory.Advertised;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -54,14 +53,10 @@ public record GpuNode(NodeView node, InventoryView inventory, List<PodView> pods
     }
 
     /** Allocatable less what pods request. */
-    public long free(String resourceName) {
-        long allocatable = node.advertised().stream()
-                .filter(resource -> resource.resourceName().equals(resourceName))
-                .mapToLong(Advertised::count)
-                .sum();
+    public static long free(NodeView node, List<PodView> pods, String resourceName) {
         return Math.max(
                 0,
-                allocatable
+                node.allocatable(resourceName)
                         - pods.stream()
                                 .mapToLong(pod -> pod.requests().getOrDefault(resourceName, 0L))
                                 .sum());

@@ -35,7 +35,7 @@ public final class GpuRequests {
     }
 
     /** An extended resource always has a limit, and its request is the same. */
-    private static List<Advertised> of(Container container) {
+    public static List<Advertised> of(Container container) {
         return container.getResources() == null
                 ? List.of()
                 : Advertised.among(container.getResources().getLimits());

@@ -32,6 +32,7 @@ public record NodeView(
         @Nullable Map<String, String> profileLabels,
         List<Taint> taints,
         List<Advertised> advertised,
+        List<String> conditionTypes,
         @Nullable NodeCondition gpuUsable,
         Instant created) {
 
@@ -57,7 +58,21 @@ public record NodeView(
                 metadata.getLabels().isEmpty() ? null : LabelKeys.under(LabelKeys.PROFILE_PREFIX, metadata.getLabels()),
                 List.copyOf(spec.getTaints()),
                 Advertised.among(status.getAllocatable()),
+                status.getConditions().stream()
+                        .map(each -> each.getType().intern())
+                        .toList(),
                 condition.apply(GPU_USABLE).orElse(null),
                 Instant.parse(metadata.getCreationTimestamp()));
+    }
+
+    public boolean hasProfile(String label) {
+        return profileLabels != null && profileLabels.containsKey(label);
+    }
+
+    public long allocatable(String resourceName) {
+        return advertised.stream()
+                .filter(resource -> resource.resourceName().equals(resourceName))
+                .mapToLong(Advertised::count)
+                .sum();
     }
 }

@@ -2,6 +2,7 @@ package io.gpuinventory.view;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,9 +14,6 @@ public record PodView(
         String nodeName,
         Map<String, Long> requests,
         @Nullable Boolean labellerReady) {
-    /** How labeller pods are known, in any namespace. */
-    public static final Map<String, String> LABELLER =
-            Map.of("app.kubernetes.io/name", "gpu-inventory", "app.kubernetes.io/component", "labeller");
 
     /** Null for a pod that is none of our business, as most are. */
     public static @Nullable PodView of(Pod pod) {
@@ -23,7 +21,7 @@ public record PodView(
         if (node == null || node.isEmpty() || finished(pod)) {
             return null;
         }
-        if (pod.getMetadata().getLabels().entrySet().containsAll(LABELLER.entrySet())) {
+        if (component(pod).filter("labeller"::equals).isPresent()) {
             boolean ready = pod.getStatus() != null
                     && pod.getStatus().getConditions().stream()
                             .anyMatch(condition ->
@@ -38,5 +36,12 @@ public record PodView(
         return pod.getStatus() != null
                 && ("Succeeded".equals(pod.getStatus().getPhase())
                         || "Failed".equals(pod.getStatus().getPhase()));
+    }
+
+    /** Which part of gpu-inventory a pod is, in any namespace. */
+    public static Optional<String> component(Pod pod) {
+        Map<String, String> labels = pod.getMetadata().getLabels();
+        return Optional.ofNullable(labels.get("app.kubernetes.io/component"))
+                .filter(component -> "gpu-inventory".equals(labels.get("app.kubernetes.io/name")));
     }
 }

@@ -11,6 +11,7 @@ import io.gpuinventory.api.inventory.NvidiaSoftware;
 import io.gpuinventory.api.inventory.Oversubscription;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.api.labels.LabelValues;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason of a verdict that is not true, with its remedy; else empty
  * @param leading whether they are among the node's candidates too; an iGPU beside a card is not
- * @param count physical GPUs that are not False
+ * @param wholeCount GPUs that are neither False nor partitioned
  * @param archs empty if that of any is unknown, like the other figures
  */
 public record VendorView(
@@ -30,12 +31,13 @@ public record VendorView(
         String reason,
         String remedy,
         boolean leading,
-        int count,
+        int wholeCount,
+        @Nullable String archLabel,
         Set<GpuArch> archs,
         @Nullable Long deviceMemoryBytes,
         Set<String> features,
         @Nullable String interconnect,
-        boolean partitioned,
+
         boolean oversubscribed,
         @Nullable String driverVersion,
         @Nullable CudaVersion cuda,
@@ -58,14 +60,14 @@ public record VendorView(
                 own.cause(status).map(Finding::reason).orElse(""),
                 own.cause(status).map(finding -> finding.remedyForAnyNode(node)).orElse(""),
                 Candidates.of(status).all().stream().anyMatch(gpu -> gpu.madeBy(vendor)),
-                own.notFalse().size(),
+                (int) own.notFalse().stream().filter(gpu -> !gpu.partitioned()).count(),
+                own.common(Gpu::arch).flatMap(LabelValues::from).orElse(null),
                 archs.size() == described.size() ? Set.copyOf(archs) : Set.of(),
                 own.least(Gpu::deviceMemoryBytes).orElse(null),
                 Set.copyOf(described.get(0).features().stream()
                         .filter(own::allHave)
                         .toList()),
                 own.common(Gpu::interconnectType).orElse(null),
-                described.stream().anyMatch(Gpu::partitioned),
                 Oversubscription.of(status, vendor).orElse(false),
                 nvidia.map(NvidiaSoftware::driverVersion)
                         .or(() -> amd.map(AmdSoftware::driverVersion))

@@ -55,6 +55,13 @@ public record Sm(int major, int minor) implements GpuArch, Comparable<Sm> {
         return List.of("bf16", "fp8", "fp4").subList(0, count);
     }
 
+    /** The last CUDA that builds for it; empty while every release does. */
+    public Optional<CudaVersion> lastCuda() {
+        return level() >= 75
+                ? Optional.empty()
+                : Optional.of(major < 5 ? new CudaVersion(11, 8) : new CudaVersion(12, 9));
+    }
+
     public int schedulersPerSm() {
         return level() == 60 ? 2 : 4;
     }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The labels of an inventory. Each is a promise about any GPU that a pod on the node may be given. */
 public final class InventoryLabels {
-    private static final List<Integer> MEMORY_TIERS_GB = List.of(8, 12, 16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256);
+    public static final List<Integer> MEMORY_TIERS_GB = List.of(8, 12, 16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256);
     private static final List<String> FEATURES = List.of("bf16", "fp8", "fp4");
 
     private final InventoryStatus status;

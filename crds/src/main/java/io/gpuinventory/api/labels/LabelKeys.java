@@ -10,11 +10,11 @@ public final class LabelKeys {
     public static final String PREFIX = Api.GROUP + "/";
     public static final String PROFILE_PREFIX = "profile." + PREFIX;
 
-    public static final String PRESENT = PREFIX + "present";
     public static final String USABLE = PREFIX + "usable";
     public static final String VENDOR = PREFIX + "vendor";
     public static final String PRODUCT = PREFIX + "product";
     public static final String ARCH = PREFIX + "arch";
+    public static final String MEMORY_MIB = PREFIX + "memory-mib";
     public static final String MEMORY_TIER = PREFIX + "memory-tier";
     public static final String PARTITIONING = PREFIX + "partitioning";
     public static final String OVERSUBSCRIBED = PREFIX + "oversubscribed";
@@ -24,6 +24,10 @@ public final class LabelKeys {
     public static final String UNUSABLE_TAINT = PREFIX + "unusable";
 
     private LabelKeys() {}
+
+    public static boolean ours(String key) {
+        return key.startsWith(PREFIX) || key.startsWith(PROFILE_PREFIX);
+    }
 
     public static String ready(Vendor vendor) {
         return PREFIX + vendor.runtime() + ".ready";

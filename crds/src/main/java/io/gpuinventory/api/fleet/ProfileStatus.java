@@ -1,0 +1,56 @@
+package io.gpuinventory.api.fleet;
+
+import com.fasterxml.jackson.annotation.JsonPropertyDescription;
+import io.fabric8.generator.annotation.Required;
+import io.gpuinventory.api.Api;
+import io.gpuinventory.api.ApiObject;
+import io.gpuinventory.api.Condition;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+@ApiObject
+public record ProfileStatus(
+        @JsonPropertyDescription("Nodes that have the profile's label.")
+        int matchingNodeCount,
+
+        @JsonPropertyDescription(
+                "Allocatable devices less what pods request, on those that are available. Absent where nothing is advertised.")
+        @Nullable
+        Long freeDevices,
+
+        @JsonPropertyDescription("The most that one pod could get now.") @Nullable
+        Long largestFreeOnOneNode,
+
+        @JsonPropertyDescription("How to get a pod onto them, for each resource that they advertise.")
+        List<Hint> hints,
+
+        @JsonPropertyDescription("Why the other GPU nodes do not match, commonest first.")
+        List<Rejected> rejected,
+
+        @JsonPropertyDescription("Ready: some node matches.")
+        List<Condition> conditions) {
+
+    public ProfileStatus {
+        hints = Api.orEmpty(hints);
+        rejected = Api.orEmpty(rejected);
+        conditions = Api.orEmpty(conditions);
+    }
+
+    @ApiObject
+    public record Rejected(
+            @Required @JsonPropertyDescription("In one word, such as ArchNotInBuild.")
+            String reason,
+
+            @JsonPropertyDescription("How many nodes.") int nodeCount,
+
+            @JsonPropertyDescription("The first few of them.")
+            List<String> examples,
+
+            @JsonPropertyDescription("The specifics.") @Nullable
+            String message) {
+
+        public Rejected {
+            examples = Api.orEmpty(examples);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+package io.gpuinventory.explain;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.Toleration;
+import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.inventory.NodeState;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.view.GpuNode;
+import io.gpuinventory.view.GpuRequests;
+import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.NodeView;
+import io.gpuinventory.view.PodView;
+import io.gpuinventory.view.VendorView;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Why a GPU pod is Pending, or may fail, node group by node group. It does not judge CPU, RAM, volumes or other pods' affinity. */
+public final class Explanation {
+
+    /** A Node with all its labels. {@code pods} are the others on it. */
+    public record Place(
+            NodeView node,
+            Map<String, String> labels,
+            @Nullable InventoryView inventory,
+            List<PodView> pods) {}
+
+    /** Nodes with the same GPUs and the same causes. */
+    public record Group(String hardware, List<Cause> causes, List<String> nodes) {}
+
+    private final PodSpec pod;
+    private final Map<String, Long> requests;
+    private final NodeChoice choice;
+    private final SelectorCauses selectorCauses;
+    private final boolean placed;
+
+    private Explanation(PodSpec pod, SelectorCauses selectorCauses) {
+        this.pod = pod;
+        this.selectorCauses = selectorCauses;
+        requests = new TreeMap<>(GpuRequests.of(pod));
+        choice = NodeChoice.of(pod);
+        placed = pod.getNodeName() != null && !pod.getNodeName().isEmpty();
+    }
+
+    /** The groups that come closest to fitting are first. */
+    public static List<Group> of(PodSpec pod, List<Place> places, Map<String, Optional<ProfileSpec>> profiles) {
+        var explanation = new Explanation(
+                pod,
+                new SelectorCauses(
+                        profiles,
+                        places.stream()
+                                .flatMap(place -> place.labels().keySet().stream())
+                                .collect(toSet())));
+        return places.stream()
+                .filter(place -> !explanation.placed || place.node().name().equals(pod.getNodeName()))
+                .collect(groupingBy(
+                        place -> new Group(hardware(place), explanation.causes(place), List.of()),
+                        mapping(place -> place.node().name(), toList())))
+                .entrySet()
+                .stream()
+                .map(same -> new Group(
+                        same.getKey().hardware(),
+                        same.getKey().causes(),
+                        same.getValue().stream().sorted().toList()))
+                .sorted(Comparator.comparing((Group group) -> group.causes().stream()
+                                .anyMatch(cause -> cause.reason().equals("NoGpu")))
+                        .thenComparingLong(group ->
+                                group.causes().stream().filter(Cause::blocking).count())
+                        .thenComparing(group -> group.nodes().get(0)))
+                .toList();
+    }
+
+    private static String hardware(Place place) {
+        return Stream.of(LabelKeys.PRODUCT, LabelKeys.ARCH)
+                .map(place.labels()::get)
+                .filter(Objects::nonNull)
+                .collect(joining(", "));
+    }
+
+    private List<Cause> causes(Place place) {
+        InventoryView inventory = place.inventory();
+        if (inventory != null
+                && inventory.state() == NodeState.NO_GPU
+                && (!requests.isEmpty() || choice.needsOurLabels())) {
+            return List.of(Cause.blocking("NoGpu", "The node has no GPU.", null));
+        }
+        var labels = new HashMap<>(place.labels());
+        labels.put(NodeChoice.NAME_FIELD, place.node().name());
+        List<Cause> causes = new ArrayList<>();
+        choice.unmet(labels).forEach(unmet -> causes.add(selectorCauses.of(unmet, labels, inventory)));
+        if (!placed) {
+            causes.addAll(ofNodeState(place.node()));
+        }
+        requests.forEach((resource, count) -> ofResource(place, resource, count).ifPresent(causes::add));
+        if (inventory != null) {
+            inventory.vendors().stream()
+                    .filter(gpus -> requests.isEmpty()
+                            ? gpus.leading()
+                            : requests.keySet().stream().anyMatch(gpus.vendor()::owns))
+                    .forEach(gpus -> ofGpus(gpus).ifPresent(causes::add));
+        }
+        return causes;
+    }
+
+    private List<Cause> ofNodeState(NodeView node) {
+        List<Cause> causes = new ArrayList<>();
+        if (node.cordoned()) {
+            causes.add(Cause.blocking("Cordoned", "The node is cordoned.", "kubectl uncordon <node>"));
+        }
+        if (!node.ready()) {
+            causes.add(Cause.blocking("NotReady", "The node is not Ready.", null));
+        }
+        node.taints().stream()
+                .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect())
+                        && !taint.getKey().matches("node.kubernetes.io/(unschedulable|not-ready|unreachable)"))
+                .filter(taint -> pod.getTolerations().stream().noneMatch(toleration -> tolerates(toleration, taint)))
+                .forEach(taint -> causes.add(Cause.blocking(
+                        "MissingToleration",
+                        "The pod does not tolerate the taint " + taint.getKey() + ":" + taint.getEffect() + ".",
+                        taint.getKey().equals(LabelKeys.UNUSABLE_TAINT)
+                                ? null
+                                : "If the pod belongs here, add: tolerations: [{key: " + taint.getKey()
+                                        + ", operator: Exists, effect: " + taint.getEffect() + "}]")));
+        return causes;
+    }
+
+    private static boolean tolerates(Toleration toleration, Taint taint) {
+        BiFunction<String, String, Boolean> anyOr =
+                (wanted, actual) -> wanted == null || wanted.isEmpty() || wanted.equals(actual);
+        return anyOr.apply(toleration.getEffect(), taint.getEffect())
+                && anyOr.apply(toleration.getKey(), taint.getKey())
+                && ("Exists".equals(toleration.getOperator())
+                        || requireNonNullElse(toleration.getValue(), "")
+                                .equals(requireNonNullElse(taint.getValue(), "")));
+    }
+
+    private static Optional<Cause> ofResource(Place place, String resource, long count) {
+        Vendor vendor = Vendor.ofResource(resource).orElseThrow();
+        List<Advertised> own = place.node().advertised().stream()
+                .filter(each -> vendor.owns(each.resourceName()))
+                .toList();
+        String live = own.stream()
+                .filter(each -> each.count() > 0)
+                .map(Advertised::resourceName)
+                .collect(joining(", "));
+        long allocatable = place.node().allocatable(resource);
+        Optional<VendorView> gpus = Optional.ofNullable(place.inventory())
+                .flatMap(inventory -> inventory.vendors().stream()
+                        .filter(each -> each.vendor() == vendor)
+                        .findFirst());
+        if (allocatable == 0
+                && live.isEmpty()
+                && gpus.filter(VendorView::usable).isPresent()) {
+            return Optional.of(
+                    own.isEmpty()
+                            ? Cause.blocking(
+                                    "NoDevicePlugin",
+                                    "The GPUs are usable, but no device plugin has ever offered " + resource + ".",
+                                    "Install the " + vendor.id()
+                                            + " device plugin, and let it tolerate the node's taints.")
+                            : Cause.blocking(
+                                    "NotAdvertised",
+                                    "The GPUs are usable, but the node offers 0 of " + resource
+                                            + ": its device plugin is down.",
+                                    Reason.NOT_ADVERTISED.remedy()));
+        }
+        if (allocatable < count) {
+            return Optional.of(Cause.blocking(
+                    "TooFewDevices",
+                    "The pod asks for " + count + " of " + resource + "; the node has " + allocatable
+                            + (allocatable == 0 && !live.isEmpty() ? ", but offers " + live : "") + ".",
+                    null));
+        }
+        long free = GpuNode.free(place.node(), place.pods(), resource);
+        return free < count
+                ? Optional.of(Cause.blocking(
+                        "NoFreeDevices",
+                        "The pod asks for " + count + " of " + resource + "; other pods leave " + free + " of "
+                                + allocatable + " free.",
+                        null))
+                : Optional.empty();
+    }
+
+    private Optional<Cause> ofGpus(VendorView gpus) {
+        if (!gpus.usable()) {
+            String verdict = gpus.verdict() == Verdict.FALSE ? "are unusable: " : "could not be judged: ";
+            return Optional.of(new Cause(
+                    gpus.reason(),
+                    false,
+                    "The " + gpus.vendor().id() + " GPUs " + verdict + gpus.reason() + ".",
+                    gpus.remedy()));
+        }
+        List<Long> lacking = RenderGroups.lacking(pod, gpus.renderGids());
+        return lacking.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Cause(
+                        "MissingRenderGroup",
+                        false,
+                        "The pod runs as a non-root user without the render group " + lacking
+                                + ", so it cannot open /dev/kfd.",
+                        "Add to the pod's spec: securityContext: {supplementalGroups: " + gpus.renderGids() + "}"));
+    }
+}

@@ -1,0 +1,87 @@
+package io.gpuinventory.explain;
+
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.gpuinventory.api.labels.LabelKeys;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A pod's nodeSelector and required node affinity: all of the first, and all of any one of the terms. */
+public record NodeChoice(List<NodeSelectorRequirement> selector, List<List<NodeSelectorRequirement>> terms) {
+    /** matchFields are judged as labels, with the Node's name under this key. */
+    static final String NAME_FIELD = "metadata.name";
+
+    public static NodeChoice of(PodSpec pod) {
+        return new NodeChoice(
+                new TreeMap<>(pod.getNodeSelector())
+                        .entrySet().stream()
+                                .map(label ->
+                                        new NodeSelectorRequirement(label.getKey(), "In", List.of(label.getValue())))
+                                .toList(),
+                Optional.ofNullable(pod.getAffinity())
+                        .map(affinity -> affinity.getNodeAffinity())
+                        .map(affinity -> affinity.getRequiredDuringSchedulingIgnoredDuringExecution())
+                        .stream()
+                        .flatMap(required -> required.getNodeSelectorTerms().stream())
+                        .map(term -> Stream.concat(term.getMatchExpressions().stream(), term.getMatchFields().stream())
+                                .toList())
+                        .toList());
+    }
+
+    /** Whether it would stop matching if our labels went. A steered pod's NotIn would not. */
+    public boolean needsOurLabels() {
+        return Stream.concat(selector.stream(), terms.stream().flatMap(List::stream))
+                .anyMatch(requirement -> LabelKeys.ours(requirement.getKey()) && !met(requirement, null));
+    }
+
+    /** Of the terms, the one that comes closest speaks. */
+    List<NodeSelectorRequirement> unmet(Map<String, String> labels) {
+        UnaryOperator<List<NodeSelectorRequirement>> failing = all -> all.stream()
+                .filter(requirement -> !met(requirement, labels.get(requirement.getKey())))
+                .toList();
+        return Stream.concat(
+                        failing.apply(selector).stream(),
+                        terms.stream().map(failing).min(Comparator.comparingInt(List::size)).orElse(List.of()).stream())
+                .toList();
+    }
+
+    static String describe(NodeSelectorRequirement requirement) {
+        String values = String.join(" or ", requirement.getValues());
+        return switch (requirement.getOperator()) {
+            case "In" -> requirement.getKey() + "=" + values;
+            case "NotIn" -> requirement.getKey() + " other than " + values;
+            case "Gt" -> requirement.getKey() + " above " + values;
+            case "Lt" -> requirement.getKey() + " below " + values;
+            case "Exists" -> requirement.getKey();
+            default -> "no " + requirement.getKey();
+        };
+    }
+
+    private static boolean met(NodeSelectorRequirement requirement, @Nullable String value) {
+        List<String> values = requirement.getValues();
+        boolean listed = value != null && values.contains(value);
+        return switch (requirement.getOperator()) {
+            case "In" -> listed;
+            case "NotIn" -> !listed;
+            case "Exists" -> value != null;
+            case "DoesNotExist" -> value == null;
+            case "Gt" -> compare(value, values) > 0;
+            case "Lt" -> compare(value, values) < 0;
+            default -> false;
+        };
+    }
+
+    /** 0, which meets neither Gt nor Lt, unless both are integers. */
+    private static int compare(@Nullable String value, List<String> bounds) {
+        boolean integers = value != null
+                && bounds.size() == 1
+                && Stream.of(value, bounds.get(0)).allMatch(text -> text.matches("-?[0-9]{1,18}"));
+        return integers ? Long.compare(Long.parseLong(value), Long.parseLong(bounds.get(0))) : 0;
+    }
+}

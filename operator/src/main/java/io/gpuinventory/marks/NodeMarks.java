@@ -1,0 +1,48 @@
+package io.gpuinventory.marks;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.fabric8.kubernetes.api.model.Taint;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.view.NodeView;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that the operator puts on a Node.
+ *
+ * @param taints the Node's whole list, other people's included
+ */
+public record NodeMarks(
+        Map<String, String> profileLabels,
+        List<Taint> taints,
+        @Nullable Usability condition) {
+
+    /** The GpuUsable condition without its times. */
+    public record Usability(String status, String reason, String message) {}
+
+    public static NodeMarks on(NodeView node) {
+        NodeCondition condition = node.gpuUsable();
+        return new NodeMarks(
+                requireNonNullElse(node.profileLabels(), Map.of()),
+                node.taints(),
+                condition == null
+                        ? null
+                        : new Usability(
+                                condition.getStatus(),
+                                requireNonNullElse(condition.getReason(), ""),
+                                requireNonNullElse(condition.getMessage(), "")));
+    }
+
+    /** The Node as if we had never been there. */
+    public NodeMarks cleared() {
+        return new NodeMarks(
+                Map.of(),
+                taints.stream()
+                        .filter(taint -> !taint.getKey().equals(LabelKeys.UNUSABLE_TAINT))
+                        .toList(),
+                null);
+    }
+}

@@ -1,0 +1,113 @@
+package io.gpuinventory.profile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.gpuinventory.api.arch.BuildTarget;
+import io.gpuinventory.api.arch.CudaVersion;
+import io.gpuinventory.api.arch.Gfx;
+import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.arch.Sm;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An image's GPU code, and the rules of what runs where.
+ *
+ * @param spelling the targets as the user wrote them
+ */
+record Build(
+        List<BuildTarget> targets,
+        String spelling,
+        @Nullable CudaVersion cuda) {
+    private static final Set<Integer> JETSONS = Set.of(53, 62, 72, 87);
+    private static final CudaVersion JETSON_RUNS_DESKTOP_CUBINS = new CudaVersion(13, 2);
+
+    /** @param driver the newest CUDA that the node's driver supports */
+    Optional<Rejection> rejection(GpuArch arch, @Nullable CudaVersion driver) {
+        return arch instanceof Sm sm ? onNvidia(sm, driver) : onAmd((Gfx) arch);
+    }
+
+    boolean hasRocmCode() {
+        return targets.stream().anyMatch(BuildTarget.Rocm.class::isInstance);
+    }
+
+    private Optional<Rejection> onNvidia(Sm gpu, @Nullable CudaVersion driver) {
+        List<BuildTarget.Cuda> fitting = targets.stream()
+                .filter(BuildTarget.Cuda.class::isInstance)
+                .map(BuildTarget.Cuda.class::cast)
+                .filter(target -> runs(target, gpu, driver))
+                .toList();
+        if (!targets.isEmpty() && fitting.isEmpty()) {
+            return Rejection.because("ArchNotInBuild", gpu + " runs none of " + spelling);
+        }
+        if (cuda == null) {
+            return Optional.empty();
+        }
+        if (cuda.compareTo(gpu.lastCuda().orElse(cuda)) > 0) {
+            return Rejection.because(
+                    "ArchNotInBuild",
+                    "CUDA " + cuda + " has no code for " + gpu + ": the last that does is "
+                            + gpu.lastCuda().orElseThrow());
+        }
+        if (driver == null) {
+            return Rejection.unknown("the driver's CUDA version is not known");
+        }
+        if (driver.major() < cuda.major()) {
+            return Rejection.because(
+                    "DriverTooOld",
+                    "the driver runs CUDA up to " + driver + ", and the image needs " + cuda.major() + ".0 or newer");
+        }
+        boolean onlyPtx = !fitting.isEmpty() && fitting.stream().allMatch(BuildTarget.Cuda::ptx);
+        return onlyPtx && driver.compareTo(cuda) < 0
+                ? Rejection.because(
+                        "DriverTooOld",
+                        gpu + " runs only the image's PTX, and a driver for CUDA " + driver + " cannot compile that of "
+                                + cuda)
+                : Optional.empty();
+    }
+
+    private boolean runs(BuildTarget.Cuda target, Sm gpu, @Nullable CudaVersion driver) {
+        Sm built = target.sm();
+        boolean sameFamily = built.major() == gpu.major() && built.minor() <= gpu.minor();
+        return built.equals(gpu)
+                || switch (target.scope()) {
+                    case EXACT -> false;
+                    case FAMILY -> sameFamily;
+                    case USUAL ->
+                        target.ptx()
+                                ? built.compareTo(gpu) < 0
+                                : sameFamily && !JETSONS.contains(built.level()) && takesDesktopCubins(gpu, driver);
+                };
+    }
+
+    private boolean takesDesktopCubins(Sm gpu, @Nullable CudaVersion driver) {
+        boolean lifted = gpu.major() >= 7
+                && driver != null
+                && Stream.of(driver, requireNonNullElse(cuda, driver))
+                        .allMatch(version -> version.compareTo(JETSON_RUNS_DESKTOP_CUBINS) >= 0);
+        return lifted || !JETSONS.contains(gpu.level());
+    }
+
+    private Optional<Rejection> onAmd(Gfx gpu) {
+        if (targets.isEmpty()
+                || has(gpu.toString())
+                || gpu.generic().filter(this::has).isPresent()) {
+            return Optional.empty();
+        }
+        String viaOverride = gpu.overrideTarget()
+                .map(Gfx::toString)
+                .filter(this::has)
+                .map(other -> "; it would run the " + other + " code only with HSA_OVERRIDE_GFX_VERSION="
+                        + gpu.override().orElseThrow() + ", which is not supported. If you set that, add " + gpu
+                        + " to builtFor")
+                .orElse("");
+        return Rejection.because("ArchNotInBuild", gpu + " runs none of " + spelling + viaOverride);
+    }
+
+    private boolean has(String rocmTarget) {
+        return targets.contains(new BuildTarget.Rocm(rocmTarget));
+    }
+}

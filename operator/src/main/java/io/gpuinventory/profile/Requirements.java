@@ -1,0 +1,183 @@
+package io.gpuinventory.profile;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.gpuinventory.api.arch.BuildTarget;
+import io.gpuinventory.api.arch.CudaVersion;
+import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.arch.MemorySize;
+import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.labels.InventoryLabels;
+import io.gpuinventory.terminal.PlainText;
+import io.gpuinventory.view.VendorView;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A profile's spec, parsed once, and the checks that a vendor's GPUs on a node must pass, in order. */
+public final class Requirements {
+    /** Closer than this, a miss is likely a matter of units or of memory that ECC takes. */
+    private static final double NEAR_MISS = 0.9;
+
+    private final Set<Vendor> vendors;
+    private final Build build;
+    private final String minMemoryText;
+    private final long minMemory;
+    private final int minCount;
+    private final List<String> features;
+    private final List<String> interconnects;
+    private final boolean allowOversubscribed;
+
+    /** @throws IllegalArgumentException for a value that only a CRD of another release lets through */
+    public Requirements(ProfileSpec spec) {
+        build = new Build(
+                spec.builtFor().stream()
+                        .flatMap(entry -> parsed("builtFor", entry, BuildTarget::parse).stream())
+                        .toList(),
+                PlainText.line(String.join(", ", spec.builtFor()), 200),
+                spec.cudaVersion() == null ? null : parsed("cudaVersion", spec.cudaVersion(), CudaVersion::parse));
+        boolean cudaImage = build.cuda() != null && !build.hasRocmCode();
+        vendors = spec.vendors().isEmpty()
+                ? (cudaImage ? EnumSet.of(Vendor.NVIDIA) : EnumSet.allOf(Vendor.class))
+                : EnumSet.copyOf(spec.vendors().stream()
+                        .map(vendor -> parsed("vendors", vendor, Vendor::of))
+                        .toList());
+        minMemoryText = spec.minMemory() == null
+                ? ""
+                : String.valueOf(spec.minMemory().getValue()).strip();
+        minMemory = spec.minMemory() == null ? 0 : parsed("minMemory", minMemoryText, MemorySize::parse);
+        minCount = requireNonNullElse(spec.minCount(), 1);
+        features = lowerCase(spec.features());
+        interconnects = lowerCase(spec.interconnects());
+        allowOversubscribed = Boolean.TRUE.equals(spec.allowOversubscribed());
+    }
+
+    boolean wants(Vendor vendor) {
+        return vendors.contains(vendor);
+    }
+
+    boolean needsWholeGpus() {
+        return minCount > 1;
+    }
+
+    Optional<Rejection> rejection(VendorView gpus) {
+        return Stream.<Function<VendorView, Optional<Rejection>>>of(
+                        this::vendor,
+                        Requirements::usable,
+                        this::code,
+                        this::memory,
+                        this::count,
+                        this::features,
+                        this::interconnect,
+                        this::sharing)
+                .flatMap(check -> check.apply(gpus).stream())
+                .findFirst();
+    }
+
+    private Optional<Rejection> vendor(VendorView gpus) {
+        return wants(gpus.vendor())
+                ? Optional.empty()
+                : Rejection.because(
+                        "WrongVendor",
+                        "the GPUs are " + gpus.vendor().id() + ", and the profile is for "
+                                + vendors.stream().map(Vendor::id).collect(joining(", ")));
+    }
+
+    private static Optional<Rejection> usable(VendorView gpus) {
+        return switch (gpus.verdict()) {
+            case TRUE -> Optional.empty();
+            case FALSE ->
+                Rejection.because("Unusable", "the " + gpus.vendor().id() + " GPUs cannot be used: " + gpus.reason());
+            case UNKNOWN ->
+                Rejection.unknown("the " + gpus.vendor().id() + " GPUs could not be judged: " + gpus.reason());
+        };
+    }
+
+    private Optional<Rejection> code(VendorView gpus) {
+        if (gpus.archs().isEmpty() && (!build.targets().isEmpty() || build.cuda() != null)) {
+            return Rejection.unknown("the architecture of a GPU is not known");
+        }
+        return gpus.archs().stream()
+                .sorted(Comparator.comparing(GpuArch::toString))
+                .flatMap(arch -> build.rejection(arch, gpus.cuda()).stream())
+                .findFirst();
+    }
+
+    private Optional<Rejection> memory(VendorView gpus) {
+        Long bytes = gpus.deviceMemoryBytes();
+        if (minMemory == 0 || (bytes != null && bytes >= minMemory)) {
+            return Optional.empty();
+        }
+        if (bytes == null) {
+            return Rejection.unknown("the memory of a GPU is not known");
+        }
+        long gb = bytes / MemorySize.GB;
+        long soldAs = InventoryLabels.MEMORY_TIERS_GB.stream()
+                .filter(tier -> tier <= gb && tier >= gb * NEAR_MISS)
+                .max(Comparator.naturalOrder())
+                .map(Long::valueOf)
+                .orElse(gb);
+        String nearMiss = bytes >= minMemory * NEAR_MISS
+                ? ". " + minMemoryText + " just excludes this " + soldAs + " GB device: use " + soldAs + "G"
+                : "";
+        return Rejection.because(
+                "NotEnoughMemory",
+                "a device has " + bytes / MemorySize.MIB + " MiB, less than " + minMemoryText + nearMiss);
+    }
+
+    private Optional<Rejection> count(VendorView gpus) {
+        // Several shares of a time-sliced resource may all be one GPU.
+        int whole = gpus.oversubscribed() ? 0 : gpus.wholeCount();
+        return needsWholeGpus() && whole < minCount
+                ? Rejection.because(
+                        "TooFewGpus",
+                        "the node offers " + PlainText.count(whole, "whole GPU") + ", and the profile needs "
+                                + minCount)
+                : Optional.empty();
+    }
+
+    private Optional<Rejection> features(VendorView gpus) {
+        List<String> lacking = features.stream()
+                .filter(feature -> !gpus.features().contains(feature))
+                .toList();
+        return lacking.isEmpty()
+                ? Optional.empty()
+                : Rejection.because("FeatureMissing", "the GPUs lack " + String.join(", ", lacking));
+    }
+
+    private Optional<Rejection> interconnect(VendorView gpus) {
+        String link = gpus.interconnect();
+        if (interconnects.isEmpty() || (link != null && interconnects.contains(link))) {
+            return Optional.empty();
+        }
+        return link == null
+                ? Rejection.unknown("the interconnect of a GPU is not known")
+                : Rejection.because(
+                        "WrongInterconnect", "the GPUs are on " + link + ", not " + String.join(" or ", interconnects));
+    }
+
+    private Optional<Rejection> sharing(VendorView gpus) {
+        return gpus.oversubscribed() && !allowOversubscribed
+                ? Rejection.because(
+                        "Oversubscribed",
+                        "the GPUs are shared by time-slicing or MPS; set allowOversubscribed: true to accept that")
+                : Optional.empty();
+    }
+
+    private static <T> T parsed(String field, String text, Function<String, Optional<T>> parser) {
+        return parser.apply(text)
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "this operator does not understand '" + PlainText.line(text, 60) + "' in " + field));
+    }
+
+    private static List<String> lowerCase(List<String> words) {
+        return words.stream().map(word -> word.strip().toLowerCase(Locale.ROOT)).toList();
+    }
+}
