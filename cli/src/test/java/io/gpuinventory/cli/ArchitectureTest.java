@@ -14,7 +14,8 @@ class ArchitectureTest {
             .importPackages("io.gpuinventory");
     private static final String[] LABELLER =
             in("host", "facts", "probe", "assess", "publish", "agent", "capture", "plan", "command");
-    private static final String[] OPERATOR = in("view", "hint", "pool", "fleet", "reconcile", "admin");
+    private static final String[] OPERATOR =
+            in("view", "hint", "pool", "fleet", "profile", "marks", "explain", "reconcile", "admin");
 
     @Test
     void labellerAndOperatorNeverDependOnEachOther() {
@@ -30,7 +31,7 @@ class ArchitectureTest {
     @Test
     void theMiddleStepsDoNoInputOrOutput() {
         forbid(
-                in("facts", "assess", "api.labels", "hint", "pool", "fleet"),
+                in("facts", "assess", "api.labels", "hint", "pool", "fleet", "profile", "marks", "explain"),
                 "io.fabric8.kubernetes.client..",
                 "io.gpuinventory.cluster..",
                 "io.gpuinventory.probe..",

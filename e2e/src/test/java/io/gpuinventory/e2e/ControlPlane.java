@@ -101,7 +101,10 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
 
     void installCrds() {
         kubectl("apply", "-f", "../crds");
-        kubectl("wait", "--for=condition=Established", "crd", "--all");
+        awaitCrds(); }
+
+void awaitCrds() {
+await().until(() -> kubectl("api-resources", "--api-group=gpuinventory.io", "-o", "name").lines().count() == 4);
     }
 
     String kubectl(Object... arguments) {
@@ -132,6 +135,12 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     Daemon start(ProcessBuilder command) {
         products.add(new Daemon(command, folder.resolve("product-" + ++logs + ".log")));
         return products.get(products.size() - 1);
+    }
+
+    /** Lets it live to the end of the class. */
+    void keep(Daemon product) {
+        products.remove(product);
+        components.add(product);
     }
 
     /** Runs a command of the product to its end. */

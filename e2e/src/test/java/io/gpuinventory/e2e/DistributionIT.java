@@ -75,6 +75,8 @@ class DistributionIT {
                     .containsPattern("sample-h100 +Ready +nvidia +NVIDIA H100 80GB HBM3 +sm_90 +8/8 +80Gi")
                     .containsPattern("sample-gfx1036 +Unusable .* RocmRuntimeMissing")
                     .containsPattern("sample-broken +Unusable .* DriverVersionMismatch")
+                    .containsPattern("sample-h100 +matches")
+                    .containsPattern("sample-rtx5090 +ArchNotInBuild +sm_120 runs none of")
                     .contains(
                             "this-machine", "gpuinventory.io/arch=sm_120", "ask for amd.com/gpu", "supplementalGroups");
             assertThat(result.err()).isEmpty();

@@ -10,9 +10,13 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.client.Watcher;
+import io.fabric8.kubernetes.client.WatcherException;
 import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.LabelKeys;
@@ -21,9 +25,11 @@ import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import java.time.Clock;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Hand-made Nodes, and pods for them. */
 record Nodes(ControlPlane cluster) {
@@ -120,6 +126,46 @@ record Nodes(ControlPlane cluster) {
     String schedule(Pod pod) {
         cluster.client.resource(pod).create();
         return await().until(() -> cluster.client.resource(pod).get().getSpec().getNodeName(), Objects::nonNull);
+    }
+
+    static String profileYaml(String name, String spec) {
+        return "apiVersion: gpuinventory.io/v1alpha1\nkind: GpuProfile\nmetadata: {name: " + name + "}\nspec: " + spec
+                + "\n";
+    }
+
+    void profile(String name, String spec) {
+        cluster.apply(profileYaml(name, spec));
+    }
+
+    ProfileStatus profileStatus(String name) {
+        return await().until(
+                        () -> cluster.client
+                                .resources(GpuProfile.class)
+                                .withName(name)
+                                .get()
+                                .getStatus(),
+                        Objects::nonNull);
+    }
+
+    /** The nodes that have a profile's label. */
+    List<String> selected(String profile) {
+        return cluster.client.nodes().withLabel(LabelKeys.PROFILE_PREFIX + profile).list().getItems().stream()
+                .map(node -> node.getMetadata().getName())
+                .toList();
+    }
+
+    static <T> Watcher<T> watcher(Consumer<T> onEach) {
+        return new Watcher<>() {
+            @Override
+            public void eventReceived(Action action, T resource) {
+                onEach.accept(resource);
+            }
+
+            @Override
+            public void onClose(WatcherException cause) {
+                System.err.println("a test's watch ended: " + cause);
+            }
+        };
     }
 
     void removeAll() {

@@ -1,0 +1,71 @@
+package io.gpuinventory.view;
+
+import static java.util.stream.Collectors.joining;
+
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.inventory.GpuInventory;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Builds nodes from inventories in YAML, as any labeller might have written them. */
+public final class Cluster {
+    private static final KubernetesSerialization YAML = new KubernetesSerialization();
+
+    private Cluster() {}
+
+    public static <T> T parse(String yaml, Class<T> type) {
+        return YAML.unmarshal("---\n" + yaml, type);
+    }
+
+    /** {@code more} is further fields of each GPU. */
+    public static String gpus(String arch, int count, long mib, String more) {
+        return IntStream.range(0, count)
+                .mapToObj(i ->
+                        "{id: '%s-%d', vendor: %s, product: Card, arch: %s, usable: 'True', features: %s, memory: {totalBytes: %d}%s}"
+                                .formatted(
+                                        arch,
+                                        i,
+                                        arch.startsWith("gfx") ? "amd" : "nvidia",
+                                        arch,
+                                        GpuArch.parse(arch).orElseThrow().features(),
+                                        mib << 20,
+                                        more.isEmpty() ? "" : ", " + more))
+                .collect(joining(", "));
+    }
+
+    public static InventoryView inventory(String status) {
+        return InventoryView.of(parse("{metadata: {name: a}, status: {" + status + "}}", GpuInventory.class));
+    }
+
+    public static NodeBuilder node(String name) {
+        return new NodeBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .withCreationTimestamp(Instant.EPOCH.toString())
+                .addToLabels("kubernetes.io/hostname", name)
+                .endMetadata()
+                .withNewSpec()
+                .endSpec()
+                .withNewStatus()
+                .addNewCondition()
+                .withType("Ready")
+                .withStatus("True")
+                .endCondition()
+                .endStatus();
+    }
+
+    public static NodeBuilder node(String name, String resource, int count) {
+        return node(name)
+                .editStatus()
+                .addToAllocatable(resource, new Quantity(Integer.toString(count)))
+                .endStatus();
+    }
+
+    public static GpuNode join(NodeBuilder node, String status, PodView... pods) {
+        return new GpuNode(NodeView.of(node.build()), inventory(status), List.of(pods));
+    }
+}
