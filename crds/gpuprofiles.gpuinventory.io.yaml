@@ -61,9 +61,6 @@ spec:
                   - message: write a target such as sm_90, sm_90a, compute_90, "9.0+PTX",
                       gfx942 or gfx11-generic
                     rule: self.lowerAscii().matches(r'^[;,\s]*((((sm|compute)_?[1-9][0-9]{1,2}|[1-9][0-9]?[.][0-9])[af]?([+]ptx)?|(gfx[1-9][0-9]{1,2}[0-9a-f]|gfx[1-9][0-9]?(-[0-9])?-generic)(:(xnack|sramecc)[+-]){0,2}|kepler|maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell)([;,\s]+|$))+$')
-                  - message: write a target such as sm_90, sm_90a, compute_90, "9.0+PTX",
-                      gfx942 or gfx11-generic
-                    rule: self.lowerAscii().matches(r'^[;,\s]*((((sm|compute)_?[1-9][0-9]{1,2}|[1-9][0-9]?[.][0-9])[af]?([+]ptx)?|(gfx[1-9][0-9]{1,2}[0-9a-f]|gfx[1-9][0-9]?(-[0-9])?-generic)(:(xnack|sramecc)[+-]){0,2}|kepler|maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell)([;,\s]+|$))+$')
                 maxItems: 64
                 type: array
               cudaVersion:
@@ -75,17 +72,12 @@ spec:
                 - message: write a CUDA version in quotes, such as "12.8"
                   rule: self.matches('(?i)^ *v?([1-9][0-9]?)(?:[.]([0-9]{1,2}))?(?:[.][0-9]{1,4})?
                     *$')
-                - message: write a CUDA version in quotes, such as "12.8"
-                  rule: self.matches('(?i)^ *v?([1-9][0-9]?)(?:[.]([0-9]{1,2}))?(?:[.][0-9]{1,4})?
-                    *$')
               features:
                 description: 'Number formats that it needs: bf16, fp8, fp4.'
                 items:
                   maxLength: 512
                   type: string
                   x-kubernetes-validations:
-                  - message: write bf16, fp8 or fp4
-                    rule: self.trim().lowerAscii() in ['bf16', 'fp8', 'fp4']
                   - message: write bf16, fp8 or fp4
                     rule: self.trim().lowerAscii() in ['bf16', 'fp8', 'fp4']
                 maxItems: 64
@@ -99,8 +91,6 @@ spec:
                   x-kubernetes-validations:
                   - message: write nvlink, xgmi or pcie
                     rule: self.trim().lowerAscii() in ['nvlink', 'xgmi', 'pcie']
-                  - message: write nvlink, xgmi or pcie
-                    rule: self.trim().lowerAscii() in ['nvlink', 'xgmi', 'pcie']
                 maxItems: 64
                 type: array
               minCount:
@@ -108,8 +98,6 @@ spec:
                 format: int32
                 type: integer
                 x-kubernetes-validations:
-                - message: write a number of GPUs from 1 to 1024
-                  rule: self >= 1 && self <= 1024
                 - message: write a number of GPUs from 1 to 1024
                   rule: self >= 1 && self <= 1024
               minMemory:
@@ -123,17 +111,12 @@ spec:
                 - message: write an amount with its unit, such as 40G or 16Gi
                   rule: type(self) == string && self.matches('(?i)^ *([0-9]{1,6}(?:[.][0-9]{1,3})?)
                     *([mgt])(i?)b? *$')
-                - message: write an amount with its unit, such as 40G or 16Gi
-                  rule: type(self) == string && self.matches('(?i)^ *([0-9]{1,6}(?:[.][0-9]{1,3})?)
-                    *([mgt])(i?)b? *$')
               vendors:
                 description: 'nvidia, amd or both. Default: any that the rest allows.'
                 items:
                   maxLength: 512
                   type: string
                   x-kubernetes-validations:
-                  - message: write nvidia or amd
-                    rule: self.trim().lowerAscii() in ['nvidia', 'amd']
                   - message: write nvidia or amd
                     rule: self.trim().lowerAscii() in ['nvidia', 'amd']
                 maxItems: 64

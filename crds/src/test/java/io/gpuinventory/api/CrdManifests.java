@@ -89,6 +89,9 @@ final class CrdManifests {
 
     /** Moves a list's rule to its entries, so that an error names the entry. CEL's cost limit needs the bounds. */
     private static void bound(JSONSchemaProps field) {
+        // The generator sees a record component's rule twice.
+        field.setXKubernetesValidations(
+                field.getXKubernetesValidations().stream().distinct().toList());
         if ("array".equals(field.getType())) {
             field.setMaxItems(64L);
             field.getItems().getSchema().setXKubernetesValidations(field.getXKubernetesValidations());
