@@ -15,14 +15,12 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -32,12 +30,6 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEachCallback {
     /** The product's processes are these users, so that the audit log can tell what they asked. */
     private static final List<String> USERS = List.of("admin", "labeller", "operator");
-
-    static {
-        Awaitility.setDefaultTimeout(Duration.ofSeconds(Long.getLong("patience", 90)));
-        Awaitility.setDefaultPollInterval(Duration.ofMillis(100));
-        Awaitility.setDefaultPollDelay(Duration.ZERO);
-    }
 
     private final List<String> extraFlags;
     private final List<Daemon> components = new ArrayList<>();
@@ -59,6 +51,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     public void beforeAll(ExtensionContext context) throws Exception {
         Stream.of("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
                 .forEach(Binaries::of);
+        Patience.set();
         folder = Path.of("target", "clusters", context.getRequiredTestClass().getSimpleName())
                 .toAbsolutePath();
         Shell.run("rm", "-rf", folder).succeeded();
@@ -101,10 +94,14 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
 
     void installCrds() {
         kubectl("apply", "-f", "../crds");
-        awaitCrds(); }
+        awaitCrds();
+    }
 
-void awaitCrds() {
-await().until(() -> kubectl("api-resources", "--api-group=gpuinventory.io", "-o", "name").lines().count() == 4);
+    void awaitCrds() {
+        await().until(() -> kubectl("api-resources", "--api-group=gpuinventory.io", "-o", "name")
+                        .lines()
+                        .count()
+                == 4);
     }
 
     String kubectl(Object... arguments) {
@@ -186,6 +183,12 @@ await().until(() -> kubectl("api-resources", "--api-group=gpuinventory.io", "-o"
                 "compact",
                 new ObjectMapper().readTree(status).at("/0/Status/header/revision"));
         assertThat(result.out() + result.err()).contains("compacted");
+    }
+
+    /** For one of the chart's service accounts. */
+    String token(String account, String... flags) {
+        return kubectl("create", "token", account, "-n", Chart.NAMESPACE, List.of(flags))
+                .strip();
     }
 
     Path folder() {
@@ -293,7 +296,7 @@ await().until(() -> kubectl("api-resources", "--api-group=gpuinventory.io", "-o"
 
     private Daemon component(String program, Object... flags) {
         components.add(new Daemon(
-                new ProcessBuilder(Shell.words(Binaries.of(program), Shell.words(flags))),
+                new ProcessBuilder(Shell.words(Binaries.of(program), List.of(flags))),
                 folder.resolve(program + ".log")));
         return components.get(components.size() - 1);
     }

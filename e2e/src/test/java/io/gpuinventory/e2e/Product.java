@@ -2,6 +2,7 @@ package io.gpuinventory.e2e;
 
 import io.gpuinventory.testing.Shell;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The built distribution. */
 final class Product {
@@ -16,7 +17,7 @@ final class Product {
     }
 
     static ProcessBuilder commandAt(Path home, Object... arguments) {
-        var command = new ProcessBuilder(Shell.words(home.resolve("bin/gpu-inventory"), Shell.words(arguments)));
+        var command = new ProcessBuilder(Shell.words(home.resolve("bin/gpu-inventory"), List.of(arguments)));
         command.environment()
                 .keySet()
                 .removeIf(name -> name.startsWith("KUBERNETES_") || name.startsWith("GPU_INVENTORY_"));

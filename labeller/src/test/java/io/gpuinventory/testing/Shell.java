@@ -55,8 +55,6 @@ public final class Shell {
     /** Lists among the parts are spliced in. */
     public static List<String> words(Object... parts) {
         return Arrays.stream(parts)
-                .flatMap(part -> part instanceof List<?> list ? list.stream() : Stream.of(part))
-                .map(String::valueOf)
-                .toList();
+                .flatMap(part -> part instanceof List<?> list ? words(list.toArray()).stream() : Stream.of(String.valueOf(part))).toList();
     }
 }

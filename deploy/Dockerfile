@@ -1,0 +1,21 @@
+# Build the jars first: mvn -Dquick package && docker build -f deploy/Dockerfile -t gpu-inventory:0.1.0 .
+# The jars suit every processor, so the same file serves amd64 and arm64.
+ARG JDK_IMAGE=eclipse-temurin:25-jdk
+# NVIDIA's libraries need glibc.
+ARG BASE_IMAGE=debian:stable-slim
+
+FROM ${JDK_IMAGE} AS build
+COPY cli/target/dist/gpu-inventory /dist
+RUN jlink --output /opt/gpu-inventory/runtime --no-header-files --no-man-pages --strip-java-debug-attributes \
+      --generate-cds-archive \
+      --add-modules java.base,java.desktop,java.logging,java.naming,java.net.http,java.sql,jdk.httpserver,jdk.unsupported \
+ && mkdir /opt/gpu-inventory/lib \
+ && cp -R /dist/bin /dist/LICENSE /opt/gpu-inventory/ \
+ && cp /dist/lib/*.jar /opt/gpu-inventory/lib/
+
+FROM ${BASE_IMAGE}
+LABEL org.opencontainers.image.title=gpu-inventory org.opencontainers.image.licenses=Apache-2.0
+COPY --from=build /opt/gpu-inventory /opt/gpu-inventory
+ENV JAVA_HOME=/opt/gpu-inventory/runtime PATH=/opt/gpu-inventory/bin:/usr/sbin:/usr/bin:/sbin:/bin
+USER 65532:65532
+ENTRYPOINT ["/opt/gpu-inventory/bin/gpu-inventory"]

@@ -1,0 +1,308 @@
+# Generated from the Java types by: mvn test -pl crds -Dgenerate
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gpuprofiles.gpuinventory.io
+spec:
+  group: gpuinventory.io
+  names:
+    kind: GpuProfile
+    categories:
+    - gpu-inventory
+    plural: gpuprofiles
+    singular: gpuprofile
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: .status.matchingNodeCount
+      name: Nodes
+      priority: 0
+      type: integer
+    - jsonPath: .status.freeDevices
+      name: Free
+      priority: 0
+      type: integer
+    - jsonPath: .status.largestFreeOnOneNode
+      name: Largest
+      priority: 0
+      type: integer
+    - jsonPath: .status.rejected[0].reason
+      name: Rejected
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: What a workload needs. The operator labels each node that can
+          run it profile.gpuinventory.io/NAME=true, and says why the others cannot.
+        properties:
+          spec:
+            description: What this GpuProfile is about.
+            properties:
+              allowOversubscribed:
+                description: 'Whether a share of a time-sliced GPU will do. Default:
+                  false.'
+                type: boolean
+              builtFor:
+                description: 'What the image was compiled for: sm_80, sm_90a, compute_90,
+                  gfx942, gfx11-generic; or as PyTorch spells it, in quotes: "8.0",
+                  "9.0+PTX".'
+                items:
+                  maxLength: 512
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a target such as sm_90, sm_90a, compute_90, "9.0+PTX",
+                      gfx942 or gfx11-generic
+                    rule: self.lowerAscii().matches(r'^[;,\s]*((((sm|compute)_?[1-9][0-9]{1,2}|[1-9][0-9]?[.][0-9])[af]?([+]ptx)?|(gfx[1-9][0-9]{1,2}[0-9a-f]|gfx[1-9][0-9]?(-[0-9])?-generic)(:(xnack|sramecc)[+-]){0,2}|kepler|maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell)([;,\s]+|$))+$')
+                maxItems: 64
+                type: array
+              cudaVersion:
+                description: The image's CUDA, in quotes. Cubins need a driver of
+                  that major version or newer, and PTX one of that version or newer.
+                maxLength: 512
+                type: string
+                x-kubernetes-validations:
+                - message: write a CUDA version in quotes, such as "12.8"
+                  rule: self.matches('(?i)^ *v?([1-9][0-9]?)(?:[.]([0-9]{1,2}))?(?:[.][0-9]{1,4})?
+                    *$')
+              features:
+                description: 'Number formats that it needs: bf16, fp8, fp4.'
+                items:
+                  maxLength: 512
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write bf16, fp8 or fp4
+                    rule: self.trim().lowerAscii() in ['bf16', 'fp8', 'fp4']
+                maxItems: 64
+                type: array
+              interconnects:
+                description: 'Links between the GPUs, of which any will do: nvlink,
+                  xgmi, pcie.'
+                items:
+                  maxLength: 512
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write nvlink, xgmi or pcie
+                    rule: self.trim().lowerAscii() in ['nvlink', 'xgmi', 'pcie']
+                maxItems: 64
+                type: array
+              minCount:
+                description: GPUs on one node. Above 1, only whole GPUs count.
+                format: int32
+                type: integer
+                x-kubernetes-validations:
+                - message: write a number of GPUs from 1 to 1024
+                  rule: self >= 1 && self <= 1024
+              minMemory:
+                anyOf:
+                - type: integer
+                - type: string
+                description: Memory of each device. 80G takes in the cards sold as
+                  80 GB; 80Gi is more than some of them have.
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: write an amount with its unit, such as 40G or 16Gi
+                  rule: type(self) == string && self.matches('(?i)^ *([0-9]{1,6}(?:[.][0-9]{1,3})?)
+                    *([mgt])(i?)b? *$')
+              vendors:
+                description: 'nvidia, amd or both. Default: any that the rest allows.'
+                items:
+                  maxLength: 512
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write nvidia or amd
+                    rule: self.trim().lowerAscii() in ['nvidia', 'amd']
+                maxItems: 64
+                type: array
+            type: object
+          status:
+            description: What was observed.
+            properties:
+              conditions:
+                description: 'Ready: some node matches.'
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that was judged.
+                      type: integer
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              freeDevices:
+                description: Allocatable devices less what pods request, on those
+                  that are available. Absent where nothing is advertised.
+                type: integer
+              hints:
+                description: How to get a pod onto them, for each resource that they
+                  advertise.
+                items:
+                  properties:
+                    env:
+                      description: Add this to the container's env.
+                      items:
+                        properties:
+                          name:
+                            description: The variable's name.
+                            type: string
+                          value:
+                            description: Its value.
+                            type: string
+                        required:
+                        - name
+                        - value
+                        type: object
+                      type: array
+                    freeDevices:
+                      description: How many of this resource are free on available
+                        nodes.
+                      type: integer
+                    podSpec:
+                      description: Merge this into the pod's spec.
+                      properties:
+                        affinity:
+                          description: What a nodeSelector cannot say, or a queue
+                            would ignore.
+                          properties:
+                            nodeAffinity:
+                              description: Rules on node labels.
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  description: What a node must meet.
+                                  properties:
+                                    nodeSelectorTerms:
+                                      description: A node must meet one of these.
+                                      items:
+                                        properties:
+                                          matchExpressions:
+                                            description: A node must meet all of these.
+                                            items:
+                                              properties:
+                                                key:
+                                                  description: The label's key.
+                                                  type: string
+                                                operator:
+                                                  description: In or DoesNotExist.
+                                                  type: string
+                                                values:
+                                                  description: The values, for In.
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                      type: array
+                                  type: object
+                              type: object
+                          type: object
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: Selects the nodes.
+                          type: object
+                        runtimeClassName:
+                          description: NVIDIA's runtime class, where the cluster has
+                            it.
+                          type: string
+                        securityContext:
+                          description: What a non-root pod needs to open AMD's devices.
+                          properties:
+                            supplementalGroups:
+                              description: The render groups of the nodes.
+                              items:
+                                type: integer
+                              type: array
+                          type: object
+                        tolerations:
+                          description: What the nodes' GPU taints need.
+                          items:
+                            properties:
+                              effect:
+                                description: The taint's effect.
+                                type: string
+                              key:
+                                description: The taint's key.
+                                type: string
+                              operator:
+                                description: Equal or Exists.
+                                type: string
+                              value:
+                                description: The taint's value, for Equal.
+                                type: string
+                            type: object
+                          type: array
+                      type: object
+                    resourceName:
+                      description: What to ask for in the container's resources.limits.
+                        Absent where the nodes advertise nothing.
+                      type: string
+                  required:
+                  - podSpec
+                  type: object
+                type: array
+              largestFreeOnOneNode:
+                description: The most that one pod could get now.
+                type: integer
+              matchingNodeCount:
+                description: Nodes that have the profile's label.
+                format: int32
+                type: integer
+              rejected:
+                description: Why the other GPU nodes do not match, commonest first.
+                items:
+                  properties:
+                    examples:
+                      description: The first few of them.
+                      items:
+                        type: string
+                      type: array
+                    message:
+                      description: The specifics.
+                      type: string
+                    nodeCount:
+                      description: How many nodes.
+                      format: int32
+                      type: integer
+                    reason:
+                      description: In one word, such as ArchNotInBuild.
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                type: array
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: 'the name becomes a label key: use 63 characters or fewer'
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}

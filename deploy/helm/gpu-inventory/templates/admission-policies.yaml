@@ -1,0 +1,120 @@
+{{- /* These read the one GpuFleet: a parameter object for each node would cost every request up to half a second. */}}
+{{- if ne .Values.admission.mode "disabled" }}
+{{- range $name := .Values.admission.vendors }}
+{{- $vendor := include "gpu-inventory.vendor" $name | fromYaml }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "gpu-inventory.metadata" (list $ (print $name "-reject")) }}
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  {{- include "gpu-inventory.gpuPods" $vendor | nindent 2 }}
+  variables:
+    - name: unusable
+      expression: params.?status.?unusableNodes.?{{ $name }}.orValue({})
+    - name: hostnames
+      expression: params.?status.?unusableHostnames.orValue({})
+    - name: hostname
+      expression: object.spec.?nodeSelector[?'kubernetes.io/hostname'].orValue('')
+    # A hostname label is the Node's name, unless the fleet says otherwise.
+    - name: node
+      expression: >-
+        object.spec.?nodeName.orValue('') != '' ? object.spec.nodeName :
+        variables.hostname in variables.hostnames ? variables.hostnames[variables.hostname] :
+        variables.hostname in variables.unusable && !variables.hostnames.exists(h, variables.hostnames[h] == variables.hostname) ? variables.hostname : ''
+  validations:
+    - expression: "!(variables.node in variables.unusable)"
+      reason: Forbidden
+      messageExpression: >-
+        'node ' + variables.node + ' cannot run {{ $vendor.runtime }}: ' + variables.unusable[variables.node] + '. ' +
+        params.status.?remedies[?variables.unusable[variables.node]].orValue('').replace('<node>', variables.node) +
+        ' (To opt out, label the pod or its namespace gpuinventory.io/admission=skip)'
+---
+# Speaks up where a pod is not steered: in warn mode, and on clusters without MutatingAdmissionPolicy.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "gpu-inventory.metadata" (list $ (print $name "-unsteered")) }}
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  {{- include "gpu-inventory.gpuPods" $vendor | nindent 2 }}
+    {{- include "gpu-inventory.unpinned" . | nindent 4 }}
+  variables:
+    - name: unusable
+      expression: size(params.?status.?unusableNodes.?{{ $name }}.orValue({}))
+    - name: terms
+      expression: {{ include "gpu-inventory.affinityTerms" . }}
+    # A profile's label, and a pool's hint, select usable nodes of their vendor only.
+    - name: selected
+      expression: >-
+        object.spec.?nodeSelector.orValue({}).exists(k, k.startsWith('profile.gpuinventory.io/')) ||
+        object.spec.?nodeSelector[?'{{ $vendor.ready }}'].orValue('false') != 'false' ||
+        (object.spec.?nodeSelector[?'gpuinventory.io/usable'].orValue('') == 'true' &&
+         object.spec.?nodeSelector[?'gpuinventory.io/vendor'].orValue('') == '{{ $name }}')
+  validations:
+    - expression: >-
+        variables.unusable == 0 || variables.selected ||
+        (size(variables.terms) > 0 && variables.terms.all(t, {{ include "gpu-inventory.termIsSafe" $vendor }}))
+      messageExpression: >-
+        'this pod may land on a node that cannot run {{ $vendor.runtime }}, of which there are ' + string(variables.unusable) +
+        '. Add to its spec: nodeSelector: {{ print "{" $vendor.ready }}: "true"}'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "gpu-inventory.metadata" (list $ (print $name "-enrol")) }}
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes]}
+  matchConditions:
+    - name: unusable
+      expression: object.metadata.?labels[?'{{ $vendor.ready }}'].orValue('') == 'false'
+  variables:
+    - name: pools
+      expression: {{ print "dyn(" (toJson $.Values.admission.poolLabels) ")" | quote }}
+    - name: before
+      expression: oldObject.metadata.?labels.orValue({})
+    - name: added
+      expression: >-
+        object.metadata.labels.filter(k, !(k in variables.before) ?
+          k in variables.pools || k + '=' + object.metadata.labels[k] in variables.pools :
+          variables.before[k] != object.metadata.labels[k] && k + '=' + object.metadata.labels[k] in variables.pools)
+    - name: reason
+      expression: object.metadata.labels[?'{{ $vendor.reason }}'].orValue('')
+  validations:
+    - expression: size(variables.added) == 0
+      reason: Forbidden
+      messageExpression: >-
+        'node ' + request.name + ' cannot join a GPU pool by the label ' + variables.added[0] + ', since it cannot run {{ $vendor.runtime }}: ' +
+        variables.reason + '. ' + params.?status.?remedies[?variables.reason].orValue('').replace('<node>', request.name)
+{{- if eq $name "amd" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "gpu-inventory.metadata" (list $ "amd-render-group") }}
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  {{- include "gpu-inventory.gpuPods" $vendor | nindent 2 }}
+  variables:
+    - name: pod
+      expression: dyn(object.spec).?securityContext.orValue({})
+    - name: nonRoot
+      expression: >-
+        (object.spec.containers + object.spec.?initContainers.orValue([]))
+          .filter(c, c.?resources.?limits.orValue({}).exists(r, r.matches('{{ $vendor.resources }}')))
+          .map(c, dyn(c).?securityContext.orValue({}))
+          .filter(s, s.?runAsUser.or(variables.pod.?runAsUser).orValue(s.?runAsNonRoot.or(variables.pod.?runAsNonRoot).orValue(false) ? 1 : 0) != 0)
+    - name: lacking
+      expression: >-
+        params.?status.?renderGids.orValue([]).filter(g,
+          !(g in variables.pod.?supplementalGroups.orValue([])) && g != variables.pod.?fsGroup.orValue(-1) &&
+          variables.nonRoot.exists(s, g != s.?runAsGroup.or(variables.pod.?runAsGroup).orValue(-1)))
+  validations:
+    - expression: size(variables.lacking) == 0
+      messageExpression: >-
+        'this non-root pod cannot open /dev/kfd on some AMD nodes. Add to its spec: securityContext: {supplementalGroups: [' +
+        params.status.renderGids.map(g, string(g)).join(', ') + ']}'
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,47 @@
+{{- /* Denying the Binding would not do: the scheduler picks the same node again. */}}
+{{- $api := "" }}
+{{- range list "admissionregistration.k8s.io/v1beta1" "admissionregistration.k8s.io/v1" }}
+{{- if $.Capabilities.APIVersions.Has (print . "/MutatingAdmissionPolicy") }}
+{{- $api = . }}
+{{- end }}
+{{- end }}
+{{- if and $api (eq .Values.admission.mode "enforce") }}
+{{- range $name := .Values.admission.vendors }}
+{{- $vendor := include "gpu-inventory.vendor" $name | fromYaml }}
+{{- $notFalse := printf "{'key': dyn('%s'), 'operator': dyn('NotIn'), 'values': dyn(['false'])}" $vendor.ready }}
+{{- $required := "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution" }}
+---
+apiVersion: {{ $api }}
+kind: MutatingAdmissionPolicy
+{{ include "gpu-inventory.metadata" (list $ (print $name "-steer")) }}
+spec:
+  reinvocationPolicy: IfNeeded
+  {{- include "gpu-inventory.gpuPods" $vendor | nindent 2 }}
+    {{- include "gpu-inventory.unpinned" . | nindent 4 }}
+  variables:
+    - name: terms
+      expression: {{ include "gpu-inventory.affinityTerms" . }}
+  mutations:
+    # Terms are alternatives, so each gets the requirement. An empty one matches no node, and stays so.
+    - patchType: JSONPatch
+      jsonPatch:
+        expression: >-
+          (has(object.spec.affinity) ? [] : [JSONPatch{op: 'add', path: '/spec/affinity', value: {}}]) +
+          (object.spec.?affinity.?nodeAffinity.hasValue() ? [] : [JSONPatch{op: 'add', path: '/spec/affinity/nodeAffinity', value: {}}]) +
+          (size(variables.terms) > 0 ? [] :
+            [JSONPatch{op: 'add', path: '{{ $required }}', value: {'nodeSelectorTerms': [{'matchExpressions': [{{ $notFalse }}]}]}}]) +
+          variables.terms.transformList(i, t,
+            (has(t.matchExpressions) || has(t.matchFields)) && !{{ include "gpu-inventory.termIsSafe" $vendor }},
+            has(t.matchExpressions) ?
+              JSONPatch{op: 'add', path: '{{ $required }}/nodeSelectorTerms/' + string(i) + '/matchExpressions/-', value: {{ $notFalse }}} :
+              JSONPatch{op: 'add', path: '{{ $required }}/nodeSelectorTerms/' + string(i) + '/matchExpressions', value: [{{ $notFalse }}]}) +
+          (has(object.metadata.annotations) ? [] : [JSONPatch{op: 'add', path: '/metadata/annotations', value: {}}]) +
+          [JSONPatch{op: 'add', path: '/metadata/annotations/gpuinventory.io~1steered', value: 'away from nodes with {{ $vendor.ready }}=false'}]
+---
+apiVersion: {{ $api }}
+kind: MutatingAdmissionPolicyBinding
+{{ include "gpu-inventory.metadata" (list $ (print $name "-steer")) }}
+spec:
+  policyName: gpu-inventory-{{ $name }}-steer
+{{- end }}
+{{- end }}

@@ -1,0 +1,9 @@
+{{- /* Helm never upgrades what is in a chart's crds/ folder, so they are templates. Deleting one would delete users' objects. */}}
+{{- if .Values.crds.install }}
+{{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
+{{- $crd := $.Files.Get $path | fromYaml }}
+{{- $_ := set $crd.metadata "annotations" (dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false") }}
+---
+{{ toYaml $crd }}
+{{- end }}
+{{- end }}

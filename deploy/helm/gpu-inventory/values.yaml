@@ -1,0 +1,62 @@
+image:
+  # No image is published: build one, and push it or load it into your nodes.
+  repository: gpu-inventory
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+crds:
+  # They upgrade with the chart, and stay when it is uninstalled.
+  install: true
+
+labeller:
+  # KFD and NVML ask the device cgroup, which lets only a privileged pod through. Without privilege the labeller
+  # reports "unknown" and what the PCI bus shows.
+  privileged: true
+  # The folder of the node that is taken for the host's root.
+  hostRoot: /
+  # Lets a driver that is mounted later appear. Use None where the node's root is not a shared mount.
+  mountPropagation: HostToContainer
+  # These five are the labeller's flags of the same names.
+  nvidiaDriverRoot: ""
+  workloadUser: ""
+  requireHostRocm: false
+  allowArch: []
+  probeTimeout: 60s
+  # More variables, such as ROCM_PATH or CUDA_HOME.
+  env: []
+  resources:
+    requests: {cpu: 10m, memory: 96Mi}
+    limits: {memory: 256Mi}
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}
+
+operator:
+  # More than one turns on leader election.
+  replicas: 1
+  # These three are the operator's flags of the same names.
+  taintUnusable: false
+  startupTaint: ""
+  nodesPerSecond: 200
+  env: []
+  resources:
+    requests: {cpu: 10m, memory: 160Mi}
+    limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}
+
+admission:
+  # enforce, warn or disabled. warn changes no pod. The labeller's token is confined in every mode.
+  mode: warn
+  # amd, nvidia or both.
+  vendors: [amd]
+  # Node labels that enrol a node in a GPU pool, each as key or key=value. An unusable node cannot be given one.
+  poolLabels: []

@@ -1,0 +1,1735 @@
+# The labeller mounts the host, which only this level of Pod Security allows.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: gpu-inventory
+  labels:
+    pod-security.kubernetes.io/enforce: privileged
+# Generated from the chart by deploy/generate.
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: gpu-inventory-labeller
+  namespace: gpu-inventory
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: gpu-inventory-operator
+  namespace: gpu-inventory
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false
+  name: gpufleets.gpuinventory.io
+spec:
+  group: gpuinventory.io
+  names:
+    categories:
+    - gpu-inventory
+    kind: GpuFleet
+    plural: gpufleets
+    singular: gpufleet
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: .status.nodeCount
+      name: Nodes
+      priority: 0
+      type: integer
+    - jsonPath: .status.gpuCount
+      name: GPUs
+      priority: 0
+      type: integer
+    - jsonPath: .status.usableGpuCount
+      name: Usable
+      priority: 0
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: All the GPUs of the cluster at a glance. The operator makes one,
+          named cluster.
+        properties:
+          spec:
+            description: What this GpuFleet is about.
+            type: object
+          status:
+            description: What was observed.
+            properties:
+              buildTargets:
+                description: What to build an image for, so that it runs on every
+                  node.
+                properties:
+                  cudaVersion:
+                    description: The newest CUDA that every node's driver and GPUs
+                      support.
+                    type: string
+                  pytorchRocmArch:
+                    description: The value for PYTORCH_ROCM_ARCH.
+                    type: string
+                  torchCudaArchList:
+                    description: The value for TORCH_CUDA_ARCH_LIST.
+                    type: string
+                type: object
+              conditions:
+                description: 'Ready: some GPU is usable.'
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that was judged.
+                      type: integer
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              drivers:
+                description: The driver versions in use.
+                items:
+                  properties:
+                    cudaVersion:
+                      description: The CUDA version of an NVIDIA driver.
+                      type: string
+                    nodeCount:
+                      description: How many nodes run it.
+                      format: int32
+                      type: integer
+                    vendor:
+                      description: amd or nvidia.
+                      type: string
+                    version:
+                      description: The driver's version.
+                      type: string
+                  type: object
+                type: array
+              gpuCount:
+                description: Physical GPUs, usable or not.
+                format: int32
+                type: integer
+              nodeCount:
+                description: Nodes that have GPUs.
+                format: int32
+                type: integer
+              problems:
+                description: What is wrong, by reason.
+                items:
+                  properties:
+                    count:
+                      description: How many nodes have it.
+                      format: int32
+                      type: integer
+                    examples:
+                      description: The first few of them.
+                      items:
+                        type: string
+                      type: array
+                    reason:
+                      description: The reason of a finding.
+                      type: string
+                    remedy:
+                      description: What to do. What differs between the nodes is in
+                        angle brackets.
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                type: array
+              remedies:
+                additionalProperties:
+                  type: string
+                description: Reason to remedy, for the reasons in unusableNodes.
+                type: object
+              renderGids:
+                description: The groups that non-root pods need on the usable AMD
+                  nodes.
+                items:
+                  type: integer
+                type: array
+              unusableHostnames:
+                additionalProperties:
+                  type: string
+                description: Hostname label to node, for those of the unusable nodes
+                  where the two differ.
+                type: object
+              unusableNodes:
+                additionalProperties:
+                  additionalProperties:
+                    type: string
+                  type: object
+                description: Vendor to node to reason, where cuda.ready or rocm.ready
+                  is false. The admission policies read it.
+                type: object
+              usableGpuCount:
+                description: Those that are usable.
+                format: int32
+                type: integer
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: there is one GpuFleet, named cluster, and the operator makes it
+          rule: self.metadata.name == 'cluster'
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false
+  name: gpuinventories.gpuinventory.io
+spec:
+  group: gpuinventory.io
+  names:
+    categories:
+    - gpu-inventory
+    kind: GpuInventory
+    plural: gpuinventories
+    shortNames:
+    - gpuinv
+    singular: gpuinventory
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.summary.state
+      name: State
+      priority: 0
+      type: string
+    - jsonPath: .status.summary.vendor
+      name: Vendor
+      priority: 0
+      type: string
+    - jsonPath: .status.summary.product
+      name: Product
+      priority: 0
+      type: string
+    - jsonPath: .status.summary.arch
+      name: Arch
+      priority: 0
+      type: string
+    - jsonPath: .status.summary.gpus
+      name: GPUs
+      priority: 0
+      type: string
+    - jsonPath: .status.summary.memory
+      name: Memory
+      priority: 0
+      type: string
+    - jsonPath: .status.summary.rocm
+      name: ROCm
+      priority: 0
+      type: string
+    - jsonPath: .status.summary.reason
+      name: Reason
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: The GPUs of one Node, and whether they can be used. Written by
+          the labeller on that Node.
+        properties:
+          spec:
+            description: What this GpuInventory is about.
+            properties:
+              nodeName:
+                description: The Node that is described.
+                type: string
+            required:
+            - nodeName
+            type: object
+          status:
+            description: What was observed.
+            properties:
+              advertised:
+                description: The GPU resources in the Node's allocatable.
+                items:
+                  properties:
+                    count:
+                      description: How many are allocatable.
+                      type: integer
+                    resourceName:
+                      description: An extended resource, such as amd.com/gpu.
+                      type: string
+                  required:
+                  - count
+                  - resourceName
+                  type: object
+                type: array
+              amd:
+                description: AMD's software on the host, and who may open its devices.
+                properties:
+                  driverVersion:
+                    description: Version of the amdgpu module. The kernel's own has
+                      none.
+                    type: string
+                  hostRocm:
+                    description: 'ROCm on the host. None is normal: images bring their
+                      own.'
+                    properties:
+                      libraryDir:
+                        description: The folder that holds libhsa-runtime64.
+                        type: string
+                      version:
+                        description: Its release. Distribution packages do not record
+                          one.
+                        type: string
+                    type: object
+                  renderAccess:
+                    description: 'Who may open /dev/kfd and the render nodes: everyone,
+                      group or owner.'
+                    type: string
+                  renderGids:
+                    description: The groups that a non-root pod needs in supplementalGroups.
+                    items:
+                      type: integer
+                    type: array
+                type: object
+              conditions:
+                description: Ready, which follows the usable label.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that was judged.
+                      type: integer
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              findings:
+                description: What is wrong or worth knowing, biggest prerequisite
+                  first.
+                items:
+                  properties:
+                    gpuIds:
+                      description: The GPUs that it concerns. None if it is about
+                        the host.
+                      items:
+                        type: string
+                      type: array
+                    message:
+                      description: The specifics.
+                      type: string
+                    reason:
+                      description: What was found, in one word, such as DriverNotLoaded.
+                      type: string
+                    remedy:
+                      description: What to do about it.
+                      type: string
+                    severity:
+                      description: Error, Warning or Info.
+                      type: string
+                    vendor:
+                      description: The vendor that it concerns.
+                      type: string
+                  required:
+                  - reason
+                  - severity
+                  type: object
+                type: array
+              gpus:
+                description: Every physical GPU, usable or not, sorted by id.
+                items:
+                  properties:
+                    arch:
+                      description: What code must be built for, such as sm_120 or
+                        gfx942.
+                      type: string
+                    capabilities:
+                      description: The limits that a kernel launch must keep to, and
+                        peak rates.
+                      properties:
+                        concurrentKernels:
+                          description: Whether several kernels can run at once.
+                          type: boolean
+                        cooperativeLaunch:
+                          description: Whether cooperative kernels can be launched.
+                          type: boolean
+                        copyEngines:
+                          description: Engines that copy while kernels run.
+                          type: integer
+                        coreClockKhz:
+                          description: Peak core clock.
+                          type: integer
+                        l2CacheBytes:
+                          description: Size of the L2 cache.
+                          type: integer
+                        maxBlockDim:
+                          description: Largest block, in x, y and z.
+                          items:
+                            type: integer
+                          type: array
+                        maxGridDim:
+                          description: Largest grid, in x, y and z.
+                          items:
+                            type: integer
+                          type: array
+                        maxThreadsPerBlock:
+                          description: Most threads in a block.
+                          type: integer
+                        maxThreadsPerUnit:
+                          description: Most threads resident on one SM or CU.
+                          type: integer
+                        memoryBusBits:
+                          description: Width of the memory bus.
+                          type: integer
+                        memoryBytesPerSecond:
+                          description: 'Peak memory bandwidth: two transfers a clock
+                            across the bus.'
+                          type: integer
+                        memoryClockKhz:
+                          description: Peak memory clock.
+                          type: integer
+                        peakOpsPerSecond:
+                          description: 'Peak issue rate, not FLOPS: SMs x schedulers
+                            x warp size x clock.'
+                          type: integer
+                        registersPerBlock:
+                          description: 32-bit registers that a block may use.
+                          type: integer
+                        registersPerUnit:
+                          description: 32-bit registers of one SM.
+                          type: integer
+                        sharedMemoryPerBlockBytes:
+                          description: Shared memory (LDS) that a block gets by default.
+                          type: integer
+                        sharedMemoryPerBlockOptInBytes:
+                          description: Shared memory that a block may ask for.
+                          type: integer
+                        sharedMemoryPerUnitBytes:
+                          description: Shared memory of one SM.
+                          type: integer
+                        warpSize:
+                          description: Threads in a warp or wavefront.
+                          type: integer
+                      type: object
+                    computeUnits:
+                      description: CUs or SMs of the whole GPU.
+                      format: int32
+                      type: integer
+                    deviceId:
+                      description: The PCI device id, as four hex digits.
+                      type: string
+                    failedProbes:
+                      description: Probes in a row that have failed, counted up to
+                        three.
+                      format: int32
+                      type: integer
+                    family:
+                      description: The generation, such as hopper or cdna3.
+                      type: string
+                    features:
+                      description: 'Number formats that it computes in: bf16, fp8,
+                        fp4.'
+                      items:
+                        type: string
+                      type: array
+                    id:
+                      description: pci:ADDRESS, else uuid:UUID, else kfd:NODE.
+                      type: string
+                    integrated:
+                      description: Whether the GPU is part of the processor.
+                      type: boolean
+                    interconnect:
+                      description: How the GPU reaches other GPUs.
+                      properties:
+                        group:
+                          description: The XGMI hive, or the NVLink clique where it
+                            spans nodes.
+                          type: string
+                        type:
+                          description: pcie, nvlink or xgmi.
+                          type: string
+                      required:
+                      - type
+                      type: object
+                    memory:
+                      description: Memory of the whole GPU.
+                      properties:
+                        carveOutBytes:
+                          description: RAM that the firmware sets aside for an integrated
+                            GPU. Not to be added to the total.
+                          type: integer
+                        reservedBytes:
+                          description: What the driver keeps for itself, rounded up
+                            to a MiB.
+                          type: integer
+                        shared:
+                          description: Whether this is the host's RAM.
+                          type: boolean
+                        totalBytes:
+                          description: All of it, reserved memory included.
+                          type: integer
+                      type: object
+                    numaNode:
+                      description: The nearest NUMA node.
+                      format: int32
+                      type: integer
+                    partitioning:
+                      description: none, mig, or AMD's compute partition mode, such
+                        as cpx.
+                      type: string
+                    partitions:
+                      description: The partitions, by profile. Absent if the GPU is
+                        whole.
+                      items:
+                        properties:
+                          count:
+                            description: How many partitions have this profile.
+                            format: int32
+                            type: integer
+                          memoryBytes:
+                            description: Memory of the smallest of them.
+                            type: integer
+                          profile:
+                            description: A MIG profile such as 1g.10gb, or AMD's mode
+                              such as cpx.
+                            type: string
+                        required:
+                        - count
+                        - profile
+                        type: object
+                      type: array
+                    pciAddress:
+                      description: In lower case, with a domain of at least four digits.
+                      type: string
+                    product:
+                      description: The product name.
+                      type: string
+                    usable:
+                      description: True, False or Unknown. The findings say why.
+                      type: string
+                    uuid:
+                      description: The UUID, as the vendor's tools print it.
+                      type: string
+                    vendor:
+                      description: amd or nvidia.
+                      type: string
+                  required:
+                  - id
+                  - usable
+                  - vendor
+                  type: object
+                type: array
+              graceUntil:
+                description: 'Set while a new Node keeps the labels that it registered
+                  with: the time at which it no longer does.'
+                type: string
+              host:
+                description: The machine around the GPUs.
+                properties:
+                  bootId:
+                    description: The boot in which this inventory was taken.
+                    type: string
+                  logicalCores:
+                    description: Logical cores of the host, not of a container.
+                    format: int32
+                    type: integer
+                  memoryBytes:
+                    description: RAM of the host.
+                    type: integer
+                  simd:
+                    description: Those of avx2, avx512f, fma and neon that every core
+                      has.
+                    items:
+                      type: string
+                    type: array
+                type: object
+              nvidia:
+                description: NVIDIA's software on the host.
+                properties:
+                  cudaVersion:
+                    description: The newest CUDA that the driver fully supports.
+                    type: string
+                  driverVersion:
+                    description: Version of the driver.
+                    type: string
+                  toolkits:
+                    description: 'CUDA toolkits on the host. None is normal: images
+                      bring their own.'
+                    items:
+                      properties:
+                        path:
+                          description: Where it is on the host.
+                          type: string
+                        selected:
+                          description: True for the newest toolkit whose major version
+                            the driver runs.
+                          type: boolean
+                        version:
+                          description: Its version, from the file name of libnvrtc.
+                          type: string
+                      required:
+                      - path
+                      type: object
+                    type: array
+                type: object
+              summary:
+                description: The columns of kubectl get.
+                properties:
+                  arch:
+                    description: The architecture, or mixed.
+                    type: string
+                  gpus:
+                    description: Usable GPUs out of the candidates, as in 7/8.
+                    type: string
+                  memory:
+                    description: Memory of the smallest device that a pod can get,
+                      to the nearest unit.
+                    type: string
+                  product:
+                    description: The product name, or mixed.
+                    type: string
+                  reason:
+                    description: The reason of the finding that matters most.
+                    type: string
+                  rocm:
+                    description: 'Whether the AMD GPUs can run ROCm: ready, not-ready
+                      or unknown.'
+                    type: string
+                  state:
+                    description: Ready, Degraded, Unknown, Unusable, Reserved or NoGpu.
+                    type: string
+                  vendor:
+                    description: nvidia, amd or mixed.
+                    type: string
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false
+  name: gpupools.gpuinventory.io
+spec:
+  group: gpuinventory.io
+  names:
+    categories:
+    - gpu-inventory
+    kind: GpuPool
+    plural: gpupools
+    shortNames:
+    - gipool
+    singular: gpupool
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: .spec.arch
+      name: Arch
+      priority: 0
+      type: string
+    - jsonPath: .status.nodeCount
+      name: Nodes
+      priority: 0
+      type: integer
+    - jsonPath: .status.availableNodeCount
+      name: Available
+      priority: 0
+      type: integer
+    - jsonPath: .status.gpuCount
+      name: GPUs
+      priority: 0
+      type: integer
+    - jsonPath: .status.usableGpuCount
+      name: Usable
+      priority: 0
+      type: integer
+    - jsonPath: .status.freeDevices
+      name: Free
+      priority: 0
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A set of interchangeable GPU nodes, and how to get a pod onto
+          them. Made by the operator.
+        properties:
+          spec:
+            description: What this GpuPool is about.
+            properties:
+              arch:
+                description: The nodes' arch label.
+                type: string
+              memoryTier:
+                description: The nodes' memory-tier label.
+                type: string
+              oversubscribed:
+                description: The nodes' oversubscribed label.
+                type: boolean
+              partitioning:
+                description: The nodes' partitioning label.
+                type: string
+              product:
+                description: The nodes' product label.
+                type: string
+              vendor:
+                description: The nodes' vendor label.
+                type: string
+            type: object
+          status:
+            description: What was observed.
+            properties:
+              availableNodeCount:
+                description: Those that are Ready, not cordoned, and have a current
+                  inventory.
+                format: int32
+                type: integer
+              conditions:
+                description: 'Ready: a node is available and usable.'
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that was judged.
+                      type: integer
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              freeDevices:
+                description: Allocatable devices less what pods request, on available
+                  and usable nodes. Absent where nothing is advertised.
+                type: integer
+              gpuCount:
+                description: Physical GPUs that the pool's nodes offer, usable or
+                  not.
+                format: int32
+                type: integer
+              hints:
+                description: How to get a pod here, for each resource that the usable
+                  nodes advertise.
+                items:
+                  properties:
+                    env:
+                      description: Add this to the container's env.
+                      items:
+                        properties:
+                          name:
+                            description: The variable's name.
+                            type: string
+                          value:
+                            description: Its value.
+                            type: string
+                        required:
+                        - name
+                        - value
+                        type: object
+                      type: array
+                    freeDevices:
+                      description: How many of this resource are free on available
+                        nodes.
+                      type: integer
+                    podSpec:
+                      description: Merge this into the pod's spec.
+                      properties:
+                        affinity:
+                          description: What a nodeSelector cannot say, or a queue
+                            would ignore.
+                          properties:
+                            nodeAffinity:
+                              description: Rules on node labels.
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  description: What a node must meet.
+                                  properties:
+                                    nodeSelectorTerms:
+                                      description: A node must meet one of these.
+                                      items:
+                                        properties:
+                                          matchExpressions:
+                                            description: A node must meet all of these.
+                                            items:
+                                              properties:
+                                                key:
+                                                  description: The label's key.
+                                                  type: string
+                                                operator:
+                                                  description: In or DoesNotExist.
+                                                  type: string
+                                                values:
+                                                  description: The values, for In.
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                      type: array
+                                  type: object
+                              type: object
+                          type: object
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: Selects the nodes.
+                          type: object
+                        runtimeClassName:
+                          description: NVIDIA's runtime class, where the cluster has
+                            it.
+                          type: string
+                        securityContext:
+                          description: What a non-root pod needs to open AMD's devices.
+                          properties:
+                            supplementalGroups:
+                              description: The render groups of the nodes.
+                              items:
+                                type: integer
+                              type: array
+                          type: object
+                        tolerations:
+                          description: What the nodes' GPU taints need.
+                          items:
+                            properties:
+                              effect:
+                                description: The taint's effect.
+                                type: string
+                              key:
+                                description: The taint's key.
+                                type: string
+                              operator:
+                                description: Equal or Exists.
+                                type: string
+                              value:
+                                description: The taint's value, for Equal.
+                                type: string
+                            type: object
+                          type: array
+                      type: object
+                    resourceName:
+                      description: What to ask for in the container's resources.limits.
+                        Absent where the nodes advertise nothing.
+                      type: string
+                  required:
+                  - podSpec
+                  type: object
+                type: array
+              largestFreeOnOneNode:
+                description: The most that one pod could get now.
+                type: integer
+              nodeCount:
+                description: Nodes in the pool.
+                format: int32
+                type: integer
+              usableGpuCount:
+                description: Those that are usable.
+                format: int32
+                type: integer
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false
+  name: gpuprofiles.gpuinventory.io
+spec:
+  group: gpuinventory.io
+  names:
+    categories:
+    - gpu-inventory
+    kind: GpuProfile
+    plural: gpuprofiles
+    singular: gpuprofile
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      priority: 0
+      type: string
+    - jsonPath: .status.matchingNodeCount
+      name: Nodes
+      priority: 0
+      type: integer
+    - jsonPath: .status.freeDevices
+      name: Free
+      priority: 0
+      type: integer
+    - jsonPath: .status.largestFreeOnOneNode
+      name: Largest
+      priority: 0
+      type: integer
+    - jsonPath: .status.rejected[0].reason
+      name: Rejected
+      priority: 0
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: What a workload needs. The operator labels each node that can
+          run it profile.gpuinventory.io/NAME=true, and says why the others cannot.
+        properties:
+          spec:
+            description: What this GpuProfile is about.
+            properties:
+              allowOversubscribed:
+                description: 'Whether a share of a time-sliced GPU will do. Default:
+                  false.'
+                type: boolean
+              builtFor:
+                description: 'What the image was compiled for: sm_80, sm_90a, compute_90,
+                  gfx942, gfx11-generic; or as PyTorch spells it, in quotes: "8.0",
+                  "9.0+PTX".'
+                items:
+                  maxLength: 512
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write a target such as sm_90, sm_90a, compute_90, "9.0+PTX",
+                      gfx942 or gfx11-generic
+                    rule: self.lowerAscii().matches(r'^[;,\s]*((((sm|compute)_?[1-9][0-9]{1,2}|[1-9][0-9]?[.][0-9])[af]?([+]ptx)?|(gfx[1-9][0-9]{1,2}[0-9a-f]|gfx[1-9][0-9]?(-[0-9])?-generic)(:(xnack|sramecc)[+-]){0,2}|kepler|maxwell|pascal|volta|turing|ampere|ada|hopper|blackwell)([;,\s]+|$))+$')
+                maxItems: 64
+                type: array
+              cudaVersion:
+                description: The image's CUDA, in quotes. Cubins need a driver of
+                  that major version or newer, and PTX one of that version or newer.
+                maxLength: 512
+                type: string
+                x-kubernetes-validations:
+                - message: write a CUDA version in quotes, such as "12.8"
+                  rule: self.matches('(?i)^ *v?([1-9][0-9]?)(?:[.]([0-9]{1,2}))?(?:[.][0-9]{1,4})?
+                    *$')
+              features:
+                description: 'Number formats that it needs: bf16, fp8, fp4.'
+                items:
+                  maxLength: 512
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write bf16, fp8 or fp4
+                    rule: self.trim().lowerAscii() in ['bf16', 'fp8', 'fp4']
+                maxItems: 64
+                type: array
+              interconnects:
+                description: 'Links between the GPUs, of which any will do: nvlink,
+                  xgmi, pcie.'
+                items:
+                  maxLength: 512
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write nvlink, xgmi or pcie
+                    rule: self.trim().lowerAscii() in ['nvlink', 'xgmi', 'pcie']
+                maxItems: 64
+                type: array
+              minCount:
+                description: GPUs on one node. Above 1, only whole GPUs count.
+                format: int32
+                type: integer
+                x-kubernetes-validations:
+                - message: write a number of GPUs from 1 to 1024
+                  rule: self >= 1 && self <= 1024
+              minMemory:
+                anyOf:
+                - type: integer
+                - type: string
+                description: Memory of each device. 80G takes in the cards sold as
+                  80 GB; 80Gi is more than some of them have.
+                x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: write an amount with its unit, such as 40G or 16Gi
+                  rule: type(self) == string && self.matches('(?i)^ *([0-9]{1,6}(?:[.][0-9]{1,3})?)
+                    *([mgt])(i?)b? *$')
+              vendors:
+                description: 'nvidia, amd or both. Default: any that the rest allows.'
+                items:
+                  maxLength: 512
+                  type: string
+                  x-kubernetes-validations:
+                  - message: write nvidia or amd
+                    rule: self.trim().lowerAscii() in ['nvidia', 'amd']
+                maxItems: 64
+                type: array
+            type: object
+          status:
+            description: What was observed.
+            properties:
+              conditions:
+                description: 'Ready: some node matches.'
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that was judged.
+                      type: integer
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True, False or Unknown.
+                      type: string
+                    type:
+                      description: What the condition is about.
+                      type: string
+                  required:
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              freeDevices:
+                description: Allocatable devices less what pods request, on those
+                  that are available. Absent where nothing is advertised.
+                type: integer
+              hints:
+                description: How to get a pod onto them, for each resource that they
+                  advertise.
+                items:
+                  properties:
+                    env:
+                      description: Add this to the container's env.
+                      items:
+                        properties:
+                          name:
+                            description: The variable's name.
+                            type: string
+                          value:
+                            description: Its value.
+                            type: string
+                        required:
+                        - name
+                        - value
+                        type: object
+                      type: array
+                    freeDevices:
+                      description: How many of this resource are free on available
+                        nodes.
+                      type: integer
+                    podSpec:
+                      description: Merge this into the pod's spec.
+                      properties:
+                        affinity:
+                          description: What a nodeSelector cannot say, or a queue
+                            would ignore.
+                          properties:
+                            nodeAffinity:
+                              description: Rules on node labels.
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  description: What a node must meet.
+                                  properties:
+                                    nodeSelectorTerms:
+                                      description: A node must meet one of these.
+                                      items:
+                                        properties:
+                                          matchExpressions:
+                                            description: A node must meet all of these.
+                                            items:
+                                              properties:
+                                                key:
+                                                  description: The label's key.
+                                                  type: string
+                                                operator:
+                                                  description: In or DoesNotExist.
+                                                  type: string
+                                                values:
+                                                  description: The values, for In.
+                                                  items:
+                                                    type: string
+                                                  type: array
+                                              type: object
+                                            type: array
+                                        type: object
+                                      type: array
+                                  type: object
+                              type: object
+                          type: object
+                        nodeSelector:
+                          additionalProperties:
+                            type: string
+                          description: Selects the nodes.
+                          type: object
+                        runtimeClassName:
+                          description: NVIDIA's runtime class, where the cluster has
+                            it.
+                          type: string
+                        securityContext:
+                          description: What a non-root pod needs to open AMD's devices.
+                          properties:
+                            supplementalGroups:
+                              description: The render groups of the nodes.
+                              items:
+                                type: integer
+                              type: array
+                          type: object
+                        tolerations:
+                          description: What the nodes' GPU taints need.
+                          items:
+                            properties:
+                              effect:
+                                description: The taint's effect.
+                                type: string
+                              key:
+                                description: The taint's key.
+                                type: string
+                              operator:
+                                description: Equal or Exists.
+                                type: string
+                              value:
+                                description: The taint's value, for Equal.
+                                type: string
+                            type: object
+                          type: array
+                      type: object
+                    resourceName:
+                      description: What to ask for in the container's resources.limits.
+                        Absent where the nodes advertise nothing.
+                      type: string
+                  required:
+                  - podSpec
+                  type: object
+                type: array
+              largestFreeOnOneNode:
+                description: The most that one pod could get now.
+                type: integer
+              matchingNodeCount:
+                description: Nodes that have the profile's label.
+                format: int32
+                type: integer
+              rejected:
+                description: Why the other GPU nodes do not match, commonest first.
+                items:
+                  properties:
+                    examples:
+                      description: The first few of them.
+                      items:
+                        type: string
+                      type: array
+                    message:
+                      description: The specifics.
+                      type: string
+                    nodeCount:
+                      description: How many nodes.
+                      format: int32
+                      type: integer
+                    reason:
+                      description: In one word, such as ArchNotInBuild.
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                type: array
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: 'the name becomes a label key: use 63 characters or fewer'
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# RBAC cannot say "its own Node". The policy gpu-inventory-confine-labeller does.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpu-inventory-labeller
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
+  # Some clusters ask for delete of whoever changes an owner, as the labeller does when its Node registers again.
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories/status], verbs: [patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpu-inventory-operator
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
+  - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [node.k8s.io], resources: [runtimeclasses], resourceNames: [nvidia], verbs: [list, watch]}
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpuprofiles], verbs: [list, watch]}
+  - {apiGroups: [gpuinventory.io], resources: [gpufleets], verbs: [list, watch, create]}
+  - {apiGroups: [gpuinventory.io], resources: [gpupools], verbs: [list, watch, create, patch, delete]}
+  - {apiGroups: [gpuinventory.io], resources: [gpufleets/status, gpupools/status, gpuprofiles/status], verbs: [patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpu-inventory-viewer
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: gpu-inventory-labeller
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gpu-inventory-labeller}
+subjects:
+  - {kind: ServiceAccount, name: gpu-inventory-labeller, namespace: gpu-inventory}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: gpu-inventory-operator
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gpu-inventory-operator}
+subjects:
+  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: gpu-inventory}
+---
+# Events about Nodes live in the namespace "default".
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: gpu-inventory-events
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+  namespace: default
+rules:
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: gpu-inventory-events
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+  namespace: default
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-inventory-events}
+subjects:
+  - {kind: ServiceAccount, name: gpu-inventory-labeller, namespace: gpu-inventory}
+  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: gpu-inventory}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: gpu-inventory-labeller
+  namespace: gpu-inventory
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: gpu-inventory
+      app.kubernetes.io/component: labeller
+  updateStrategy:
+    rollingUpdate: {maxUnavailable: 10%}
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: gpu-inventory
+        app.kubernetes.io/component: labeller
+    spec:
+      serviceAccountName: gpu-inventory-labeller
+      # A Service's variables could be taken for flags.
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      tolerations:
+      - operator: Exists
+      # The pause process then reaps whatever a driver's library forks.
+      shareProcessNamespace: true
+      containers:
+        - name: labeller
+          image: "gpu-inventory:0.1.0"
+          imagePullPolicy: IfNotPresent
+          ports:
+            - {name: http, containerPort: 8080}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            failureThreshold: 300
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 30
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 256Mi
+            requests:
+              cpu: 10m
+              memory: 96Mi
+          args:
+            - labeller
+            - --host-root=/host
+            - --probe-timeout=60s
+          env:
+            - name: GPU_INVENTORY_NODE_NAME
+              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+          securityContext:
+            # KFD's files and NVIDIA's devices are behind the device cgroup, which only privilege opens.
+            privileged: true
+            readOnlyRootFilesystem: true
+            runAsUser: 0
+            runAsGroup: 0
+          volumeMounts:
+            - {name: host, mountPath: /host, readOnly: true, mountPropagation: HostToContainer}
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - name: host
+          hostPath: {path: "/", type: Directory}
+        - name: tmp
+          emptyDir: {sizeLimit: 16Mi}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: gpu-inventory-operator
+  namespace: gpu-inventory
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: gpu-inventory
+      app.kubernetes.io/component: operator
+  strategy:
+    # A lone operator holds no lease, so the old one stops before the new one starts.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: gpu-inventory
+        app.kubernetes.io/component: operator
+    spec:
+      serviceAccountName: gpu-inventory-operator
+      # A Service's variables could be taken for flags.
+      enableServiceLinks: false
+      nodeSelector:
+        kubernetes.io/os: linux
+      containers:
+        - name: operator
+          image: "gpu-inventory:0.1.0"
+          imagePullPolicy: IfNotPresent
+          ports:
+            - {name: http, containerPort: 8081}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            failureThreshold: 300
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 30
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 10m
+              memory: 160Mi
+          args:
+            - operator
+            - --nodes-per-second=200
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+            readOnlyRootFilesystem: true
+            runAsNonRoot: true
+            runAsUser: 65532
+            runAsGroup: 65532
+            seccompProfile: {type: RuntimeDefault}
+---
+# A labeller's token is on every node. Whoever takes one gets no more than that node's own labels and inventory.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-confine-labeller
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE, DELETE], resources: [nodes, nodes/status]}
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [events]}
+      - {apiGroups: [gpuinventory.io], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [gpuinventories, gpuinventories/status]}
+  matchConditions:
+    - name: is-labeller
+      expression: request.userInfo.username == 'system:serviceaccount:gpu-inventory:gpu-inventory-labeller'
+  variables:
+    - name: node
+      expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][0].orValue('')
+    - name: resource
+      expression: request.resource.resource
+    - name: new
+      expression: "dyn(request.operation == 'DELETE' ? oldObject : object)"
+    - name: old
+      expression: "dyn(request.operation == 'CREATE' ? object : oldObject)"
+    - name: subject
+      expression: "variables.resource == 'events' ? variables.new.involvedObject.name : variables.new.metadata.name"
+    - name: changedLabels
+      expression: >-
+        variables.new.metadata.?labels.orValue({}).filter(k, variables.old.metadata.?labels[?k] != variables.new.metadata.?labels[?k]) +
+        variables.old.metadata.?labels.orValue({}).filter(k, !variables.new.metadata.?labels[?k].hasValue())
+  validations:
+    - expression: variables.node != ''
+      reason: Forbidden
+      message: a labeller's token must be bound to a pod on a node
+    - expression: variables.subject == variables.node
+      reason: Forbidden
+      messageExpression: "'the labeller on ' + variables.node + ' may not write about ' + variables.subject"
+    - expression: >-
+        variables.resource != 'nodes' || variables.changedLabels.all(k, k.startsWith('gpuinventory.io/'))
+      reason: Forbidden
+      message: a labeller may change only labels under gpuinventory.io/
+    - expression: >-
+        variables.resource != 'nodes' || (request.operation == 'UPDATE' && request.?subResource.orValue('') == '' &&
+          variables.new.?spec == variables.old.?spec &&
+          variables.new.metadata.?annotations == variables.old.metadata.?annotations &&
+          variables.new.metadata.?finalizers == variables.old.metadata.?finalizers &&
+          variables.new.metadata.?ownerReferences == variables.old.metadata.?ownerReferences)
+      reason: Forbidden
+      message: a labeller may change nothing of its Node but labels
+    - expression: >-
+        variables.resource != 'gpuinventories' || (variables.new.metadata.?finalizers == variables.old.metadata.?finalizers &&
+          (request.operation != 'CREATE' || !has(variables.new.metadata.finalizers)) &&
+          variables.new.metadata.?ownerReferences.orValue([]).all(o, o.kind == 'Node' && o.name == variables.node))
+      reason: Forbidden
+      message: an inventory is owned by its Node alone, and a labeller gives it no finalizer
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-reject
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+  variables:
+    - name: unusable
+      expression: params.?status.?unusableNodes.?amd.orValue({})
+    - name: hostnames
+      expression: params.?status.?unusableHostnames.orValue({})
+    - name: hostname
+      expression: object.spec.?nodeSelector[?'kubernetes.io/hostname'].orValue('')
+    # A hostname label is the Node's name, unless the fleet says otherwise.
+    - name: node
+      expression: >-
+        object.spec.?nodeName.orValue('') != '' ? object.spec.nodeName :
+        variables.hostname in variables.hostnames ? variables.hostnames[variables.hostname] :
+        variables.hostname in variables.unusable && !variables.hostnames.exists(h, variables.hostnames[h] == variables.hostname) ? variables.hostname : ''
+  validations:
+    - expression: "!(variables.node in variables.unusable)"
+      reason: Forbidden
+      messageExpression: >-
+        'node ' + variables.node + ' cannot run ROCm: ' + variables.unusable[variables.node] + '. ' +
+        params.status.?remedies[?variables.unusable[variables.node]].orValue('').replace('<node>', variables.node) +
+        ' (To opt out, label the pod or its namespace gpuinventory.io/admission=skip)'
+---
+# Speaks up where a pod is not steered: in warn mode, and on clusters without MutatingAdmissionPolicy.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+    - name: not-pinned
+      expression: object.spec.?nodeName.orValue('') == '' && !object.spec.?nodeSelector[?'kubernetes.io/hostname'].hasValue()
+  variables:
+    - name: unusable
+      expression: size(params.?status.?unusableNodes.?amd.orValue({}))
+    - name: terms
+      expression: object.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
+    # A profile's label, and a pool's hint, select usable nodes of their vendor only.
+    - name: selected
+      expression: >-
+        object.spec.?nodeSelector.orValue({}).exists(k, k.startsWith('profile.gpuinventory.io/')) ||
+        object.spec.?nodeSelector[?'gpuinventory.io/rocm.ready'].orValue('false') != 'false' ||
+        (object.spec.?nodeSelector[?'gpuinventory.io/usable'].orValue('') == 'true' &&
+         object.spec.?nodeSelector[?'gpuinventory.io/vendor'].orValue('') == 'amd')
+  validations:
+    - expression: >-
+        variables.unusable == 0 || variables.selected ||
+        (size(variables.terms) > 0 && variables.terms.all(t, t.?matchExpressions.orValue([]).exists(e, e.key == 'gpuinventory.io/rocm.ready' && (e.operator == 'NotIn' ? 'false' in e.values : e.operator == 'In' && !('false' in e.values)))))
+      messageExpression: >-
+        'this pod may land on a node that cannot run ROCm, of which there are ' + string(variables.unusable) +
+        '. Add to its spec: nodeSelector: {gpuinventory.io/rocm.ready: "true"}'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-enrol
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes]}
+  matchConditions:
+    - name: unusable
+      expression: object.metadata.?labels[?'gpuinventory.io/rocm.ready'].orValue('') == 'false'
+  variables:
+    - name: pools
+      expression: "dyn([])"
+    - name: before
+      expression: oldObject.metadata.?labels.orValue({})
+    - name: added
+      expression: >-
+        object.metadata.labels.filter(k, !(k in variables.before) ?
+          k in variables.pools || k + '=' + object.metadata.labels[k] in variables.pools :
+          variables.before[k] != object.metadata.labels[k] && k + '=' + object.metadata.labels[k] in variables.pools)
+    - name: reason
+      expression: object.metadata.labels[?'gpuinventory.io/rocm.reason'].orValue('')
+  validations:
+    - expression: size(variables.added) == 0
+      reason: Forbidden
+      messageExpression: >-
+        'node ' + request.name + ' cannot join a GPU pool by the label ' + variables.added[0] + ', since it cannot run ROCm: ' +
+        variables.reason + '. ' + params.?status.?remedies[?variables.reason].orValue('').replace('<node>', request.name)
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-render-group
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+  variables:
+    - name: pod
+      expression: dyn(object.spec).?securityContext.orValue({})
+    - name: nonRoot
+      expression: >-
+        (object.spec.containers + object.spec.?initContainers.orValue([]))
+          .filter(c, c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$')))
+          .map(c, dyn(c).?securityContext.orValue({}))
+          .filter(s, s.?runAsUser.or(variables.pod.?runAsUser).orValue(s.?runAsNonRoot.or(variables.pod.?runAsNonRoot).orValue(false) ? 1 : 0) != 0)
+    - name: lacking
+      expression: >-
+        params.?status.?renderGids.orValue([]).filter(g,
+          !(g in variables.pod.?supplementalGroups.orValue([])) && g != variables.pod.?fsGroup.orValue(-1) &&
+          variables.nonRoot.exists(s, g != s.?runAsGroup.or(variables.pod.?runAsGroup).orValue(-1)))
+  validations:
+    - expression: size(variables.lacking) == 0
+      messageExpression: >-
+        'this non-root pod cannot open /dev/kfd on some AMD nodes. Add to its spec: securityContext: {supplementalGroups: [' +
+        params.status.renderGids.map(g, string(g)).join(', ') + ']}'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-amd-enrol
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: gpu-inventory-amd-enrol
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-amd-reject
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: gpu-inventory-amd-reject
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-amd-render-group
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: gpu-inventory-amd-render-group
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-amd-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: gpu-inventory-amd-unsteered
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-confine-labeller
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: gpu-inventory-confine-labeller
+  validationActions: [Deny]

@@ -1,0 +1,119 @@
+package io.gpuinventory.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.testing.Probed;
+import io.gpuinventory.testing.Shell;
+import io.gpuinventory.testing.StandInDriver;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The image and the chart on a real kubelet, from install to prune. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class InstallIT {
+    @RegisterExtension
+    static final RealNode NODE = new RealNode();
+
+    private static Node before;
+    private static String hostRoot;
+
+    @Test
+    @Order(1)
+    void theDaemonSetLabelsThisMachineAndTheOperatorPublishesTheFleet() {
+        before = NODE.node();
+
+        NODE.install();
+
+        assertThat(NODE.labels()).containsKeys(LabelKeys.USABLE, "gpuinventory.io/present");
+        assertThat(NODE.client
+                        .resources(GpuInventory.class)
+                        .withName(NODE.name)
+                        .get()
+                        .getStatus()
+                        .bootId())
+                .isEqualTo(before.getStatus().getNodeInfo().getBootID());
+        await().until(() -> NODE.kubectl("get", "gpufleet").contains("usable, on"));
+        assertThat(NODE.kubectl("exec", "daemonset/gpu-inventory-labeller", "--", "ls", "-R", "/opt/gpu-inventory/lib"))
+                .contains("jna")
+                .doesNotContain("mock", "netty", "junit", "tests.jar");
+    }
+
+    @Test
+    @Order(2)
+    void aHostRootWithBothVendorsIsLabelledAndPooled(@TempDir Path root) {
+        var host = new DiskHost(root).with(Probed.sketch("mi210", 1).without("/proc"));
+        new StandInDriver(host).h200(5);
+        hostRoot = NODE.upload(host);
+
+        NODE.install("labeller.hostRoot=" + hostRoot);
+
+        await().untilAsserted(() -> assertThat(NODE.labels())
+                .containsEntry("gpuinventory.io/nvidia.arch", "sm_90")
+                .containsEntry("gpuinventory.io/cuda.ready", "true")
+                .containsEntry("gpuinventory.io/rocm.ready", "true"));
+        await().until(() -> NODE.kubectl("get", "gpufleet").contains("2 of 2 GPUs usable")
+                && NODE.kubectl("get", "gipool").matches("(?s).*mixed\\S+ +True.*"));
+        assertThat(NODE.kubectl("describe", "node", NODE.name)).containsPattern("GpuUsable +True");
+    }
+
+    @Test
+    @Order(3)
+    void anUpgradeThatReplacesBothPodsChangesNoLabel() {
+        Set<Map<String, String>> seen = ConcurrentHashMap.newKeySet();
+        seen.add(NODE.labels());
+        try (var unused = NODE.client
+                .nodes()
+                .watch(Nodes.watcher(node -> seen.add(node.getMetadata().getLabels())))) {
+            NODE.install("labeller.hostRoot=" + hostRoot, "labeller.privileged=false", "operator.replicas=2");
+            await().until(() -> NODE.kubectl("get", "lease").contains("gpu-inventory-operator"));
+        }
+
+        assertThat(seen).hasSize(1);
+        assertThat(NODE.kubectl("logs", "-l", "app.kubernetes.io/name=gpu-inventory", "--tail=-1"))
+                .doesNotContain("WARN", "ERROR", "labelled Node");
+    }
+
+    @Test
+    @Order(4)
+    void uninstallAndPruneLeaveTheNodeAsItWas() {
+        ProcessBuilder prune = Product.command("prune", "--kubeconfig", NODE.kubeconfig);
+        assertThat(Shell.run(prune, "").err()).contains("still runs");
+        new Chart(NODE.kubeconfig).uninstall();
+        await().until(() -> NODE.client
+                .pods()
+                .inNamespace(Chart.NAMESPACE)
+                .list()
+                .getItems()
+                .isEmpty());
+        assertThat(NODE.labels()).containsKey(LabelKeys.USABLE);
+
+        Shell.run(prune, "").succeeded();
+
+        assertThat(essentials(NODE.node())).isEqualTo(essentials(before));
+    }
+
+    private static List<Object> essentials(Node node) {
+        return List.of(
+                node.getMetadata().getLabels(),
+                node.getMetadata().getAnnotations(),
+                node.getSpec(),
+                node.getStatus().getConditions().stream()
+                        .map(NodeCondition::getType)
+                        .toList());
+    }
+}
