@@ -44,7 +44,7 @@ public final class DemoCommand implements Callable<Integer> {
                     "the demo's API server is not part of this installation: run the demo from the archive or a checkout");
         }
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "warn");
-        try (var cluster = new EmbeddedCluster()) {
+        try (var cluster = new EmbeddedCluster(false)) {
             KubernetesClient client = cluster.client();
             label(
                     client,

@@ -27,13 +27,14 @@ final class EmbeddedCluster implements AutoCloseable {
     private final KubernetesMockServer server;
     private final KubernetesClient client;
 
-    EmbeddedCluster() throws IOException {
+    EmbeddedCluster(boolean tls) throws IOException {
         LogManager.getLogManager().reset(); // The server would log each request.
         server = new KubernetesMockServer(
-                new Context(), new MockWebServer(), new HashMap<>(), new KubernetesCrudDispatcher(), false);
+                new Context(), new MockWebServer(), new HashMap<>(), new KubernetesCrudDispatcher(), tls);
         server.init(InetAddress.getLoopbackAddress(), 0);
         Config config = Config.empty();
-        config.setMasterUrl("http://" + server.getHostName() + ":" + server.getPort());
+        config.setTrustCerts(true);
+        config.setMasterUrl((tls ? "https://" : "http://") + server.getHostName() + ":" + server.getPort());
         config.setHttp2Disable(true);
         client = new KubernetesClientBuilder().withConfig(config).build();
         for (Class<? extends HasMetadata> kind : KINDS) {

@@ -37,8 +37,7 @@ record Chart(Path kubeconfig, Object folder) {
     }
 
     private Shell.Result helm(Object... arguments) {
-        return Shell.run(
-                Binaries.of("helm"), List.of(arguments), "--kubeconfig", kubeconfig, "--namespace", NAMESPACE);
+        return Shell.run(Binaries.of("helm"), List.of(arguments), "--kubeconfig", kubeconfig, "--namespace", NAMESPACE);
     }
 
     private static List<String> flags(String... settings) {

@@ -1,9 +1,15 @@
 package io.gpuinventory.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
@@ -88,20 +94,7 @@ class ChartIT {
     void theLabellersTokenWritesItsOwnLabelsAndInventoryAndNothingElse(@TempDir Path root) throws IOException {
         nodes.add("mine");
         nodes.add("theirs", Probed.sketch("l4", 1), Map.of());
-        CLUSTER.client
-                .resource(Nodes.pod("labeller", null, 0)
-                        .editMetadata()
-                        .withNamespace(Chart.NAMESPACE)
-                        .endMetadata()
-                        .editSpec()
-                        .withNodeName("mine")
-                        .withServiceAccountName("gpu-inventory-labeller")
-                        .endSpec()
-                        .build())
-                .create();
-        Path bound = CLUSTER.writeKubeconfig(
-                "bound",
-                CLUSTER.token("gpu-inventory-labeller", "--bound-object-kind=Pod", "--bound-object-name=labeller"));
+        Path bound = CLUSTER.labellerKubeconfig("mine");
         Path unbound = CLUSTER.writeKubeconfig("unbound", CLUSTER.token("gpu-inventory-labeller"));
         BiFunction<Path, String, String> refusal =
                 (kubeconfig, line) -> CLUSTER.tryKubectl("", "--kubeconfig", kubeconfig, List.of(line.split(" ")))
@@ -122,8 +115,6 @@ class ChartIT {
                 .isEmpty();
         Map.of(
                         "label node theirs gpuinventory.io/x=y", "may not write about theirs",
-                        "patch gpuinventory theirs --subresource=status --type=merge -p {\"status\":{\"gpus\":[]}}",
-                                "may not write about theirs",
                         "delete gpuinventory theirs", "may not write about theirs",
                         "label node mine example.com/x=y", "only labels under gpuinventory.io/",
                         "label node mine kubernetes.io/os-", "only labels under gpuinventory.io/",
@@ -135,6 +126,17 @@ class ChartIT {
                         "delete node mine", "forbidden")
                 .forEach((line, why) ->
                         assertThat(refusal.apply(bound, line)).as(line).contains(why));
+        try (KubernetesClient labeller = new KubernetesClientBuilder()
+                .withConfig(Config.fromKubeconfig(bound.toFile()))
+                .build()) {
+            assertThatThrownBy(() -> new JsonPatch()
+                            .remove("/status/gpus")
+                            .applyToStatus(labeller, GpuInventory.of("theirs", null)))
+                    .hasMessageContaining("may not write about theirs");
+            assertThatThrownBy(() ->
+                            labeller.resource(GpuInventory.of("other", null)).create())
+                    .hasMessageContaining("may not write about other");
+        }
         assertThat(refusal.apply(unbound, "label node mine gpuinventory.io/x=y"))
                 .contains("must be bound to a pod");
     }

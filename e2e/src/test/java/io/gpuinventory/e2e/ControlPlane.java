@@ -39,6 +39,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     private String etcdUrl;
     private int port;
     private int logs;
+    private boolean withControllers = true;
 
     Daemon apiServer;
     KubernetesClient client;
@@ -60,6 +61,20 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
         writeCredentials();
         startEtcd();
         startApiServer();
+        client = new KubernetesClientBuilder()
+                .withConfig(Config.fromKubeconfig(kubeconfig("admin").toFile()))
+                .build();
+        if (withControllers) {
+            startControllers();
+        }
+    }
+
+    ControlPlane withoutControllers() {
+        withControllers = false;
+        return this;
+    }
+
+    private void startControllers() {
         // Hand-made Nodes send no heartbeats, and must stay Ready all the same.
         component(
                 "kube-controller-manager",
@@ -69,9 +84,6 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 "--leader-elect=false",
                 "--controllers=garbage-collector-controller,serviceaccount-controller,clusterrole-aggregation-controller,namespace-controller");
         component("kube-scheduler", "--kubeconfig", kubeconfig("admin"), "--secure-port=0", "--leader-elect=false");
-        client = new KubernetesClientBuilder()
-                .withConfig(Config.fromKubeconfig(kubeconfig("admin").toFile()))
-                .build();
         await().until(() -> client.serviceAccounts()
                         .inNamespace("default")
                         .withName("default")
@@ -167,6 +179,12 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 .toList();
     }
 
+    long requestsBesideWatches(String user) throws IOException {
+        return requests(user).stream()
+                .filter(request -> !request.startsWith("watch "))
+                .count();
+    }
+
     void awaitApiServer() {
         await().until(() -> tryKubectl("", "get", "--raw", "/readyz").exit() == 0);
     }
@@ -189,6 +207,22 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     String token(String account, String... flags) {
         return kubectl("create", "token", account, "-n", Chart.NAMESPACE, List.of(flags))
                 .strip();
+    }
+
+    /** With the token that the labeller's pod on this node would have. */
+    Path labellerKubeconfig(String node) throws IOException {
+        client.resource(Nodes.pod(node, null, 0)
+                        .editMetadata()
+                        .withNamespace(Chart.NAMESPACE)
+                        .endMetadata()
+                        .editSpec()
+                        .withNodeName(node)
+                        .withServiceAccountName("gpu-inventory-labeller")
+                        .endSpec()
+                        .build())
+                .create();
+        return writeKubeconfig(
+                node, token("gpu-inventory-labeller", "--bound-object-kind=Pod", "--bound-object-name=" + node));
     }
 
     Path folder() {

@@ -34,8 +34,9 @@ import org.slf4j.LoggerFactory;
 /** The running labeller: it watches the host, its Node and its inventory, and publishes when any of them changes. */
 public final class Agent implements StatusServer.Subject, AutoCloseable {
 
+    public static final Duration TICK = Duration.ofSeconds(1);
+
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
-    private static final Duration TICK = Duration.ofSeconds(1);
     /** How long a slow driver may hold up the first labels of another vendor's GPUs. */
     private static final Duration FIRST_ANSWER = Duration.ofSeconds(5);
 
@@ -43,6 +44,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
 
     private final Labeller labeller;
     private final InstantSource clock;
+    private final Duration tick;
     private final String name;
     private final Instant started;
     private final Semaphore wake = new Semaphore(0);
@@ -59,7 +61,9 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     private boolean assessed;
     private int failures;
 
-    public Agent(Labeller labeller, InstantSource clock) {
+    /** @param tick how often fingerprints are taken */
+    public Agent(Labeller labeller, InstantSource clock, Duration tick) {
+        this.tick = tick;
         this.labeller = labeller;
         this.clock = clock;
         name = labeller.node().view().name();
@@ -188,7 +192,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
                     try {
                         while (!stopping) {
                             watch.tick();
-                            Thread.sleep(TICK.toMillis());
+                            Thread.sleep(tick.toMillis());
                         }
                     } catch (InterruptedException e) {
                         LOG.debug("stopped watching {}", probe.vendor().id());

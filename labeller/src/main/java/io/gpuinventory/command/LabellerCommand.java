@@ -54,7 +54,7 @@ public final class LabellerCommand implements Callable<Integer> {
             Labeller labeller =
                     ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, Clock.systemUTC()));
             try (var server = new StatusServer(httpPort)) {
-                var agent = new Agent(labeller, Clock.systemUTC());
+                var agent = new Agent(labeller, Clock.systemUTC(), Agent.TICK);
                 server.report(agent);
                 Shutdown.onSignal(agent::close);
                 agent.run();

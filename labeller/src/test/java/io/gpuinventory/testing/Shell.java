@@ -55,6 +55,8 @@ public final class Shell {
     /** Lists among the parts are spliced in. */
     public static List<String> words(Object... parts) {
         return Arrays.stream(parts)
-                .flatMap(part -> part instanceof List<?> list ? words(list.toArray()).stream() : Stream.of(String.valueOf(part))).toList();
+                .flatMap(part ->
+                        part instanceof List<?> list ? words(list.toArray()).stream() : Stream.of(String.valueOf(part)))
+                .toList();
     }
 }

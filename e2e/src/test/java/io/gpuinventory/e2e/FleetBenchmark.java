@@ -1,0 +1,224 @@
+package io.gpuinventory.e2e;
+
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.labels.InventoryLabels;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.cluster.JsonPatch;
+import io.gpuinventory.testing.Probed;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The operator as the cluster grows to each of -Dsizes nodes, with ten pods a node. */
+class FleetBenchmark {
+    /** Without the scheduler and controller manager, which would take the two cores to watch the same objects. */
+    @RegisterExtension
+    static final ControlPlane CLUSTER =
+            new ControlPlane("--disable-admission-plugins=ServiceAccount").withoutControllers();
+
+    private static final String GPU = "nvidia.com/gpu";
+    private static final int PODS_PER_NODE = 10;
+
+    private final Nodes nodes = new Nodes(CLUSTER);
+    private final List<InventoryStatus> kinds = Stream.of("h200", "h100", "a100-80gb", "l40s")
+            .map(model -> Probed.of(Probed.sketch(model, 8).nvidiaDriver("580.95.05", 13000))
+                    .status())
+            .toList();
+
+    @Test
+    void asTheClusterGrows(@TempDir Path root) throws Exception {
+        CLUSTER.installCrds();
+        Figures.nvidiaHost(root);
+        int made = 0;
+        List<Integer> sizes = Arrays.stream(
+                        System.getProperty("sizes", "500,5000").split(","))
+                .map(Integer::valueOf)
+                .toList();
+        for (int size : sizes) {
+            inParallel(made, size, this::addNode);
+            made = size;
+            measureWithoutPods(size, root);
+            inParallel(0, size * PODS_PER_NODE, this::addPod);
+            Daemon operator = startAndAwaitFleet(size, "with " + size * PODS_PER_NODE + " pods, ");
+            await().until(() -> CLUSTER.client.resources(GpuPool.class).list().getItems().stream()
+                            .mapToLong(pool -> pool.getStatus().freeDevices())
+                            .sum()
+                    == size * 4L);
+            Figures.report(
+                    size + " nodes: operator peak memory with " + size * PODS_PER_NODE + " pods",
+                    new Usage(operator.process().pid()).peakResidentMb(),
+                    "MB");
+            operator.stop();
+            if (size < Collections.max(sizes)) {
+                inParallel(
+                        0,
+                        size * PODS_PER_NODE,
+                        index -> CLUSTER.client
+                                .pods()
+                                .inNamespace("default")
+                                .withName("pod-" + index)
+                                .withGracePeriod(0)
+                                .delete());
+            }
+        }
+    }
+
+    private void measureWithoutPods(int size, Path root) throws Exception {
+        String at = size + " nodes: ";
+        Daemon operator = startAndAwaitFleet(size, "");
+        var usage = new Usage(operator.process().pid());
+        awaitRest();
+
+        List<Double> times = new ArrayList<>();
+        for (int node = 0; node < 10; node++) {
+            int usable = size * 8 - (node % 2 == 0 ? 1 : 0);
+            InventoryStatus status = node % 2 == 1
+                    ? kinds.get(0)
+                    : Probed.of(Probed.sketch("h200", 8).reply("nvmlDeviceGetRemappedRows/0", 0, "0 0 0 1"))
+                            .status();
+            long start = System.nanoTime();
+            new JsonPatch().add("/status", status).applyToStatus(CLUSTER.client, GpuInventory.of("node-0", null));
+            await().until(() -> nodes.fleet().usableGpuCount() == usable
+                    && CLUSTER.client.resources(GpuPool.class).list().getItems().stream()
+                                    .mapToInt(pool -> pool.getStatus().usableGpuCount())
+                                    .sum()
+                            == usable);
+            times.add(Figures.secondsSince(start));
+        }
+        Figures.report(at + "inventory change to pool and fleet, worst of 10", Collections.max(times), "s");
+
+        long start = System.nanoTime();
+        nodes.profile("all-" + size, "{builtFor: [sm_80, sm_90]}");
+        await().atMost(Duration.ofMinutes(10))
+                .pollInterval(Duration.ofSeconds(1))
+                .until(() -> CLUSTER.client
+                        .nodes()
+                        .withoutLabel(LabelKeys.PROFILE_PREFIX + "all-" + size)
+                        .list(new ListOptionsBuilder().withLimit(1L).build())
+                        .getItems()
+                        .isEmpty());
+        Figures.report(at + "new profile to all labelled", Figures.secondsSince(start), "s");
+
+        Daemon labeller = CLUSTER.start("labeller", "--node-name", "node-1", "--host-root", root);
+        labeller.awaitReady();
+        awaitRest();
+        long requests = CLUSTER.requestsBesideWatches("operator");
+        Thread.sleep(30_000);
+        Figures.report(
+                at + "operator requests in 30 s at rest",
+                (double) (CLUSTER.requestsBesideWatches("operator") - requests),
+                "");
+        Figures.report(at + "operator peak memory", usage.peakResidentMb(), "MB");
+        Figures.report(
+                at + "labeller memory, launcher, 8 NVIDIA GPUs",
+                new Usage(labeller.process().pid()).residentMb(),
+                "MB");
+        labeller.stop();
+        operator.stop();
+    }
+
+    private Daemon startAndAwaitFleet(int size, String circumstance) throws IOException {
+        CLUSTER.kubectl("delete", "gpufleets,gpupools", "--all");
+        long start = System.nanoTime();
+        Daemon operator = CLUSTER.start("operator");
+        await().atMost(Duration.ofMinutes(10))
+                .pollInterval(Duration.ofMillis(250))
+                .ignoreExceptions()
+                .until(() -> CLUSTER.client
+                                .resources(GpuFleet.class)
+                                .withName(GpuFleet.NAME)
+                                .get()
+                                .getStatus()
+                                .usableGpuCount()
+                        == size * 8);
+        Figures.report(
+                size + " nodes: " + circumstance + "operator start to a right fleet", Figures.secondsSince(start), "s");
+        return operator;
+    }
+
+    private static void awaitRest() throws Exception {
+        Path audit = CLUSTER.folder().resolve("audit.log");
+        for (long length = -1; length != Files.size(audit); Thread.sleep(3000)) {
+            length = Files.size(audit);
+        }
+    }
+
+    private void addNode(int index) {
+        InventoryStatus status = kinds.get(index % kinds.size());
+        var node = new NodeBuilder(Nodes.node("node-" + index, Map.of(GPU, 8)))
+                .editMetadata()
+                .addToLabels(InventoryLabels.of(status))
+                .endMetadata()
+                .editStatus();
+        // A real Node's bulk is its list of images.
+        IntStream.range(0, 36)
+                .forEach(image -> node.addNewImage()
+                        .withSizeBytes(1L << 30)
+                        .withNames(
+                                "example.test/team/image-" + image + "@sha256:" + "0123456789abcdef".repeat(4),
+                                "example.test/team/image-" + image + ":v1")
+                        .endImage());
+        CLUSTER.client.resource(node.endStatus().build()).create();
+        new JsonPatch()
+                .add("/status", status)
+                .applyToStatus(
+                        CLUSTER.client,
+                        CLUSTER.client
+                                .resource(GpuInventory.of("node-" + index, null))
+                                .create());
+    }
+
+    /** Four of a node's ten hold a GPU. */
+    private void addPod(int index) {
+        int slot = index % PODS_PER_NODE;
+        PodBuilder pod = Nodes.pod("pod-" + index, slot < 4 ? GPU : null, 1)
+                .editSpec()
+                .withNodeName("node-" + index / PODS_PER_NODE)
+                .endSpec();
+        IntStream.range(0, 20)
+                .forEach(variable -> pod.editSpec()
+                        .editFirstContainer()
+                        .addNewEnv()
+                        .withName("SETTING_" + variable)
+                        .withValue("some value of a setting")
+                        .endEnv()
+                        .endContainer()
+                        .endSpec());
+        CLUSTER.client.resource(pod.build()).create();
+    }
+
+    private static void inParallel(int from, int to, IntConsumer action) {
+        ExecutorService workers = Executors.newFixedThreadPool(16);
+        try {
+            IntStream.range(from, to)
+                    .mapToObj(index -> CompletableFuture.runAsync(() -> action.accept(index), workers))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        } finally {
+            workers.shutdownNow();
+        }
+    }
+}
