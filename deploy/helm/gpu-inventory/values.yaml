@@ -24,6 +24,12 @@ labeller:
   requireHostRocm: false
   allowArch: []
   probeTimeout: 60s
+  # nvidia, amd or both: also write the labels of that vendor's labeller.
+  compat: []
+  # For compat with nvidia, the device plugin's MIG strategy: none, single or mixed.
+  migStrategy: none
+  # Node Feature Discovery's features.d on the node. When set, labels go there and the labeller patches no Node.
+  nfdFeaturesDir: ""
   # More variables, such as ROCM_PATH or CUDA_HOME.
   env: []
   resources:
@@ -60,3 +66,15 @@ admission:
   vendors: [amd]
   # Node labels that enrol a node in a GPU pool, each as key or key=value. An unusable node cannot be given one.
   poolLabels: []
+
+monitoring:
+  # These two need the Prometheus Operator's CRDs.
+  podMonitor: false
+  alerts: false
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: false
+  # Labels for all three, by which your Prometheus selects them.
+  labels: {}
+  interval: 60s
+  # Where your people can read the troubleshooting page. Alerts link to it.
+  docsUrl: docs/troubleshooting.md

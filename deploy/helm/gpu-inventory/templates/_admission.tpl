@@ -38,3 +38,12 @@ object.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecut
 {{- define "gpu-inventory.termIsSafe" -}}
 t.?matchExpressions.orValue([]).exists(e, e.key == '{{ .ready }}' && (e.operator == 'NotIn' ? 'false' in e.values : e.operator == 'In' && !('false' in e.values)))
 {{- end }}
+
+{{/* Takes a vendor. The patterns are those of PeerKeys.java. */}}
+{{- define "gpu-inventory.peerKeys" -}}
+{{- if eq . "nvidia" -}}
+nvidia[.]com/(cuda[.](driver|runtime)(-version)?[.][a-z]+|mig[.](capable|strategy)|mps[.]capable|gpu[.](machine|family|mode|clique|compute[.][a-z]+)|(gpu|mig-[0-9][a-z0-9.-]+)[.](product|count|memory|replicas|sharing-strategy|multiprocessors|(slices|engines)[.][a-z]+))
+{{- else -}}
+(beta[.])?amd[.]com/gpu[.](device-id|product-name|vram|simd-count|cu-count|family)([.].+)?|amd[.]com/gpu[.](driver-version|driver-src-version|compute-memory-partition|(compute|memory)-partitioning-supported)
+{{- end }}
+{{- end }}

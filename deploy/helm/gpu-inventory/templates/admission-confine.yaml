@@ -35,9 +35,12 @@ spec:
       reason: Forbidden
       messageExpression: "'the labeller on ' + variables.node + ' may not write about ' + variables.subject"
     - expression: >-
-        variables.resource != 'nodes' || variables.changedLabels.all(k, k.startsWith('gpuinventory.io/'))
+        variables.resource != 'nodes' || variables.changedLabels.all(k, k.startsWith('gpuinventory.io/')
+        {{- range .Values.labeller.compat }} ||
+          k.matches('^({{ include "gpu-inventory.peerKeys" . }})$')
+        {{- end }})
       reason: Forbidden
-      message: a labeller may change only labels under gpuinventory.io/
+      message: a labeller may change only labels under gpuinventory.io/{{ if .Values.labeller.compat }} and those of --compat{{ end }}
     - expression: >-
         variables.resource != 'nodes' || (request.operation == 'UPDATE' && request.?subResource.orValue('') == '' &&
           variables.new.?spec == variables.old.?spec &&

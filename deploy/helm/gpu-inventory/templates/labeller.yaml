@@ -29,6 +29,13 @@ spec:
             {{- with $values.allowArch }}
             - {{ printf "--allow-arch=%s" (join "," . | nospace) | quote }}
             {{- end }}
+            {{- with $values.compat }}
+            - --compat={{ join "," . }}
+            - --mig-strategy={{ $values.migStrategy }}
+            {{- end }}
+            {{- if $values.nfdFeaturesDir }}
+            - --nfd-feature-file=/features.d/gpu-inventory
+            {{- end }}
           env:
             - name: GPU_INVENTORY_NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
@@ -48,8 +55,15 @@ spec:
           volumeMounts:
             - {name: host, mountPath: /host, readOnly: true, mountPropagation: {{ $values.mountPropagation }}}
             - {name: tmp, mountPath: /tmp}
+            {{- if $values.nfdFeaturesDir }}
+            - {name: features, mountPath: /features.d}
+            {{- end }}
       volumes:
         - name: host
           hostPath: {path: {{ $values.hostRoot | quote }}, type: Directory}
         - name: tmp
           emptyDir: {sizeLimit: 16Mi}
+        {{- with $values.nfdFeaturesDir }}
+        - name: features
+          hostPath: {path: {{ quote . }}, type: DirectoryOrCreate}
+        {{- end }}

@@ -17,7 +17,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "gpu-inventory.metadata" (list . "labeller") }}
 rules:
-  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch{{ if not .Values.labeller.nfdFeaturesDir }}, patch{{ end }}]}
   # Some clusters ask for delete of whoever changes an owner, as the labeller does when its Node registers again.
   - {apiGroups: [gpuinventory.io], resources: [gpuinventories], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [gpuinventory.io], resources: [gpuinventories/status], verbs: [patch]}

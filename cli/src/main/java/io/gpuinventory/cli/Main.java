@@ -77,6 +77,7 @@ public final class Main {
         commands.put("plan", PlanCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("prune", PruneCommand::new);
+        commands.put("completion", CompletionCommand::new);
         return commands;
     }
 
@@ -113,7 +114,7 @@ public final class Main {
         if (!(e instanceof CommandFailure || e instanceof KubernetesClientException)) {
             throw e; // A fault of ours, for which the trace is the report.
         }
-        report(command, e instanceof CommandFailure ? String.valueOf(e.getMessage()) : ApiErrors.describe(e));
+        report(command, ApiErrors.describe(e));
         return 1;
     }
 

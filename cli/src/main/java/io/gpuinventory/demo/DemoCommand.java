@@ -8,6 +8,7 @@ import io.gpuinventory.command.HostOptions;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
+import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.reconcile.FleetOperator;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
@@ -67,7 +68,7 @@ public final class DemoCommand implements Callable<Integer> {
 
     private static void label(KubernetesClient client, Node node, Probes probes) {
         client.resource(node).create();
-        Labeller.find(client, probes, Policy.lenient(node.getMetadata().getName()), Clock.systemUTC())
+        Labeller.find(client, probes, Policy.lenient(node.getMetadata().getName()), Publisher.Outlet.toNode(client))
                 .once();
     }
 

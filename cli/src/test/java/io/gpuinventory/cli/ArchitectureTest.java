@@ -13,7 +13,7 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("test-classes") && !location.contains("-tests.jar"))
             .importPackages("io.gpuinventory");
     private static final String[] LABELLER =
-            in("host", "facts", "probe", "assess", "publish", "agent", "capture", "plan", "command");
+            in("host", "facts", "probe", "assess", "publish", "agent", "capture", "compat", "plan", "command");
     private static final String[] OPERATOR =
             in("view", "hint", "pool", "fleet", "profile", "marks", "explain", "reconcile", "admin");
 
@@ -31,7 +31,7 @@ class ArchitectureTest {
     @Test
     void theMiddleStepsDoNoInputOrOutput() {
         forbid(
-                in("facts", "assess", "api.labels", "hint", "pool", "fleet", "profile", "marks", "explain"),
+                in("facts", "assess", "compat", "api.labels", "hint", "pool", "fleet", "profile", "marks", "explain"),
                 "io.fabric8.kubernetes.client..",
                 "io.gpuinventory.cluster..",
                 "io.gpuinventory.probe..",

@@ -53,6 +53,9 @@ public final class ApiErrors {
     }
 
     public static String describe(Throwable e) {
+        if (e instanceof CommandFailure) {
+            return String.valueOf(e.getMessage());
+        }
         if (!(e instanceof KubernetesClientException failure)) {
             return rootCause(e);
         }

@@ -36,6 +36,12 @@ public final class ClusterOptions {
             description = "The kubeconfig's context. Default: its current one.")
     private @Nullable String context;
 
+    private final WriteCounter writes = new WriteCounter();
+
+    public WriteCounter writes() {
+        return writes;
+    }
+
     /** The API server records the program's name as the manager of the fields that it writes. */
     public KubernetesClient connect(String program) {
         Config config = load();
@@ -50,6 +56,7 @@ public final class ClusterOptions {
         return new KubernetesClientBuilder()
                 .withConfig(config)
                 .withKubernetesSerialization(serialization)
+                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("writes", writes))
                 .build();
     }
 

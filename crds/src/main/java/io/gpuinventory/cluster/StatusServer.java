@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves /healthz and /readyz. */
+/** Serves /healthz, /readyz and /metrics. */
 public final class StatusServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(StatusServer.class);
 
@@ -23,13 +23,15 @@ public final class StatusServer implements AutoCloseable {
         boolean healthy();
 
         boolean ready();
+
+        void report(Metrics metrics);
     }
 
     private final HttpServer server;
     private volatile @Nullable Subject subject;
 
     /** Until it has a subject, the process counts as healthy and not ready. */
-    public StatusServer(int port) {
+    public StatusServer(int port, WriteCounter writes) {
         if (port < 0 || port > 65535) {
             throw new CommandFailure("--http-port must be from 0 to 65535, not " + port);
         }
@@ -43,6 +45,13 @@ public final class StatusServer implements AutoCloseable {
                 "/healthz",
                 () -> Optional.ofNullable(subject).map(Subject::healthy).orElse(true));
         check("/readyz", () -> Optional.ofNullable(subject).map(Subject::ready).orElse(false));
+        server.createContext("/metrics", exchange -> {
+            var metrics = new Metrics();
+            writes.report(metrics);
+            Optional.ofNullable(subject).ifPresent(known -> known.report(metrics));
+            exchange.getResponseHeaders().set("Content-Type", Metrics.CONTENT_TYPE);
+            respond(exchange, 200, metrics.text());
+        });
         // A client that stalls must not hold up the kubelet's checks.
         server.setExecutor(Executors.newFixedThreadPool(2, task -> {
             var thread = new Thread(task, "http");
@@ -53,7 +62,7 @@ public final class StatusServer implements AutoCloseable {
         LOG.info("serving HTTP on port {}", server.getAddress().getPort());
     }
 
-    public void report(Subject newSubject) {
+    public void serve(Subject newSubject) {
         subject = newSubject;
     }
 

@@ -7,9 +7,9 @@ import io.gpuinventory.api.Api;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.probe.Probes;
+import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.testing.DiskHost;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -31,7 +31,7 @@ final class FastLabeller {
                 client,
                 Probes.of(new DiskHost(Path.of(args[2])).machine(), null),
                 Policy.lenient(args[1]),
-                Clock.systemUTC());
+                Publisher.Outlet.toNode(client));
         new Agent(labeller, fast, Agent.TICK.dividedBy(SPEED)).run();
     }
 }

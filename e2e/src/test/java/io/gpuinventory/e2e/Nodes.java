@@ -23,7 +23,7 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
-import java.time.Clock;
+import io.gpuinventory.publish.Publisher;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +70,10 @@ record Nodes(ControlPlane cluster) {
 
     InventoryStatus label(String name, Sketch machine) {
         return Labeller.find(
-                        cluster.client, Probes.of(machine.machine(), null), Policy.lenient(name), Clock.systemUTC())
+                        cluster.client,
+                        Probes.of(machine.machine(), null),
+                        Policy.lenient(name),
+                        Publisher.Outlet.toNode(cluster.client))
                 .once();
     }
 

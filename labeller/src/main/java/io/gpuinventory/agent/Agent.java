@@ -11,6 +11,7 @@ import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Backoff;
+import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.facts.Facts;
@@ -18,6 +19,7 @@ import io.gpuinventory.facts.VendorFacts;
 import io.gpuinventory.probe.VendorProbe;
 import io.gpuinventory.publish.OwnNode;
 import io.gpuinventory.publish.StoredInventory;
+import io.gpuinventory.terminal.CommandFailure;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -52,6 +54,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     private final Mirror<Node, OwnNode> nodes;
     private final Mirror<GpuInventory, StoredInventory> inventories;
     private final List<Thread> watches;
+    private final NodeMetrics metrics;
 
     private volatile boolean stopping;
     private volatile boolean published;
@@ -67,6 +70,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         this.labeller = labeller;
         this.clock = clock;
         name = labeller.node().view().name();
+        metrics = new NodeMetrics(name);
         started = clock.instant();
         lastPass = started;
         host = labeller.probes().host();
@@ -92,7 +96,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
             try {
                 pause = pass(synced.isDone());
                 failures = 0;
-            } catch (KubernetesClientException e) {
+            } catch (KubernetesClientException | CommandFailure e) {
                 published = false;
                 Duration delay = Backoff.API.after(++failures);
                 LOG.warn("cannot publish, and will try again in {} ms: {}", delay.toMillis(), ApiErrors.describe(e));
@@ -116,6 +120,11 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     @Override
     public boolean ready() {
         return published && nodes.live() && inventories.live();
+    }
+
+    @Override
+    public void report(Metrics scrape) {
+        metrics.report(scrape);
     }
 
     /** Leaves labels and inventory as they are, and no child behind. */
@@ -150,12 +159,13 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         List<VendorFacts> vendors = labeller.probes().vendors().stream()
                 .map(probe -> requireNonNull(latest.get(probe.vendor())))
                 .toList();
-        InventoryStatus status = labeller.publisher()
-                .assess(host.with(vendors, List.of()), node.get().view());
+        Facts facts = host.with(vendors, List.of());
+        InventoryStatus status = labeller.publisher().assess(facts, node.get().view());
+        metrics.assessed(status, facts);
         assessed = true;
-        vendors.forEach(facts -> latest.replace(facts.vendor(), facts, facts.assessed()));
-        boolean settled =
-                labeller.publisher().publish(status, node.get(), synced ? inventories.get(name) : labeller.stored());
+        vendors.forEach(own -> latest.replace(own.vendor(), own, own.assessed()));
+        boolean settled = labeller.publisher()
+                .publish(facts, status, node.get(), synced ? inventories.get(name) : labeller.stored());
         published = true;
         return settled && status.graceUntil() == null ? VendorWatch.INTERVAL : TICK;
     }
@@ -179,6 +189,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         var watch = new VendorWatch(
                 probe,
                 clock,
+                metrics,
                 () -> nodes.get(name).orElse(labeller.node()).view().driverPaused(),
                 facts -> {
                     // A probe that our own stop cut short says nothing of the GPU.

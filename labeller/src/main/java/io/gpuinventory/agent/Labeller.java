@@ -7,13 +7,13 @@ import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.VendorFacts;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.publish.OwnNode;
 import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.publish.StoredInventory;
 import io.gpuinventory.terminal.CommandFailure;
-import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,7 +25,7 @@ public record Labeller(
         Mirror.Seen<OwnNode> node,
         Optional<Mirror.Seen<StoredInventory>> stored) {
 
-    public static Labeller find(KubernetesClient client, Probes probes, Policy policy, InstantSource clock) {
+    public static Labeller find(KubernetesClient client, Probes probes, Policy policy, Publisher.Outlet outlet) {
         String name = policy.nodeName();
         Node found = client.nodes().withName(name).get();
         if (found == null) {
@@ -44,7 +44,7 @@ public record Labeller(
         return new Labeller(
                 client,
                 probes,
-                new Publisher(client, policy, clock, node.view(), stored.map(Mirror.Seen::view)),
+                new Publisher(client, policy, outlet, node.view(), stored.map(Mirror.Seen::view)),
                 node,
                 stored);
     }
@@ -55,8 +55,9 @@ public record Labeller(
         List<VendorFacts> vendors = probes.vendors().stream()
                 .map(probe -> paused ? probe.glance() : probe.probe())
                 .toList();
-        InventoryStatus status = publisher.assess(probes.host().with(vendors, List.of()), node.view());
-        publisher.publish(status, node, stored);
+        Facts facts = probes.host().with(vendors, List.of());
+        InventoryStatus status = publisher.assess(facts, node.view());
+        publisher.publish(facts, status, node, stored);
         return status;
     }
 }

@@ -26,20 +26,29 @@ final class VendorWatch {
 
     private final VendorProbe probe;
     private final InstantSource clock;
+    private final NodeMetrics metrics;
     private final BooleanSupplier driverPaused;
     private final Consumer<VendorFacts> onFacts;
     private @Nullable Object fingerprint;
     private Instant due = Instant.MIN;
+    private Instant tickStarted = Instant.MIN;
     private int troubledProbes;
 
-    VendorWatch(VendorProbe probe, InstantSource clock, BooleanSupplier driverPaused, Consumer<VendorFacts> onFacts) {
+    VendorWatch(
+            VendorProbe probe,
+            InstantSource clock,
+            NodeMetrics metrics,
+            BooleanSupplier driverPaused,
+            Consumer<VendorFacts> onFacts) {
         this.probe = probe;
         this.clock = clock;
+        this.metrics = metrics;
         this.driverPaused = driverPaused;
         this.onFacts = onFacts;
     }
 
     void tick() {
+        tickStarted = clock.instant();
         try {
             look();
         } catch (RuntimeException e) {
@@ -77,6 +86,7 @@ final class VendorWatch {
     }
 
     private void report(VendorFacts facts) {
+        metrics.probed(facts, Duration.between(tickStarted, clock.instant()));
         boolean failed = facts.shows(Reason.PROBE_FAILED);
         boolean starting = facts.shows(Reason.FABRIC_NOT_READY) || facts.shows(Reason.CUDA_INIT_FAILED);
         troubledProbes = failed || starting ? troubledProbes + 1 : 0;

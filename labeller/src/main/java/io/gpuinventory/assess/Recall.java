@@ -99,7 +99,7 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
                         .map(ObservedGpu::description)
                         .noneMatch(gpu -> gpu.id().equals(old.id())
                                 || (old.uuid() != null && old.uuid().equals(gpu.uuid()))))
-                .map(old -> new ObservedGpu(old, List.of(why.orElseGet(() -> lost(old))), List.of(), null));
+                .map(old -> new ObservedGpu(old, List.of(why.orElseGet(() -> lost(old))), List.of(), null, null));
     }
 
     private static Symptom lost(Gpu gpu) {

@@ -9,9 +9,13 @@ import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.probe.Probes;
+import io.gpuinventory.publish.FeatureFile;
+import io.gpuinventory.publish.NodeLabels;
+import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.terminal.Shutdown;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -32,13 +36,22 @@ public final class LabellerCommand implements Callable<Integer> {
     @Option(names = "--node-name", paramLabel = "NAME", description = "The Node to label. Default: the host name.")
     private @Nullable String nodeName;
 
+    @Mixin
+    private CompatOptions compat;
+
+    @Option(
+            names = "--nfd-feature-file",
+            paramLabel = "FILE",
+            description = "Write the labels here for Node Feature Discovery, and do not patch the Node.")
+    private @Nullable Path featureFile;
+
     @Option(names = "--once", description = "Probe and publish once, then exit.")
     private boolean once;
 
     @Option(
             names = "--http-port",
             paramLabel = "PORT",
-            description = "For /healthz and /readyz; 0 takes any free port. Default: 8080.")
+            description = "For /healthz, /readyz and /metrics; 0 takes any free port. Default: 8080.")
     private int httpPort = 8080;
 
     @Override
@@ -47,15 +60,17 @@ public final class LabellerCommand implements Callable<Integer> {
         Probes probes = subject.probes();
         Policy policy = subject.policy(name(subject));
         try (KubernetesClient client = cluster.connect(Api.LABELLER)) {
+            var outlet = new Publisher.Outlet(
+                    compat.compat(),
+                    featureFile == null ? new NodeLabels(client, Clock.systemUTC()) : new FeatureFile(featureFile));
             if (once) {
-                Labeller.find(client, probes, policy, Clock.systemUTC()).once();
+                Labeller.find(client, probes, policy, outlet).once();
                 return 0;
             }
-            Labeller labeller =
-                    ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, Clock.systemUTC()));
-            try (var server = new StatusServer(httpPort)) {
+            Labeller labeller = ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, outlet));
+            try (var server = new StatusServer(httpPort, cluster.writes())) {
                 var agent = new Agent(labeller, Clock.systemUTC(), Agent.TICK);
-                server.report(agent);
+                server.serve(agent);
                 Shutdown.onSignal(agent::close);
                 agent.run();
             }

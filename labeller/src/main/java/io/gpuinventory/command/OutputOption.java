@@ -6,7 +6,9 @@ import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.terminal.Documents;
 import io.gpuinventory.terminal.Screen;
 import java.io.PrintWriter;
+import java.util.Collection;
 import java.util.Map;
+import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
@@ -25,13 +27,18 @@ final class OutputOption {
             description = "table (default), json, yaml or labels.")
     private Format format = Format.TABLE;
 
-    void print(CommandSpec command, String nodeName, InventoryStatus status, Map<String, Long> freeBytes) {
+    void print(
+            CommandSpec command,
+            String nodeName,
+            InventoryStatus status,
+            Map<String, Long> freeBytes,
+            Collection<Map<String, String>> peerLabels) {
         PrintWriter out = command.commandLine().getOut();
         switch (format) {
             case TABLE -> new InventoryTable(Screen.of(command), status, freeBytes).print(nodeName);
             case JSON -> out.print(Documents.json(GpuInventory.of(nodeName, status)));
             case YAML -> out.print(Documents.yaml(GpuInventory.of(nodeName, status)));
-            case LABELS -> InventoryLabels.of(status).forEach((key, value) -> out.println(key + "=" + value));
+            case LABELS -> Stream.concat(Stream.of(InventoryLabels.of(status)), peerLabels.stream()).flatMap(labels -> labels.entrySet().stream()).map(label -> label.getKey() + "=" + label.getValue()).sorted().forEach(out::println);
         }
         out.flush();
     }

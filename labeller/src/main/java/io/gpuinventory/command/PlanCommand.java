@@ -94,7 +94,12 @@ public final class PlanCommand implements Runnable {
         }
         GpuModel model = model();
         var policy = new Policy(NODE_NAME, null, false, Set.copyOf(allowedArchs), Map.of());
-        output.print(command, NODE_NAME, Plan.of(model, count, partition(model), policy, Instant.now()), Map.of());
+        output.print(
+                command,
+                NODE_NAME,
+                Plan.of(model, count, partition(model), policy, Instant.now()),
+                Map.of(),
+                List.of());
     }
 
     private GpuModel model() {

@@ -25,6 +25,9 @@ public final class ProbeCommand implements Callable<Integer> {
     @Mixin
     private OutputOption output;
 
+    @Mixin
+    private CompatOptions compat;
+
     @Option(names = "--check", description = "Exit 1 unless the machine has a usable GPU.")
     private boolean check;
 
@@ -34,7 +37,12 @@ public final class ProbeCommand implements Callable<Integer> {
         Policy policy = subject.policyForCaller();
         Facts facts = subject.probes().all();
         InventoryStatus status = Assessment.assess(facts, null, policy, Instant.now());
-        output.print(command, policy.nodeName(), status, facts.freeBytes());
+        output.print(
+                command,
+                policy.nodeName(),
+                status,
+                facts.freeBytes(),
+                compat.compat().labels(facts, status).values());
         return check && NodeState.of(status).verdict() != Verdict.TRUE ? 1 : 0;
     }
 }

@@ -39,6 +39,7 @@ public final class GpuDraft {
     public final List<Symptom> symptoms = new ArrayList<>();
     public final List<FileInfo> devices = new ArrayList<>();
     public @Nullable Long freeBytes;
+    public @Nullable Details details;
 
     public GpuDraft(Vendor vendor, String id) {
         this.vendor = vendor;
@@ -82,7 +83,8 @@ public final class GpuDraft {
     }
 
     public ObservedGpu observed() {
-        return new ObservedGpu(judged(Verdict.UNKNOWN, 0), List.copyOf(symptoms), List.copyOf(devices), freeBytes);
+        return new ObservedGpu(
+                judged(Verdict.UNKNOWN, 0), List.copyOf(symptoms), List.copyOf(devices), freeBytes, details);
     }
 
     public Gpu judged(Verdict verdict, int failedProbes) {

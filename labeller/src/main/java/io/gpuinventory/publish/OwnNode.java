@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.cluster.PeerLabel;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ public record OwnNode(
         String uid,
         Instant created,
         Map<String, String> labels,
+        List<PeerLabel> peerLabels,
         boolean labelled,
         Map<String, String> annotations,
         List<Advertised> advertised,
@@ -32,6 +34,7 @@ public record OwnNode(
                 metadata.getUid(),
                 Instant.parse(metadata.getCreationTimestamp()),
                 LabelKeys.under(LabelKeys.PREFIX, metadata.getLabels()),
+                PeerLabel.on(node),
                 !metadata.getLabels().isEmpty(),
                 LabelKeys.under(LabelKeys.PREFIX, metadata.getAnnotations()),
                 node.getStatus() == null

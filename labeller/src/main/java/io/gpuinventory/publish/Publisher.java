@@ -8,7 +8,10 @@ import io.gpuinventory.assess.Assessment;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.WriteGuard;
+import io.gpuinventory.compat.Compat;
 import io.gpuinventory.facts.Facts;
+import io.gpuinventory.terminal.CommandFailure;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
@@ -16,30 +19,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Assesses facts and writes the difference to the Node and its inventory. Used by one thread. */
 public final class Publisher {
+    /** Which labels are wanted beside our own, and where they all go. */
+    public record Outlet(Compat compat, LabelSink sink) {
+        public static Outlet toNode(KubernetesClient client) {
+            return new Outlet(Compat.NONE, new NodeLabels(client, Clock.systemUTC()));
+        }
+    }
+
     /** The inventory that was last worked out, and the Node that it was for. */
     private record Memory(@Nullable String nodeUid, InventoryStatus status) {}
 
     private final KubernetesClient client;
     private final Policy policy;
-    private final InstantSource clock;
-    private final NodeLabels labels;
+    private final Outlet outlet;
+    private final InstantSource clock = Clock.systemUTC();
     private final InventoryWriter inventory;
     private @Nullable Memory memory;
     private @Nullable InventoryStatus announced;
 
     /** @param stored the inventory from before this process, which is its memory */
     public Publisher(
-            KubernetesClient client,
-            Policy policy,
-            InstantSource clock,
-            OwnNode node,
-            Optional<StoredInventory> stored) {
+            KubernetesClient client, Policy policy, Outlet outlet, OwnNode node, Optional<StoredInventory> stored) {
         this.client = client;
         this.policy = policy;
-        this.clock = clock;
-        var guard = new WriteGuard(clock);
-        labels = new NodeLabels(client, guard);
-        inventory = new InventoryWriter(client, guard);
+        this.outlet = outlet;
+        inventory = new InventoryWriter(client, new WriteGuard(clock));
         announced = stored.map(StoredInventory::status).orElse(null);
         if (announced != null) {
             memory = new Memory(stored.get().ownedBy(node) ? node.uid() : null, announced);
@@ -62,11 +66,19 @@ public final class Publisher {
 
     /** Returns whether all was as wanted already. One write that fails does not hold up the other. */
     public boolean publish(
-            InventoryStatus status, Mirror.Seen<OwnNode> node, Optional<Mirror.Seen<StoredInventory>> stored) {
+            Facts facts,
+            InventoryStatus status,
+            Mirror.Seen<OwnNode> node,
+            Optional<Mirror.Seen<StoredInventory>> stored) {
         boolean settled;
         try {
-            settled = status.graceUntil() != null || labels.publish(node, InventoryLabels.of(status));
-        } catch (KubernetesClientException e) {
+            settled = status.graceUntil() != null
+                    || outlet.sink()
+                            .publish(
+                                    node,
+                                    InventoryLabels.of(status),
+                                    outlet.compat().labels(facts, status));
+        } catch (KubernetesClientException | CommandFailure e) {
             inventory.publish(node.view(), stored, status);
             throw e;
         }

@@ -29,6 +29,7 @@ class VendorWatchTest {
                     }),
                     null),
             () -> Instant.ofEpochSecond(second),
+            new NodeMetrics("a"),
             () -> paused,
             reports::add);
 

@@ -45,7 +45,7 @@ public final class OperatorCommand implements Callable<Integer> {
     @Option(
             names = "--http-port",
             paramLabel = "PORT",
-            description = "For /healthz and /readyz; 0 takes any free port. Default: 8081.")
+            description = "For /healthz, /readyz and /metrics; 0 takes any free port. Default: 8081.")
     private int httpPort = 8081;
 
     @Option(
@@ -81,7 +81,7 @@ public final class OperatorCommand implements Callable<Integer> {
             FleetOperator.requireKinds(client);
             return client;
         });
-        var server = new StatusServer(httpPort);
+        var server = new StatusServer(httpPort, cluster.writes());
         var election = new AtomicReference<Leadership>();
         Supplier<Optional<Leadership>> leadership = () -> Optional.ofNullable(election.get());
         var operator = new FleetOperator(
@@ -90,7 +90,7 @@ public final class OperatorCommand implements Callable<Integer> {
                 () -> leadership.get().map(Leadership::held).orElse(!leaderElect),
                 policy,
                 nodesPerSecond);
-        server.report(operator);
+        server.serve(operator);
         Shutdown.onSignal(() -> {
             operator.close();
             leadership.get().ifPresent(Leadership::close);

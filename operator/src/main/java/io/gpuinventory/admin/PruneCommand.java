@@ -7,6 +7,7 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.cluster.PeerLabel;
 import io.gpuinventory.explain.NodeChoice;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.reconcile.NodePatches;
@@ -17,6 +18,8 @@ import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,8 +71,9 @@ public final class PruneCommand implements Runnable {
     private Optional<String> prune(KubernetesClient client, Node node, int attemptsLeft) {
         NodeView view = NodeView.of(node);
         NodeMarks marks = NodeMarks.on(view);
-        Map<String, String> labels =
-                LabelKeys.under(LabelKeys.PREFIX, node.getMetadata().getLabels());
+        var labels = new HashMap<>(
+                LabelKeys.under(LabelKeys.PREFIX, node.getMetadata().getLabels()));
+        PeerLabel.on(node).stream().filter(PeerLabel::ours).forEach(label -> labels.put(label.key(), label.value()));
         if (labels.isEmpty() && marks.equals(marks.cleared())) {
             return Optional.empty();
         }
@@ -95,6 +99,12 @@ public final class PruneCommand implements Runnable {
     }
 
     private static Optional<String> objection(KubernetesClient client) {
+        Set<String> peerKeys = new HashSet<>();
+        Pages.forEach(
+                client.nodes(),
+                node -> PeerLabel.on(node).stream()
+                        .filter(PeerLabel::ours)
+                        .forEach(label -> peerKeys.add(label.key())));
         List<String> ours = new ArrayList<>();
         List<String> selecting = new ArrayList<>();
         Pages.forEach(client.pods().inAnyNamespace(), pod -> {
@@ -107,7 +117,7 @@ public final class PruneCommand implements Runnable {
                     .filter(Set.of("labeller", "operator")::contains)
                     .isPresent()) {
                 ours.add(name);
-            } else if (NodeChoice.of(pod.getSpec()).needsOurLabels()) {
+            } else if (NodeChoice.of(pod.getSpec()).needs(key -> LabelKeys.ours(key) || peerKeys.contains(key))) {
                 selecting.add(name);
             }
         });

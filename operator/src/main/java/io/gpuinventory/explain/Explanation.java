@@ -101,7 +101,7 @@ public final class Explanation {
         InventoryView inventory = place.inventory();
         if (inventory != null
                 && inventory.state() == NodeState.NO_GPU
-                && (!requests.isEmpty() || choice.needsOurLabels())) {
+                && (!requests.isEmpty() || choice.needs(LabelKeys::ours))) {
             return List.of(Cause.blocking("NoGpu", "The node has no GPU.", null));
         }
         var labels = new HashMap<>(place.labels());

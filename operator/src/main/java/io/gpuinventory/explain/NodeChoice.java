@@ -2,12 +2,12 @@ package io.gpuinventory.explain;
 
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.PodSpec;
-import io.gpuinventory.api.labels.LabelKeys;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +34,10 @@ public record NodeChoice(List<NodeSelectorRequirement> selector, List<List<NodeS
                         .toList());
     }
 
-    /** Whether it would stop matching if our labels went. A steered pod's NotIn would not. */
-    public boolean needsOurLabels() {
+    /** Whether it would stop matching if these labels went. A steered pod's NotIn would not. */
+    public boolean needs(Predicate<String> keys) {
         return Stream.concat(selector.stream(), terms.stream().flatMap(List::stream))
-                .anyMatch(requirement -> LabelKeys.ours(requirement.getKey()) && !met(requirement, null));
+                .anyMatch(requirement -> keys.test(requirement.getKey()) && !met(requirement, null));
     }
 
     /** Of the terms, the one that comes closest speaks. */

@@ -8,6 +8,7 @@ import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Backoff;
+import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
@@ -94,6 +95,15 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
     @Override
     public boolean ready() {
         return cache.live();
+    }
+
+    @Override
+    public void report(Metrics metrics) {
+        boolean leads = leading.getAsBoolean();
+        metrics.gauge("operator_leading", "1 in the operator that writes.", leads ? 1 : 0);
+        if (leads) {
+            FleetMetrics.report(metrics, cache);
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.GpuMemory;
 import io.gpuinventory.api.inventory.Partition;
+import io.gpuinventory.facts.Details;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.probe.Attributes;
 import java.util.Collections;
@@ -17,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +69,7 @@ final class AmdGpuReader {
                         .orElse(null);
         describePartitions();
         describeMemory(vram);
+        gpu.details = nodes.isEmpty() ? null : details();
     }
 
     /** The XGMI hive, which links GPUs only if another one is in it too. */
@@ -74,6 +77,20 @@ final class AmdGpuReader {
         return nodes.isEmpty()
                 ? line("xgmi_hive_info/xgmi_hive_id").filter(id -> id.matches("[1-9][0-9]{0,19}"))
                 : Optional.of(nodes.get(0).hiveId()).filter(id -> id != 0).map(Long::toUnsignedString);
+    }
+
+    private Details details() {
+        Predicate<String> has =
+                file -> folder.flatMap(path -> read.info(path + "/" + file)).isPresent();
+        return new Details.Amd(
+                nodes.stream()
+                        .map(node -> new Details.AmdNode(node.simds(), node.computeUnits(), node.memoryBytes()))
+                        .toList(),
+                line("current_compute_partition").orElse(null),
+                line("current_memory_partition").orElse(null),
+                has.test("available_compute_partition"),
+                has.test("available_memory_partition"),
+                read.line("/sys/module/amdgpu/srcversion").orElse(null));
     }
 
     private Optional<Gfx> discoveredArch() {

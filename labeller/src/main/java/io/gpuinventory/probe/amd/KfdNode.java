@@ -22,6 +22,7 @@ record KfdNode(
         @Nullable PciAddress location,
         @Nullable String deviceId,
         @Nullable Gfx arch,
+        @Nullable Long simds,
         @Nullable Integer computeUnits,
         @Nullable Long memoryBytes,
         long renderMinor,
@@ -58,6 +59,7 @@ record KfdNode(
                         .map(id -> HexFormat.of().toHexDigits(id.shortValue()))
                         .orElse(null),
                 node.bits("gfx_target_version").flatMap(Gfx::ofTargetVersion).orElse(null),
+                node.figure("simd_count").orElse(null),
                 node.figure("simd_count")
                         .flatMap(simds -> node.figure("simd_per_cu").map(each -> (int) (simds / each)))
                         .filter(units -> units > 0)

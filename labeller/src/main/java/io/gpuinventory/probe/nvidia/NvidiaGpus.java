@@ -30,11 +30,15 @@ final class NvidiaGpus {
 
     private final Set<String> answered = new HashSet<>();
     private final List<Symptom> namelessFailures = new ArrayList<>();
+    private final Map<String, Integer> pciClasses = new HashMap<>();
+    private final Attributes read;
 
     NvidiaGpus(Collection<PciGpu> onBus, List<DriverFiles.ListedGpu> listed, Attributes read) {
+        this.read = read;
         for (PciGpu device : onBus) {
             GpuDraft gpu = device.draft(Vendor.NVIDIA, read);
             drafts.put(gpu.id, gpu);
+            pciClasses.put(gpu.id, device.pciClass());
             device.bindingSymptom(Vendor.NVIDIA).ifPresent(symptom -> excuses.put(gpu.id, symptom));
         }
         for (DriverFiles.ListedGpu entry : listed) {
@@ -59,11 +63,13 @@ final class NvidiaGpus {
 
     void add(DriverReplies replies) {
         Set<String> ownMemoryFigure = new HashSet<>();
+        String machine = read.line("/sys/class/dmi/id/product_name").orElse(null);
         for (NvmlDevice device : NvmlDevice.all(replies)) {
             join(device.address(), device.uuid())
                     .ifPresentOrElse(
                             gpu -> {
                                 device.describe(gpu);
+                                gpu.details = device.details(machine, pciClasses.get(gpu.id));
                                 answered.add(gpu.id);
                                 if (!device.hasNoMemoryFigure()) {
                                     ownMemoryFigure.add(gpu.id);

@@ -10,6 +10,7 @@ import io.gpuinventory.api.inventory.GpuMemory;
 import io.gpuinventory.api.inventory.Interconnect;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.facts.Details;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.Symptom;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** What NVML said of the GPU at one index. */
 record NvmlDevice(DriverReplies replies, String at) {
     private static final int NOT_FOUND = 6;
+    private static final String MIG_HANDLE = "nvmlDeviceGetMigDeviceHandleByIndex";
+    private static final int MIG_ATTRIBUTES = 9;
     private static final long FABRIC_COMPLETED = 3;
     private static final Pattern MIG_PROFILE = Pattern.compile("MIG ([0-9a-z.+-]{1,24})$");
     /** Those that can tell that the GPU is gone. */
@@ -129,16 +132,9 @@ record NvmlDevice(DriverReplies replies, String at) {
             return;
         }
         gpu.partitioning = Gpu.MIG;
-        String handle = "nvmlDeviceGetMigDeviceHandleByIndex";
-        List<String> slots = IntStream.iterate(
-                        0, slot -> replies.code(handle + at + "/" + slot).isPresent(), slot -> slot + 1)
-                .mapToObj(slot -> at + "/" + slot)
-                .toList();
-        List<String> filled = slots.stream()
-                .filter(slot -> replies.code(handle + slot).orElse(0) != NOT_FOUND)
-                .toList();
+        List<String> filled = filledSlots();
         // A reader without privilege is shown empty slots too, and is refused the parent's memory.
-        if (filled.isEmpty() && !slots.isEmpty() && gpu.memory != null) {
+        if (filled.isEmpty() && replies.code(MIG_HANDLE + at + "/0").isPresent() && gpu.memory != null) {
             gpu.symptoms.add(new Symptom(
                     Reason.MIG_UNCONFIGURED,
                     "MIG is on, and the GPU has no instances, so there is nothing to give a pod."));
@@ -150,6 +146,30 @@ record NvmlDevice(DriverReplies replies, String at) {
                     .map(same -> new Partition(same.getKey(), same.getValue().size(), smallest(same.getValue())))
                     .toList();
         }
+    }
+
+    private List<String> filledSlots() {
+        return Stream.iterate(0, slot -> slot + 1)
+                .map(slot -> at + "/" + slot)
+                .takeWhile(slot -> replies.code(MIG_HANDLE + slot).isPresent())
+                .filter(slot -> replies.code(MIG_HANDLE + slot).orElse(0) != NOT_FOUND)
+                .toList();
+    }
+
+    Details details(@Nullable String machine, @Nullable Integer pciClass) {
+        List<Details.MigInstance> instances = filledSlots().stream()
+                .flatMap(slot ->
+                        profile(slot).map(profile -> new Details.MigInstance(profile, attributes(slot))).stream())
+                .toList();
+        return new Details.Nvidia(machine, pciClass, replies.succeeded("nvmlDeviceGetMigMode" + at), instances);
+    }
+
+    private List<Long> attributes(String slot) {
+        return IntStream.range(0, MIG_ATTRIBUTES)
+                .mapToObj(index -> replies.number("nvmlDeviceGetAttributes" + slot, index))
+                .takeWhile(Optional::isPresent)
+                .map(Optional::orElseThrow)
+                .toList();
     }
 
     private Optional<String> profile(String slot) {

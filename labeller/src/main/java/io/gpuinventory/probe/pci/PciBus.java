@@ -77,8 +77,8 @@ public final class PciBus {
         if (hex(files, folder + "/vendor").orElse(0) != vendor.pciId()) {
             return Optional.empty();
         }
-        int baseClass = hex(files, folder + "/class").orElse(0) >> 16;
-        if (baseClass != DISPLAY_CLASS && baseClass != ACCELERATOR_CLASS) {
+        int pciClass = hex(files, folder + "/class").orElse(0);
+        if (pciClass >> 16 != DISPLAY_CLASS && pciClass >> 16 != ACCELERATOR_CLASS) {
             return Optional.empty();
         }
         return hex(files, folder + "/device")
@@ -86,6 +86,7 @@ public final class PciBus {
                         .map(address -> new PciGpu(
                                 address,
                                 folder,
+                                pciClass,
                                 HexFormat.of().toHexDigits(device.shortValue()),
                                 driver(files, folder).orElse(null))));
     }

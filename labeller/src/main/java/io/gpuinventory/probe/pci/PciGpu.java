@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public record PciGpu(
         PciAddress address,
         String folder,
+        int pciClass,
         String deviceId,
         @Nullable String driver) {
 

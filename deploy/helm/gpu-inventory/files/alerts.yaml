@@ -1,0 +1,43 @@
+# A Prometheus rule file. The chart puts monitoring.docsUrl in the place of the page's name.
+groups:
+  - name: gpu-inventory
+    rules:
+      # Longer than a driver takes to install on a new node.
+      - alert: GpuUnusable
+        expr: max by (node, reason) (gpu_inventory_findings{severity="Error"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A GPU of {{ $labels.node }} cannot be used: {{ $labels.reason }}."
+          description: "The remedy for this node: kubectl get gpuinventory {{ $labels.node }} -o jsonpath='{.status.findings}'"
+          runbook_url: "docs/troubleshooting.md#{{ $labels.reason | toLower }}"
+      - alert: GpuNotSeenOrNotOffered
+        expr: >-
+          max by (node, reason) (gpu_inventory_findings{severity="Warning",
+            reason=~"ProbeDenied|ProbeFailed|ArchUnknown|DriverLibraryMissing|NotAdvertised"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A GPU of {{ $labels.node }} cannot be judged, or is not offered to pods: {{ $labels.reason }}."
+          runbook_url: "docs/troubleshooting.md#{{ $labels.reason | toLower }}"
+      - alert: GpuProfileMatchesNoNode
+        expr: max by (profile) (gpu_inventory_profile_matching_nodes) == 0
+        for: 30m
+        labels: {severity: info}
+        annotations:
+          summary: "No node can run the profile {{ $labels.profile }}."
+          runbook_url: "docs/troubleshooting.md#no-node-matches-a-profile"
+      - alert: GpuInventoryWritesFailing
+        expr: sum by (instance) (increase(gpu_inventory_api_writes_total{result="error"}[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "gpu-inventory at {{ $labels.instance }} cannot write, so labels may be out of date."
+          runbook_url: "docs/troubleshooting.md#labels-or-counts-are-out-of-date"
+      - alert: GpuInventoryOperatorDown
+        expr: absent(gpu_inventory_operator_leading == 1)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "No operator keeps the pools, the fleet and the profiles' labels."
+          runbook_url: "docs/troubleshooting.md#labels-or-counts-are-out-of-date"

@@ -1,0 +1,55 @@
+rule_files: [../../../../deploy/helm/gpu-inventory/files/alerts.yaml]
+tests:
+  - name: each alert fires for its fault, and only once the fault has lasted
+    interval: 1m
+    input_series:
+      - {series: 'gpu_inventory_findings{node="lost", reason="GpuLost", severity="Error"}', values: 1x60}
+      - {series: 'gpu_inventory_findings{node="new", reason="DriverNotLoaded", severity="Error"}', values: 1x10 stale}
+      - {series: 'gpu_inventory_findings{node="vm-host", reason="PassthroughBound", severity="Info"}', values: 1x60}
+      - {series: 'gpu_inventory_findings{node="no-plugin", reason="NotAdvertised", severity="Warning"}', values: 1x60}
+      - {series: 'gpu_inventory_findings{node="lab", reason="ArchUnsupported", severity="Warning"}', values: 1x60}
+      - {series: 'gpu_inventory_profile_matching_nodes{profile="huge"}', values: 0x60}
+      - {series: 'gpu_inventory_profile_matching_nodes{profile="small"}', values: 3x60}
+      - {series: 'gpu_inventory_api_writes_total{instance="denied", result="error"}', values: 0+2x60}
+      - {series: 'gpu_inventory_api_writes_total{instance="blip", result="error"}', values: 0 0 0 5x57}
+      - {series: 'gpu_inventory_operator_leading{instance="leader"}', values: 1x20 stale}
+      - {series: 'gpu_inventory_operator_leading{instance="standby"}', values: 0x60}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: GpuUnusable}
+      - {eval_time: 20m, alertname: GpuInventoryOperatorDown}
+      - eval_time: 20m
+        alertname: GpuUnusable
+        exp_alerts:
+          - exp_labels: {severity: warning, node: lost, reason: GpuLost}
+            exp_annotations:
+              summary: "A GPU of lost cannot be used: GpuLost."
+              description: "The remedy for this node: kubectl get gpuinventory lost -o jsonpath='{.status.findings}'"
+              runbook_url: docs/troubleshooting.md#gpulost
+      - eval_time: 20m
+        alertname: GpuNotSeenOrNotOffered
+        exp_alerts:
+          - exp_labels: {severity: warning, node: no-plugin, reason: NotAdvertised}
+            exp_annotations:
+              summary: "A GPU of no-plugin cannot be judged, or is not offered to pods: NotAdvertised."
+              runbook_url: docs/troubleshooting.md#notadvertised
+      - eval_time: 40m
+        alertname: GpuProfileMatchesNoNode
+        exp_alerts:
+          - exp_labels: {severity: info, profile: huge}
+            exp_annotations:
+              summary: No node can run the profile huge.
+              runbook_url: docs/troubleshooting.md#no-node-matches-a-profile
+      - eval_time: 20m
+        alertname: GpuInventoryWritesFailing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: denied}
+            exp_annotations:
+              summary: gpu-inventory at denied cannot write, so labels may be out of date.
+              runbook_url: docs/troubleshooting.md#labels-or-counts-are-out-of-date
+      - eval_time: 40m
+        alertname: GpuInventoryOperatorDown
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No operator keeps the pools, the fleet and the profiles' labels.
+              runbook_url: docs/troubleshooting.md#labels-or-counts-are-out-of-date

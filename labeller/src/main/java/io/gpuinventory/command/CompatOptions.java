@@ -1,0 +1,29 @@
+package io.gpuinventory.command;
+
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.compat.Compat;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Option;
+
+/** The flags for the vendors' own labels. */
+final class CompatOptions {
+    @Option(
+            names = "--compat",
+            paramLabel = "VENDOR",
+            split = "[,;\\s]+",
+            splitSynopsisLabel = ",",
+            description = "nvidia, amd: also give the labels of that vendor's labeller.")
+    private List<Vendor> vendors = new ArrayList<>();
+
+    @Option(
+            names = "--mig-strategy",
+            paramLabel = "STRATEGY",
+            description = "For --compat nvidia, the device plugin's: none (default), single or mixed.")
+    private Compat.MigStrategy migStrategy = Compat.MigStrategy.NONE;
+
+    Compat compat() {
+        return new Compat(Set.copyOf(vendors), migStrategy);
+    }
+}

@@ -1,0 +1,16 @@
+package io.gpuinventory.publish;
+
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.cluster.Mirror;
+import java.util.Map;
+
+/** Where a node's labels go. */
+public interface LabelSink {
+
+    /**
+     * Returns whether all was as wanted already.
+     *
+     * @param peers the vendors' own labels; those of a vendor that is absent stay as they are
+     */
+    boolean publish(Mirror.Seen<OwnNode> node, Map<String, String> own, Map<Vendor, Map<String, String>> peers);
+}
