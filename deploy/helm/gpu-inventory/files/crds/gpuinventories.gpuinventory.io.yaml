@@ -76,6 +76,10 @@ spec:
                     count:
                       description: How many are allocatable.
                       type: integer
+                    lastCount:
+                      description: 'While the device plugin is down: how many there
+                        were before.'
+                      type: integer
                     resourceName:
                       description: An extended resource, such as amd.com/gpu.
                       type: string

@@ -115,7 +115,7 @@ public final class Main {
             throw e; // A fault of ours, for which the trace is the report.
         }
         report(command, ApiErrors.describe(e));
-        return 1;
+        return e instanceof CommandFailure failure && failure.isUsage() ? USAGE_ERROR : 1;
     }
 
     private static void report(CommandLine command, String message) {

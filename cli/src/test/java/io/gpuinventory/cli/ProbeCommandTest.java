@@ -106,6 +106,7 @@ class ProbeCommandTest {
             probe --allow-arch rdna2          | 'rdna2' is not an architecture such as gfx1036
             probe --workload-user nobody      | UID:GID
             probe --probe-timeout soon        | such as 60s
+            labeller --node-name a/b          | is not the name of a Node
             labeller --http-port web          | --http-port
             """)
     void aUsageErrorIsOneLine(String line, String message) {

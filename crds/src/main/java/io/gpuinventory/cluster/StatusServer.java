@@ -33,7 +33,7 @@ public final class StatusServer implements AutoCloseable {
     /** Until it has a subject, the process counts as healthy and not ready. */
     public StatusServer(int port, WriteCounter writes) {
         if (port < 0 || port > 65535) {
-            throw new CommandFailure("--http-port must be from 0 to 65535, not " + port);
+            throw CommandFailure.usage("--http-port must be from 0 to 65535, not " + port);
         }
         try {
             server = HttpServer.create(new InetSocketAddress(port), 0);
@@ -59,11 +59,11 @@ public final class StatusServer implements AutoCloseable {
             return thread;
         }));
         server.start();
-        LOG.info("serving HTTP on port {}", server.getAddress().getPort());
     }
 
     public void serve(Subject newSubject) {
         subject = newSubject;
+        LOG.info("serving HTTP on port {}", server.getAddress().getPort());
     }
 
     @Override

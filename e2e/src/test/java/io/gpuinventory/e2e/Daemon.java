@@ -47,7 +47,11 @@ final class Daemon implements AutoCloseable {
     }
 
     void signal(String name) {
-        Shell.run("kill", "-" + name, process.pid()).succeeded();
+        signal(name, process.pid());
+    }
+
+    static void signal(String name, long pid) {
+        Shell.run("sh", "-c", "kill -" + name + " " + pid).succeeded();
     }
 
     String log() {

@@ -51,13 +51,7 @@ class ImageBenchmark {
                 "cat /sys/fs/cgroup/memory.peak 2>/dev/null || cat /sys/fs/cgroup/memory/memory.max_usage_in_bytes");
         Figures.report(
                 "labeller pod's peak by its cgroup, " + kind, Double.parseDouble(peak.strip()) / MemorySize.MIB, "MiB");
-        new Chart(NODE.kubeconfig).uninstall();
-        await().until(() -> NODE.client
-                .pods()
-                .inNamespace(Chart.NAMESPACE)
-                .list()
-                .getItems()
-                .isEmpty());
+        NODE.uninstall();
         Shell.run(Product.command("prune", "--kubeconfig", NODE.kubeconfig), "").succeeded();
         NODE.kubectl("delete", "gpuinventory", "--all");
     }
@@ -65,7 +59,7 @@ class ImageBenchmark {
     /** From the start of the container's process, by the kernel's clock, until a watch shows the label. */
     private static double secondsFromStartToLabels() throws Exception {
         ProcessHandle old = labeller();
-        Shell.run("kill", "-STOP", old.pid()).succeeded();
+        Daemon.signal("STOP", old.pid());
         NODE.kubectl("label", "node", NODE.name, "gpuinventory.io/arch-");
         var labelled = new CompletableFuture<Double>();
         try (var unused = NODE.client.nodes().watch(Nodes.watcher(node -> {

@@ -93,13 +93,7 @@ class InstallIT {
     void uninstallAndPruneLeaveTheNodeAsItWas() {
         ProcessBuilder prune = Product.command("prune", "--kubeconfig", NODE.kubeconfig);
         assertThat(Shell.run(prune, "").err()).contains("still runs");
-        new Chart(NODE.kubeconfig).uninstall();
-        await().until(() -> NODE.client
-                .pods()
-                .inNamespace(Chart.NAMESPACE)
-                .list()
-                .getItems()
-                .isEmpty());
+        NODE.uninstall();
         assertThat(NODE.labels()).containsKey(LabelKeys.USABLE);
 
         Shell.run(prune, "").succeeded();

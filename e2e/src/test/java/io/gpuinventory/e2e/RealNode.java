@@ -1,6 +1,7 @@
 package io.gpuinventory.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.Config;
@@ -66,6 +67,13 @@ final class RealNode implements BeforeAllCallback, AfterAllCallback {
                         .toArray(String[]::new));
         Stream.of("daemonset/gpu-inventory-labeller", "deployment/gpu-inventory-operator")
                 .forEach(workload -> kubectl("rollout", "status", "--timeout=180s", workload));
+    }
+
+    /** Returns when the pods are gone. */
+    void uninstall() {
+        new Chart(kubeconfig).uninstall();
+        await().until(() ->
+                client.pods().inNamespace(Chart.NAMESPACE).list().getItems().isEmpty());
     }
 
     /** Puts a host root on the node, and returns its place there. */

@@ -10,6 +10,7 @@ import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -98,7 +99,7 @@ class SpineIT {
     }
 
     private static void failsWith(String message, Object... arguments) {
-        Shell.Result result = CLUSTER.run(arguments);
+        Shell.Result result = CLUSTER.run(List.of(arguments), "--http-port=0");
 
         assertThat(result.err()).hasLineCount(1).contains(message);
         assertThat(result.exit()).isOne();

@@ -55,6 +55,8 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     private final Mirror<GpuInventory, StoredInventory> inventories;
     private final List<Thread> watches;
     private final NodeMetrics metrics;
+    /** The watches start after the first labels, which would otherwise wait for the processor behind them. */
+    private final CompletableFuture<Void> firstLabels = new CompletableFuture<>();
 
     private volatile boolean stopping;
     private volatile boolean published;
@@ -88,8 +90,10 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     /** Returns once closed. */
     public void run() throws InterruptedException {
         watches.forEach(Thread::start);
-        CompletableFuture<Void> synced =
-                CompletableFuture.allOf(nodes.start(), inventories.start()).thenRun(wake::release);
+        CompletableFuture<Void> synced = firstLabels
+                .completeOnTimeout(null, 2, TimeUnit.SECONDS)
+                .thenComposeAsync(unused -> CompletableFuture.allOf(nodes.start(), inventories.start()))
+                .thenRun(wake::release);
         while (!stopping) {
             Duration pause = TICK;
             lastPass = clock.instant();
@@ -167,6 +171,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         boolean settled = labeller.publisher()
                 .publish(facts, status, node.get(), synced ? inventories.get(name) : labeller.stored());
         published = true;
+        firstLabels.complete(null);
         return settled && status.graceUntil() == null ? VendorWatch.INTERVAL : TICK;
     }
 

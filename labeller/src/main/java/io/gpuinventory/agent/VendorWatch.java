@@ -32,6 +32,7 @@ final class VendorWatch {
     private @Nullable Object fingerprint;
     private Instant due = Instant.MIN;
     private Instant tickStarted = Instant.MIN;
+    private boolean waitingForDriver;
     private int troubledProbes;
 
     VendorWatch(
@@ -62,24 +63,24 @@ final class VendorWatch {
         fingerprint = probe.fingerprint();
         if (!fingerprint.equals(before)) {
             troubledProbes = 0;
-            VendorFacts glance = probe.glance();
-            if (glance.stage() != VendorFacts.Stage.PENDING) {
-                report(glance);
-                return;
-            }
-            onFacts.accept(glance);
             due = before == null ? Instant.MIN : clock.instant().plus(SETTLE_TIME);
+            glance();
         }
         if (clock.instant().isBefore(due)) {
             return;
         }
         if (!driverPaused.getAsBoolean()) {
             report(probe.probe());
-            return;
+        } else if (!waitingForDriver) {
+            glance();
         }
+    }
+
+    private void glance() {
         VendorFacts glance = probe.glance();
-        if (glance.stage() == VendorFacts.Stage.PENDING) {
-            due = clock.instant().plus(SETTLE_TIME);
+        waitingForDriver = glance.stage() == VendorFacts.Stage.PENDING;
+        if (waitingForDriver) {
+            onFacts.accept(glance);
         } else {
             report(glance);
         }

@@ -8,8 +8,10 @@ import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NvidiaSoftware;
+import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.ObservedGpu;
+import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,10 +53,9 @@ public final class Assessment {
             findings.addOfGpu(judgement, candidates.contains(judgement.gpu()), nvidia);
         }
         facts.vendors().stream()
-                .filter(vendor -> vendor.stage() != VendorFacts.Stage.PENDING
-                        || recall.previous().gpusOf(vendor.vendor()).isEmpty())
-                .flatMap(vendor -> vendor.blindSpots().stream())
-                .forEach(blindSpot -> findings.addOfHost(blindSpot, Finding.WARNING));
+                .flatMap(vendor -> blindSpots(vendor, recall))
+                .forEach(blindSpot -> findings.addOfHost(
+                        blindSpot, gpus.isEmpty() && recall.knownToHaveNoGpu() ? Finding.INFO : Finding.WARNING));
         findings.addNotes(Stream.concat(
                 facts.notes().stream(), facts.vendors().stream().flatMap(vendor -> vendor.notes().stream())));
         if (!gpus.isEmpty()) {
@@ -65,12 +66,21 @@ public final class Assessment {
                 gpus,
                 nvidia,
                 amd,
-                facts.advertised(),
+                recall.advertised(facts.advertised()),
                 recall.host(facts.host()),
                 findings.sorted(),
                 null,
                 List.of());
         return Outcome.addTo(status, recall.previous().conditions(), now);
+    }
+
+    /** WSL has /dev/dxg whatever the vendor, so a missing library alone is no sign of an NVIDIA GPU. */
+    private static Stream<Symptom> blindSpots(VendorFacts vendor, Recall recall) {
+        boolean hadGpus = !recall.previous().gpusOf(vendor.vendor()).isEmpty();
+        return vendor.blindSpots().stream()
+                .filter(symptom -> hadGpus
+                        ? vendor.stage() != VendorFacts.Stage.PENDING
+                        : symptom.reason() != Reason.DRIVER_LIBRARY_MISSING);
     }
 
     private static Candidates candidates(List<Judgement> judgements) {

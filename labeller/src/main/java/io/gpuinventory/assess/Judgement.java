@@ -32,8 +32,9 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, List<Fin
                 FAILURES_UNTIL_UNKNOWN,
                 before.map(Gpu::failedProbes).orElse(0) + (facts.stage() == VendorFacts.Stage.FRESH ? 1 : 0));
         boolean pending = facts.stage() == VendorFacts.Stage.PENDING;
-        Optional<Gpu> standing = before.filter(
-                old -> (pending || failures < FAILURES_UNTIL_UNKNOWN) && stillStands(old, pending, recall.previous()));
+        Optional<Gpu> standing =
+                before.filter(old -> (pending || failures < FAILURES_UNTIL_UNKNOWN || neverAnswered(old))
+                        && stillStands(old, pending, recall.previous()));
         if (standing.isEmpty()) {
             return new Judgement(observed, draft.judged(Verdict.UNKNOWN, failures), symptoms, List.of());
         }
@@ -42,6 +43,11 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, List<Fin
                 .toList();
         return new Judgement(
                 observed, draft.judged(standing.get().verdict(), failures), pending ? List.of() : symptoms, kept);
+    }
+
+    /** Lost since the boot, it has no description: as Unknown it would take the others' labels away. */
+    private static boolean neverAnswered(Gpu old) {
+        return old.verdict() == Verdict.FALSE && old.arch() == null;
     }
 
     /** A probe that got as far as failing has disproved the rows before ProbeFailed. */

@@ -2,10 +2,12 @@ package io.gpuinventory.assess;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.AmdSoftware;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.NvidiaSoftware;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
@@ -16,6 +18,7 @@ import io.gpuinventory.facts.VendorFacts;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -52,6 +55,25 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
                 seen.bootId() != null ? seen.bootId() : before.bootId());
     }
 
+    /** A restart of the device plugin or the kubelet must not turn a time-sliced node into an exclusive one. */
+    List<Advertised> advertised(List<Advertised> seen) {
+        return seen.stream()
+                .map(resource -> Vendor.ofResource(resource.resourceName())
+                        .filter(vendor -> Advertised.pluginDown(vendor, seen))
+                        .flatMap(vendor -> previous.advertised().stream()
+                                .filter(old ->
+                                        old.resourceName().equals(resource.resourceName()) && old.usualCount() > 0)
+                                .findFirst())
+                        .map(old -> new Advertised(resource.resourceName(), 0, old.usualCount()))
+                        .orElse(resource))
+                .toList();
+    }
+
+    /** A read that fails does not undo what a whole census found earlier in this boot. */
+    boolean knownToHaveNoGpu() {
+        return sameBoot && NodeState.of(previous) == NodeState.NO_GPU;
+    }
+
     /** The same model in the same place. */
     Optional<Gpu> before(Gpu gpu) {
         return previous.gpus().stream()
@@ -86,6 +108,14 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
                 .map(old -> {
                     GpuDraft draft = GpuDraft.of(vendor, blind(gpu) ? old : gpu.description());
                     draft.fillFrom(blind(gpu) ? gpu.description() : old);
+                    boolean partitionsUnseen = gpu.description().deviceMemoryBytes() == null
+                            && gpu.symptoms().stream()
+                                    .noneMatch(symptom -> symptom.reason() == Reason.MIG_UNCONFIGURED);
+                    if (partitionsUnseen
+                            && !old.partitions().isEmpty()
+                            && Objects.equals(draft.partitioning, old.partitioning())) {
+                        draft.partitions = old.partitions();
+                    }
                     return gpu.describedAs(draft.observed().description());
                 })
                 .orElse(gpu);
@@ -99,7 +129,25 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
                         .map(ObservedGpu::description)
                         .noneMatch(gpu -> gpu.id().equals(old.id())
                                 || (old.uuid() != null && old.uuid().equals(gpu.uuid()))))
-                .map(old -> new ObservedGpu(old, List.of(why.orElseGet(() -> lost(old))), List.of(), null, null));
+                .map(old -> new ObservedGpu(
+                        old,
+                        List.of(unbound(old)
+                                .filter(symptom ->
+                                        why.isPresent() || symptom.reason().reserves())
+                                .or(() -> why)
+                                .orElseGet(() -> lost(old))),
+                        List.of(),
+                        null,
+                        null));
+    }
+
+    /** A GPU that its driver never had has no description, and as a candidate would take the others' labels away. */
+    private Optional<Symptom> unbound(Gpu old) {
+        return previous.cause(old)
+                .flatMap(finding -> Stream.of(Reason.PASSTHROUGH_BOUND, Reason.DRIVER_NOT_LOADED)
+                        .filter(finding::hasReason)
+                        .findFirst()
+                        .map(reason -> new Symptom(reason, String.valueOf(finding.message()))));
     }
 
     private static Symptom lost(Gpu gpu) {

@@ -166,14 +166,13 @@ record Rules(
     }
 
     private Optional<Symptom> notAdvertised() {
-        List<Advertised> own = advertised.stream()
-                .filter(resource -> vendor.owns(resource.resourceName()))
-                .toList();
         return when(
-                !own.isEmpty() && own.stream().allMatch(resource -> resource.count() == 0),
+                Advertised.pluginDown(vendor, advertised),
                 Reason.NOT_ADVERTISED,
                 "The GPU is usable, but the Node offers 0 of "
-                        + own.stream().map(Advertised::resourceName).collect(joining(", "))
+                        + Advertised.of(vendor, advertised).stream()
+                                .map(Advertised::resourceName)
+                                .collect(joining(", "))
                         + ": the device plugin is down.");
     }
 

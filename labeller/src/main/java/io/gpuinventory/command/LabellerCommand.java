@@ -67,8 +67,8 @@ public final class LabellerCommand implements Callable<Integer> {
                 Labeller.find(client, probes, policy, outlet).once();
                 return 0;
             }
-            Labeller labeller = ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, outlet));
             try (var server = new StatusServer(httpPort, cluster.writes())) {
+                Labeller labeller = ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, outlet));
                 var agent = new Agent(labeller, Clock.systemUTC(), Agent.TICK);
                 server.serve(agent);
                 Shutdown.onSignal(agent::close);
@@ -81,7 +81,7 @@ public final class LabellerCommand implements Callable<Integer> {
     private String name(Subject subject) {
         String name = nodeName == null ? subject.hostName() : nodeName.strip().toLowerCase(Locale.ROOT);
         if (!name.matches("[a-z0-9][a-z0-9.-]{0,252}")) {
-            throw new CommandFailure("'" + PlainText.line(name, 60)
+            throw CommandFailure.usage("'" + PlainText.line(name, 60)
                     + "' is not the name of a Node: pass --node-name with a name from kubectl get nodes");
         }
         return name;

@@ -38,7 +38,12 @@ final class OutputOption {
             case TABLE -> new InventoryTable(Screen.of(command), status, freeBytes).print(nodeName);
             case JSON -> out.print(Documents.json(GpuInventory.of(nodeName, status)));
             case YAML -> out.print(Documents.yaml(GpuInventory.of(nodeName, status)));
-            case LABELS -> Stream.concat(Stream.of(InventoryLabels.of(status)), peerLabels.stream()).flatMap(labels -> labels.entrySet().stream()).map(label -> label.getKey() + "=" + label.getValue()).sorted().forEach(out::println);
+            case LABELS ->
+                Stream.concat(Stream.of(InventoryLabels.of(status)), peerLabels.stream())
+                        .flatMap(labels -> labels.entrySet().stream())
+                        .map(label -> label.getKey() + "=" + label.getValue())
+                        .sorted()
+                        .forEach(out::println);
         }
         out.flush();
     }

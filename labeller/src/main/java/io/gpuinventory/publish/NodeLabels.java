@@ -34,8 +34,17 @@ public final class NodeLabels implements LabelSink {
         OwnNode node = seen.view();
         var current = new HashMap<>(node.labels());
         var wanted = new HashMap<>(own);
-        List<PeerClaim.Share> shares = peers.entrySet().stream().flatMap(peer -> claims.computeIfAbsent(peer.getKey(), PeerClaim::new).share(node, peer.getValue(), clock.instant()).stream()).toList();
-for (PeerClaim.Share share : shares) { current.putAll(share.current()); wanted.putAll(share.wanted()); }
+        List<PeerClaim.Share> shares = peers.entrySet().stream()
+                .flatMap(
+                        peer -> claims
+                                .computeIfAbsent(peer.getKey(), PeerClaim::new)
+                                .share(node, peer.getValue(), clock.instant())
+                                .stream())
+                .toList();
+        for (PeerClaim.Share share : shares) {
+            current.putAll(share.current());
+            wanted.putAll(share.wanted());
+        }
         if (current.equals(wanted)) {
             return true;
         }
@@ -50,7 +59,7 @@ for (PeerClaim.Share share : shares) { current.putAll(share.current()); wanted.p
                     wanted,
                     patch.labels(current, wanted).applyToNode(client, node.name()));
             shares.forEach(share -> share.claim().wrote(share, clock.instant()));
-LOG.info(
+            LOG.info(
                     "labelled Node {}: usable={}, {} labels", node.name(), wanted.get(LabelKeys.USABLE), wanted.size());
         }
         return false;

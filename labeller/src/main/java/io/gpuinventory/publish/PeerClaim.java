@@ -45,8 +45,8 @@ final class PeerClaim {
     Optional<Share> share(OwnNode node, Map<String, String> labels, Instant now) {
         Map<Boolean, List<PeerLabel>> byOurs = node.peerLabels().stream()
                 .filter(label -> label.vendor() == vendor)
-                .collect(Collectors.partitioningBy(
-                        label -> label.ours() || label.writer().equals(FORGOTTEN_WRITER)));
+                .collect(Collectors.partitioningBy(label ->
+                        label.ours() || (label.writer().equals(FORGOTTEN_WRITER) && labels.containsKey(label.key()))));
         Map<String, String> current =
                 byOurs.getOrDefault(true, List.of()).stream().collect(toMap(PeerLabel::key, PeerLabel::value));
         List<PeerLabel> theirs = byOurs.getOrDefault(false, List.of());
@@ -54,7 +54,6 @@ final class PeerClaim {
         theirs.forEach(label -> wanted.remove(label.key()));
 
         removals.removeIf(time -> time.isBefore(now.minus(FIGHT)));
-        
 
         Optional<String> rival = theirs.stream()
                 .filter(label -> !NO_LABELLER.matcher(label.writer()).matches())
@@ -73,8 +72,13 @@ final class PeerClaim {
         return rival.isPresent() ? Optional.empty() : Optional.of(new Share(this, current, wanted));
     }
 
-/** Removals are counted by our repairs, since a watch may skip the moment in which a label was there. */
-void wrote(Share share, Instant now) {
-if (written.stream().anyMatch(key -> share.wanted().containsKey(key) && !share.current().containsKey(key))) { removals.add(now); }
-written = Set.copyOf(share.wanted().keySet()); }
+    /** Removals are counted by our repairs, since a watch may skip the moment in which a label was there. */
+    void wrote(Share share, Instant now) {
+        if (written.stream()
+                .anyMatch(key ->
+                        share.wanted().containsKey(key) && !share.current().containsKey(key))) {
+            removals.add(now);
+        }
+        written = Set.copyOf(share.wanted().keySet());
+    }
 }

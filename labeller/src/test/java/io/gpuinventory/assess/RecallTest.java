@@ -2,16 +2,21 @@ package io.gpuinventory.assess;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.VendorFacts;
 import io.gpuinventory.host.FileTable;
 import io.gpuinventory.host.UnreadableException;
+import io.gpuinventory.plan.Catalogue;
+import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.VendorProbe;
 import io.gpuinventory.testing.Probed;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -121,6 +126,67 @@ class RecallTest {
                         .keySet())
                 .containsAll(before.labels().keySet());
         assertThat(Probed.of(amd).labels()).as("with no memory either").isEqualTo(Map.of("usable", "unknown"));
+    }
+
+    @Test
+    void aFailedReadDoesNotUnlabelANodeWithoutGpus() {
+        Sketch cpu = new Sketch().file(BOOT, "first");
+        Probed before = Probed.of(cpu);
+
+        assertThat(before.then(cpu.file(SECOND + "/vendor", "?"))
+                        .hasFindings("ProbeFailed Info")
+                        .labels())
+                .isEqualTo(before.labels());
+    }
+
+    @Test
+    void aGpuWithoutADescriptionNeverTakesTheOthersLabelsAway() {
+        sketch.pciDevice("0000:09:00.0", 0x10de, "2330", "vfio-pci");
+        sketch.pciDevice("0000:0a:00.0", 0x10de, "2330", "nvidia");
+        Probed probed = Probed.of(sketch.reply("nvmlDeviceGetHandleByIndex/2", 15, ""))
+                .hasFindings("PassthroughBound Info", "GpuLost Error");
+        Facts broken = new Facts(
+                probed.status().host(), List.of(), List.of(VendorFacts.failed(Vendor.NVIDIA, "broke")), List.of());
+
+        for (int failure = 0; failure < 4; failure++) {
+            probed = probed.then(broken, Probed.LENIENT).hasLabels("arch=sm_90", "count=2");
+        }
+    }
+
+    @Test
+    void withoutABusAMissingLibraryIsNoLostGpu() {
+        Sketch wsl = Probed.sketch("l4", 1).without("/sys").device("/dev/dxg", 0, 0666);
+        Probed before = Probed.of(wsl).hasLabels("usable=true");
+
+        before.then(wsl.withoutReplies(".*"))
+                .hasLabels("usable=unknown", "cuda.reason=DriverLibraryMissing", "arch=sm_89");
+        assertThat(Probed.of(wsl).hasFindings().state())
+                .as("with no memory, it may be any vendor's WSL")
+                .isEqualTo("NoGpu");
+    }
+
+    @Test
+    void oneFailingMigCallKeepsTheMemoryLabels() {
+        GpuModel h100 = Catalogue.named("h100");
+        Sketch mig = new Sketch().add(h100, 1, h100.partition("3g.40gb").orElseThrow());
+        Probed before = Probed.of(mig);
+
+        assertThat(before.then(mig.reply("nvmlDeviceGetAttributes/0/1", 999, ""))
+                        .labels())
+                .isEqualTo(before.labels());
+    }
+
+    @Test
+    void aTimeSlicedNodeStaysOversubscribedWhileItsPluginRestarts() {
+        sketch.pciDevice("0000:09:00.0", 0x10de, "2330", "vfio-pci");
+        Facts facts = Probes.of(sketch.machine(), null).all();
+        BiFunction<Probed, Integer, Probed> offering = (probed, count) -> probed.then(
+                facts.with(facts.vendors(), List.of(new Advertised("nvidia.com/gpu", count))), Probed.LENIENT);
+
+        Probed down =
+                offering.apply(offering.apply(offering.apply(healthy, 3), 0), 0).hasLabels("oversubscribed=true");
+
+        offering.apply(down, 2).hasLabels("oversubscribed=false");
     }
 
     private Sketch failing() {

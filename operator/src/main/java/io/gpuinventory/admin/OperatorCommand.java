@@ -77,11 +77,12 @@ public final class OperatorCommand implements Callable<Integer> {
         // A signal ends the process from its hook, which needs the client to release the lease: so it is not closed
         // here.
         KubernetesClient client = cluster.connect(Api.OPERATOR);
+        var server = new StatusServer(httpPort, cluster.writes());
         ApiErrors.outlastingOutage(() -> {
             FleetOperator.requireKinds(client);
             return client;
         });
-        var server = new StatusServer(httpPort, cluster.writes());
+
         var election = new AtomicReference<Leadership>();
         Supplier<Optional<Leadership>> leadership = () -> Optional.ofNullable(election.get());
         var operator = new FleetOperator(

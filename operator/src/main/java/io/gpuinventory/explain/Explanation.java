@@ -156,9 +156,7 @@ public final class Explanation {
 
     private static Optional<Cause> ofResource(Place place, String resource, long count) {
         Vendor vendor = Vendor.ofResource(resource).orElseThrow();
-        List<Advertised> own = place.node().advertised().stream()
-                .filter(each -> vendor.owns(each.resourceName()))
-                .toList();
+        List<Advertised> own = Advertised.of(vendor, place.node().advertised());
         String live = own.stream()
                 .filter(each -> each.count() > 0)
                 .map(Advertised::resourceName)

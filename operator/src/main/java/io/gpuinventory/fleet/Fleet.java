@@ -131,7 +131,8 @@ public final class Fleet {
     private static @Nullable String remedy(String reason, List<String> distinct) {
         String remedy = distinct.size() == 1
                 ? distinct.get(0)
-                : Reason.of(reason).map(Reason::remedy).orElse(distinct.get(0));
+                : Reason.of(reason).map(Reason::remedy).orElse(distinct.get(0))
+                        + " (For one node: kubectl get gpuinventory <node> -o yaml)";
         return remedy.isEmpty() ? null : PlainText.line(remedy, 400);
     }
 

@@ -11,16 +11,14 @@ import org.jspecify.annotations.Nullable;
 /** One way to ask a node for a GPU: a vendor's resource, or none where it advertises nothing. */
 public record Offer(GpuNode node, VendorView gpus, @Nullable String resourceName) {
 
-    /** A Node keeps a resource at 0 long after it stops offering it, so such a one counts only if all are at 0. */
+    /** A resource at 0 counts only while the device plugin is down. */
     public static Stream<Offer> of(GpuNode node, VendorView gpus) {
-        List<Advertised> own = node.node().advertised().stream()
-                .filter(resource -> gpus.vendor().owns(resource.resourceName()))
-                .toList();
-        boolean anyLive = own.stream().anyMatch(resource -> resource.count() > 0);
+        List<Advertised> own = Advertised.of(gpus.vendor(), node.node().advertised());
+        boolean pluginDown = Advertised.pluginDown(gpus.vendor(), own);
         return own.isEmpty()
                 ? Stream.of(new Offer(node, gpus, null))
                 : own.stream()
-                        .filter(resource -> resource.count() > 0 || !anyLive)
+                        .filter(resource -> resource.count() > 0 || pluginDown)
                         .map(resource -> new Offer(node, gpus, resource.resourceName()));
     }
 

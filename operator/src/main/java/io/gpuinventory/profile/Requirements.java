@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.gpuinventory.api.arch.BuildTarget;
 import io.gpuinventory.api.arch.CudaVersion;
+import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.api.fleet.ProfileSpec;
@@ -111,6 +112,9 @@ public final class Requirements {
     }
 
     private Optional<Rejection> memory(VendorView gpus) {
+        if (minMemory > 0 && gpus.archs().stream().anyMatch(arch -> arch instanceof Gfx gfx && gfx.smallIntegrated())) {
+            return Rejection.because("NotEnoughMemory", "a small integrated GPU has no memory of its own");
+        }
         Long bytes = gpus.deviceMemoryBytes();
         if (minMemory == 0 || (bytes != null && bytes >= minMemory)) {
             return Optional.empty();

@@ -112,6 +112,13 @@ class CompatibilityTest {
     }
 
     @Test
+    void aSmallIgpusShareOfRamIsNoMemory() {
+        assertThat(rejection("minMemory: 40G", Cluster.gpus("gfx1036", 1, 65536, ""))
+                        .reason())
+                .isEqualTo("NotEnoughMemory");
+    }
+
+    @Test
     void everyGpuThatAPodMayGetMustRunIt() {
         assertThat(rejection(
                                 "builtFor: [sm_90]",

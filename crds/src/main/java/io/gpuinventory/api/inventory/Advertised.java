@@ -7,6 +7,7 @@ import io.gpuinventory.api.ApiObject;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 @ApiObject
 public record Advertised(
@@ -14,7 +15,14 @@ public record Advertised(
         String resourceName,
 
         @Required @JsonPropertyDescription("How many are allocatable.")
-        long count) {
+        long count,
+
+        @JsonPropertyDescription("While the device plugin is down: how many there were before.") @Nullable
+        Long lastCount) {
+
+    public Advertised(String resourceName, long count) {
+        this(resourceName, count, null);
+    }
 
     /** The GPU resources in a Node's allocatable, by name. */
     public static List<Advertised> among(Map<String, Quantity> allocatable) {
@@ -25,5 +33,21 @@ public record Advertised(
                                 entry.getKey(),
                                 entry.getValue().getNumericalAmount().longValue()))
                         .toList();
+    }
+
+    public static List<Advertised> of(Vendor vendor, List<Advertised> all) {
+        return all.stream()
+                .filter(resource -> vendor.owns(resource.resourceName()))
+                .toList();
+    }
+
+    /** A Node keeps a resource at 0 long after it stops offering it, so only all at 0 mean that the plugin is down. */
+    public static boolean pluginDown(Vendor vendor, List<Advertised> all) {
+        List<Advertised> own = of(vendor, all);
+        return !own.isEmpty() && own.stream().allMatch(resource -> resource.count() == 0);
+    }
+
+    public long usualCount() {
+        return lastCount != null ? lastCount : count;
     }
 }

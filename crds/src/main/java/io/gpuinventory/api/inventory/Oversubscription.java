@@ -21,10 +21,13 @@ public final class Oversubscription {
     }
 
     public static Optional<Boolean> of(InventoryStatus status, Vendor vendor) {
-        List<Gpu> gpus = status.gpusOf(vendor);
-        long advertised = status.advertised().stream()
-                .filter(resource -> vendor.owns(resource.resourceName()))
-                .mapToLong(Advertised::count)
+        // An ignored GPU is still the device plugin's to hand out; one in passthrough is not.
+        List<Gpu> gpus = status.gpusOf(vendor).stream()
+                .filter(gpu -> status.findingsOf(gpu).stream()
+                        .noneMatch(finding -> finding.hasReason(Reason.PASSTHROUGH_BOUND)))
+                .toList();
+        long advertised = Advertised.of(vendor, status.advertised()).stream()
+                .mapToLong(Advertised::usualCount)
                 .sum();
         long devices = gpus.stream()
                 .mapToLong(gpu -> requireNonNullElse(gpu.deviceCount(), 0))

@@ -114,9 +114,9 @@ public final class NvidiaProbe implements VendorProbe {
         List<ObservedGpu> observed = gpus.finish(ofDriver);
         List<Symptom> blindSpots = new ArrayList<>(census.blindSpots());
         gpus.unplacedFailure().ifPresent(blindSpots::add);
-        // Without the bus or the module's list, only the driver could have told. But WSL has /dev/dxg for any vendor.
+        // Without the bus or the module's list, only the driver could have told.
         boolean unlisted = census.gpus().isEmpty() && (moduleVersion.isPresent() ? !census.visible() : loaded);
-        ofDriver.filter(symptom -> unlisted && symptom.reason() != Reason.DRIVER_LIBRARY_MISSING)
+        ofDriver.filter(symptom -> unlisted)
                 .map(symptom -> symptom.verdict() == Verdict.UNKNOWN
                         ? symptom
                         : new Symptom(Reason.PROBE_FAILED, symptom.message()).withRemedy(symptom.remedy()))
