@@ -30,6 +30,10 @@ public final class RootedFiles implements HostFiles {
     static final int MAX_LINKS = 40;
     static final int MAX_FOLDER_ENTRIES = 100_000;
 
+    private static final int S_IFMT = 0170000;
+    private static final int S_IFDIR = 0040000;
+    private static final int S_IFLNK = 0120000;
+
     private enum Type {
         DIRECTORY,
         REGULAR,
@@ -95,16 +99,35 @@ public final class RootedFiles implements HostFiles {
 
     @Override
     public Optional<FileInfo> info(String path) {
-        return with(path, entry -> {
-            Map<String, Object> stat = Files.readAttributes(onDisk(entry.path()), "unix:uid,gid,mode,lastModifiedTime");
-            return new FileInfo(
-                    entry.path(),
-                    entry.type() == Type.DIRECTORY,
-                    Integer.toUnsignedLong((Integer) requireNonNull(stat.get("uid"))),
-                    Integer.toUnsignedLong((Integer) requireNonNull(stat.get("gid"))),
-                    (Integer) requireNonNull(stat.get("mode")) & 0777,
-                    ((FileTime) requireNonNull(stat.get("lastModifiedTime"))).toMillis());
+        int slash = path.lastIndexOf('/');
+        // Most files that are asked about each second are no links, and then one stat tells all.
+        return with(path.substring(0, slash + 1), folder -> {
+            if (folder.type() != Type.DIRECTORY) {
+                return null;
+            }
+            String name = path.substring(slash + 1);
+            FileInfo plain = name.isEmpty() || name.startsWith(".") ? null : stat(folder.path() + "/" + name);
+            Entry resolved = plain == null ? walk(folder, name) : null;
+            return resolved == null ? plain : stat(resolved.path());
         });
+    }
+
+    /** Null for a link. */
+    private @Nullable FileInfo stat(String realPath) throws IOException {
+        Map<String, Object> stat = Files.readAttributes(
+                onDisk(realPath.isEmpty() ? "/." : realPath),
+                "unix:uid,gid,mode,lastModifiedTime",
+                LinkOption.NOFOLLOW_LINKS);
+        int mode = (Integer) requireNonNull(stat.get("mode"));
+        return (mode & S_IFMT) == S_IFLNK
+                ? null
+                : new FileInfo(
+                        realPath,
+                        (mode & S_IFMT) == S_IFDIR,
+                        Integer.toUnsignedLong((Integer) requireNonNull(stat.get("uid"))),
+                        Integer.toUnsignedLong((Integer) requireNonNull(stat.get("gid"))),
+                        mode & 0777,
+                        ((FileTime) requireNonNull(stat.get("lastModifiedTime"))).toMillis());
     }
 
     @Override

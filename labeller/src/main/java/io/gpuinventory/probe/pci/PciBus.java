@@ -25,6 +25,9 @@ public final class PciBus {
     private static final String DEVICES = "/sys/bus/pci/devices";
     private static final Pattern HEX = Pattern.compile("(?:0x)?([0-9a-f]{1,6})");
     private static final Pattern UEVENT_DRIVER = Pattern.compile("^DRIVER=(.*)$", Pattern.MULTILINE);
+    /** Listing a large bus costs more than the rest of a fingerprint, and a driver that takes a new GPU shows in its own files. */
+    private static final int LIST_EVERY = 10;
+
     private static final int DISPLAY_CLASS = 0x03;
     private static final int ACCELERATOR_CLASS = 0x12;
 
@@ -32,6 +35,7 @@ public final class PciBus {
     public record Census(boolean visible, SortedMap<PciAddress, PciGpu> gpus, List<Symptom> blindSpots) {}
 
     private final Vendor vendor;
+    private long fingerprints;
     private List<String> lastListing = List.of();
     private List<String> lastGpuFolders = List.of();
 
@@ -63,7 +67,7 @@ public final class PciBus {
     /** The vendor's GPUs with their drivers. The other devices are read again only when the bus has changed. */
     public Map<String, String> fingerprint(HostFiles files) {
         var read = new Attributes(files);
-        if (!read.names(DEVICES, "").equals(lastListing)) {
+        if (fingerprints++ % LIST_EVERY == 0 && !read.names(DEVICES, "").equals(lastListing)) {
             census(files);
         }
         return lastGpuFolders.stream()
