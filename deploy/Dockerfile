@@ -12,7 +12,7 @@ RUN jlink --output /opt/gpu-inventory/runtime --no-header-files --no-man-pages -
  && mkdir /opt/gpu-inventory/lib \
  && cp -R /dist/bin /dist/conf /dist/LICENSE /opt/gpu-inventory/ \
  && cp /dist/lib/*.jar /opt/gpu-inventory/lib/
-# The cache halves the labeller's start. It holds only for jars with these times, so they get one that every builder keeps.
+# The cache shortens the labeller's start. It holds only for jars with these times, so they get one that every builder keeps.
 RUN touch -d 2025-01-01T00:00:00Z /opt/gpu-inventory/lib/*.jar \
  && JAVA_HOME=/opt/gpu-inventory/runtime java -cp '/dist/lib/*:/dist/lib/demo/*' io.gpuinventory.demo.Rehearsal \
       /opt/gpu-inventory/bin/gpu-inventory /opt/gpu-inventory/lib/labeller.aot

@@ -1368,7 +1368,7 @@ spec:
             limits:
               memory: 256Mi
             requests:
-              cpu: 10m
+              cpu: 15m
               memory: 96Mi
           args:
             - labeller
@@ -1442,7 +1442,7 @@ spec:
               memory: 512Mi
             requests:
               cpu: 10m
-              memory: 160Mi
+              memory: 208Mi
           args:
             - operator
             - --nodes-per-second=200

@@ -33,7 +33,8 @@ labeller:
   # More variables, such as ROCM_PATH or CUDA_HOME.
   env: []
   resources:
-    requests: {cpu: 10m, memory: 96Mi}
+    # See docs/performance.md. The limit leaves room for the child and a real driver.
+    requests: {cpu: 15m, memory: 96Mi}
     limits: {memory: 256Mi}
   nodeSelector: {}
   tolerations:
@@ -51,7 +52,8 @@ operator:
   nodesPerSecond: 200
   env: []
   resources:
-    requests: {cpu: 10m, memory: 160Mi}
+    # Enough for 5,000 nodes.
+    requests: {cpu: 10m, memory: 208Mi}
     limits: {memory: 512Mi}
   nodeSelector: {}
   tolerations: []
