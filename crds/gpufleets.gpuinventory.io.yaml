@@ -103,7 +103,8 @@ spec:
                       type: string
                     nodeCount:
                       description: How many nodes run it.
-                      format: int32
+                      maximum: 2.147483647E9
+                      minimum: 0.0
                       type: integer
                     vendor:
                       description: amd or nvidia.
@@ -115,11 +116,13 @@ spec:
                 type: array
               gpuCount:
                 description: Physical GPUs, usable or not.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
               nodeCount:
                 description: Nodes that have GPUs.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
               problems:
                 description: What is wrong, by reason.
@@ -127,7 +130,8 @@ spec:
                   properties:
                     count:
                       description: How many nodes have it.
-                      format: int32
+                      maximum: 2.147483647E9
+                      minimum: 0.0
                       type: integer
                     examples:
                       description: The first few of them.
@@ -172,7 +176,8 @@ spec:
                 type: object
               usableGpuCount:
                 description: Those that are usable.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
             type: object
         type: object

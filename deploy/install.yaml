@@ -131,7 +131,8 @@ spec:
                       type: string
                     nodeCount:
                       description: How many nodes run it.
-                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     vendor:
                       description: amd or nvidia.
@@ -143,11 +144,13 @@ spec:
                 type: array
               gpuCount:
                 description: Physical GPUs, usable or not.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               nodeCount:
                 description: Nodes that have GPUs.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               problems:
                 description: What is wrong, by reason.
@@ -155,7 +158,8 @@ spec:
                   properties:
                     count:
                       description: How many nodes have it.
-                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     examples:
                       description: The first few of them.
@@ -200,7 +204,8 @@ spec:
                 type: object
               usableGpuCount:
                 description: Those that are usable.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
             type: object
         type: object
@@ -471,7 +476,8 @@ spec:
                       type: object
                     computeUnits:
                       description: CUs or SMs of the whole GPU.
-                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     deviceId:
                       description: The PCI device id, as four hex digits.
@@ -479,7 +485,8 @@ spec:
                     failedProbes:
                       description: Probes in a row that have failed, counted up to
                         three.
-                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     family:
                       description: The generation, such as hopper or cdna3.
@@ -529,7 +536,8 @@ spec:
                       type: object
                     numaNode:
                       description: The nearest NUMA node.
-                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     partitioning:
                       description: none, mig, or AMD's compute partition mode, such
@@ -542,7 +550,8 @@ spec:
                         properties:
                           count:
                             description: How many partitions have this profile.
-                            format: int32
+                            maximum: 2147483647
+                            minimum: 0
                             type: integer
                           memoryBytes:
                             description: Memory of the smallest of them.
@@ -589,7 +598,8 @@ spec:
                     type: string
                   logicalCores:
                     description: Logical cores of the host, not of a container.
-                    format: int32
+                    maximum: 2147483647
+                    minimum: 0
                     type: integer
                   memoryBytes:
                     description: RAM of the host.
@@ -751,7 +761,8 @@ spec:
               availableNodeCount:
                 description: Those that are Ready, not cordoned, and have a current
                   inventory.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               conditions:
                 description: 'Ready: a node is available and usable.'
@@ -790,7 +801,8 @@ spec:
               gpuCount:
                 description: Physical GPUs that the pool's nodes offer, usable or
                   not.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               hints:
                 description: How to get a pod here, for each resource that the usable
@@ -905,11 +917,13 @@ spec:
                 type: integer
               nodeCount:
                 description: Nodes in the pool.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               usableGpuCount:
                 description: Those that are usable.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
             type: object
         type: object
@@ -1016,7 +1030,8 @@ spec:
                 type: array
               minCount:
                 description: GPUs on one node. Above 1, only whole GPUs count.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
                 x-kubernetes-validations:
                 - message: write a number of GPUs from 1 to 1024
@@ -1193,7 +1208,8 @@ spec:
                 type: integer
               matchingNodeCount:
                 description: Nodes that have the profile's label.
-                format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               rejected:
                 description: Why the other GPU nodes do not match, commonest first.
@@ -1209,7 +1225,8 @@ spec:
                       type: string
                     nodeCount:
                       description: How many nodes.
-                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     reason:
                       description: In one word, such as ArchNotInBuild.

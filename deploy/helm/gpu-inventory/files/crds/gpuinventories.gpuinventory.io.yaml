@@ -256,7 +256,8 @@ spec:
                       type: object
                     computeUnits:
                       description: CUs or SMs of the whole GPU.
-                      format: int32
+                      maximum: 2.147483647E9
+                      minimum: 0.0
                       type: integer
                     deviceId:
                       description: The PCI device id, as four hex digits.
@@ -264,7 +265,8 @@ spec:
                     failedProbes:
                       description: Probes in a row that have failed, counted up to
                         three.
-                      format: int32
+                      maximum: 2.147483647E9
+                      minimum: 0.0
                       type: integer
                     family:
                       description: The generation, such as hopper or cdna3.
@@ -314,7 +316,8 @@ spec:
                       type: object
                     numaNode:
                       description: The nearest NUMA node.
-                      format: int32
+                      maximum: 2.147483647E9
+                      minimum: 0.0
                       type: integer
                     partitioning:
                       description: none, mig, or AMD's compute partition mode, such
@@ -327,7 +330,8 @@ spec:
                         properties:
                           count:
                             description: How many partitions have this profile.
-                            format: int32
+                            maximum: 2.147483647E9
+                            minimum: 0.0
                             type: integer
                           memoryBytes:
                             description: Memory of the smallest of them.
@@ -374,7 +378,8 @@ spec:
                     type: string
                   logicalCores:
                     description: Logical cores of the host, not of a container.
-                    format: int32
+                    maximum: 2.147483647E9
+                    minimum: 0.0
                     type: integer
                   memoryBytes:
                     description: RAM of the host.

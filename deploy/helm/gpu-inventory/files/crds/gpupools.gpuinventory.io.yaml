@@ -81,7 +81,8 @@ spec:
               availableNodeCount:
                 description: Those that are Ready, not cordoned, and have a current
                   inventory.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
               conditions:
                 description: 'Ready: a node is available and usable.'
@@ -120,7 +121,8 @@ spec:
               gpuCount:
                 description: Physical GPUs that the pool's nodes offer, usable or
                   not.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
               hints:
                 description: How to get a pod here, for each resource that the usable
@@ -235,11 +237,13 @@ spec:
                 type: integer
               nodeCount:
                 description: Nodes in the pool.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
               usableGpuCount:
                 description: Those that are usable.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
             type: object
         type: object

@@ -95,7 +95,8 @@ spec:
                 type: array
               minCount:
                 description: GPUs on one node. Above 1, only whole GPUs count.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
                 x-kubernetes-validations:
                 - message: write a number of GPUs from 1 to 1024
@@ -272,7 +273,8 @@ spec:
                 type: integer
               matchingNodeCount:
                 description: Nodes that have the profile's label.
-                format: int32
+                maximum: 2.147483647E9
+                minimum: 0.0
                 type: integer
               rejected:
                 description: Why the other GPU nodes do not match, commonest first.
@@ -288,7 +290,8 @@ spec:
                       type: string
                     nodeCount:
                       description: How many nodes.
-                      format: int32
+                      maximum: 2.147483647E9
+                      minimum: 0.0
                       type: integer
                     reason:
                       description: In one word, such as ArchNotInBuild.

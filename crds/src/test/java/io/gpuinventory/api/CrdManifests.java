@@ -78,7 +78,8 @@ final class CrdManifests {
     /** A number that the API server takes and Java's int cannot hold would stop every watch of the kind. */
     private static void markInts(JSONSchemaProps schema, Type type) {
         if (type == int.class || type == Integer.class) {
-            schema.setFormat("int32");
+            schema.setMinimum(0.0);
+            schema.setMaximum((double) Integer.MAX_VALUE);
         } else if (type instanceof ParameterizedType list && list.getRawType() == List.class) {
             markInts(schema.getItems().getSchema(), list.getActualTypeArguments()[0]);
         } else if (type instanceof Class<?> record && record.isRecord()) {

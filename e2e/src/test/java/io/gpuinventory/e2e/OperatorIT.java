@@ -175,7 +175,7 @@ class OperatorIT {
                                 "-p",
                                 "status: {host: {logicalCores: 99999999999}}")
                         .err())
-                .contains("int32");
+                .contains("less than or equal to");
         started();
 
         CLUSTER.kubectl("delete", "gpufleet", "cluster", "--ignore-not-found", "--wait=false");
