@@ -1,10 +1,10 @@
 package io.gpuinventory.cli;
 
+import io.gpuinventory.terminal.CommandFailure;
 import java.util.Map;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -25,8 +25,7 @@ final class CompletionCommand implements Runnable {
     @Override
     public void run() {
         if (!shell.matches("(?i)bash|zsh")) {
-            throw new ParameterException(
-                    command.commandLine(), "There is completion for bash and zsh, not for " + shell);
+            throw CommandFailure.usage("There is completion for bash and zsh, not for " + shell);
         }
         command.commandLine().getOut().println(AutoComplete.bash("gpu-inventory", Main.commandLine(Map.of())));
     }

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.admin.ExplainCommand;
 import io.gpuinventory.admin.OperatorCommand;
 import io.gpuinventory.admin.PruneCommand;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.command.CaptureCommand;
 import io.gpuinventory.command.LabellerCommand;
@@ -13,7 +14,6 @@ import io.gpuinventory.command.PlanCommand;
 import io.gpuinventory.command.ProbeCommand;
 import io.gpuinventory.demo.DemoCommand;
 import io.gpuinventory.terminal.CommandFailure;
-import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.terminal.Shutdown;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -63,7 +63,7 @@ public final class Main {
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setDefaultValueProvider(argument -> fromEnvironment(environment, argument))
-                .setParameterExceptionHandler(Main::usageError)
+                .setParameterExceptionHandler(Main::unparsed)
                 .setExecutionExceptionHandler(Main::failure);
     }
 
@@ -97,16 +97,16 @@ public final class Main {
         return value.isEmpty() ? null : value;
     }
 
-    private static int usageError(ParameterException e, String[] args) {
-        CommandLine command = e.getCommandLine();
+    private static int unparsed(ParameterException e, String[] args) {
         String guess = e instanceof UnmatchedArgumentException unmatched
                         && !unmatched.getSuggestions().isEmpty()
                 ? " Did you mean " + unmatched.getSuggestions().get(0) + "?"
                 : "";
-        report(
-                command,
-                e.getMessage() + "." + guess + " See "
-                        + command.getCommandSpec().qualifiedName() + " --help");
+        return usageError(e.getCommandLine(), e.getMessage() + "." + guess);
+    }
+
+    private static int usageError(CommandLine command, String message) {
+        report(command, message + " See " + command.getCommandSpec().qualifiedName() + " --help");
         return USAGE_ERROR;
     }
 
@@ -114,8 +114,11 @@ public final class Main {
         if (!(e instanceof CommandFailure || e instanceof KubernetesClientException)) {
             throw e; // A fault of ours, for which the trace is the report.
         }
+        if (e instanceof CommandFailure failure && failure.isUsage()) {
+            return usageError(command, failure.getMessage() + ".");
+        }
         report(command, ApiErrors.describe(e));
-        return e instanceof CommandFailure failure && failure.isUsage() ? USAGE_ERROR : 1;
+        return 1;
     }
 
     private static void report(CommandLine command, String message) {

@@ -3,12 +3,10 @@ package io.gpuinventory.demo;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.agent.Labeller;
-import io.gpuinventory.assess.Policy;
 import io.gpuinventory.command.HostOptions;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
-import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.reconcile.FleetOperator;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
@@ -68,7 +66,7 @@ public final class DemoCommand implements Callable<Integer> {
 
     private static void label(KubernetesClient client, Node node, Probes probes) {
         client.resource(node).create();
-        Labeller.find(client, probes, Policy.lenient(node.getMetadata().getName()), Publisher.Outlet.toNode(client))
+        Labeller.find(client, probes, node.getMetadata().getName(), Clock.systemUTC())
                 .once();
     }
 

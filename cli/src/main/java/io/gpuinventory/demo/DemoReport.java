@@ -52,7 +52,7 @@ record DemoReport(Screen screen, KubernetesClient client) {
                             Summary row = requireNonNull(inventory.getStatus().summary());
                             return Screen.row(
                                     inventory.getMetadata().getName(),
-                                    NodeState.of(inventory.getStatus()).inColour(),
+                                    Screen.Span.of(NodeState.of(inventory.getStatus())),
                                     row.vendor(),
                                     row.product(),
                                     row.arch(),

@@ -8,21 +8,16 @@ import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
-import io.gpuinventory.api.fleet.GpuFleet;
-import io.gpuinventory.api.fleet.GpuPool;
-import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.cluster.Kinds;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.util.HashMap;
-import java.util.List;
 import java.util.logging.LogManager;
 
 /** fabric8's API server, in this process and on loopback, with our CRDs. No kubeconfig is read. */
 final class EmbeddedCluster implements AutoCloseable {
-    private static final List<Class<? extends HasMetadata>> KINDS =
-            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class);
 
     private final KubernetesMockServer server;
     private final KubernetesClient client;
@@ -37,7 +32,7 @@ final class EmbeddedCluster implements AutoCloseable {
         config.setMasterUrl((tls ? "https://" : "http://") + server.getHostName() + ":" + server.getPort());
         config.setHttp2Disable(true);
         client = new KubernetesClientBuilder().withConfig(config).build();
-        for (Class<? extends HasMetadata> kind : KINDS) {
+        for (Class<? extends HasMetadata> kind : Kinds.ALL) {
             try (InputStream definition = GpuInventory.class.getResourceAsStream(
                     "/crds/" + HasMetadata.getFullResourceName(kind) + ".yaml")) {
                 client.apiextensions()

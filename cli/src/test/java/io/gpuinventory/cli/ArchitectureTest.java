@@ -24,6 +24,11 @@ class ArchitectureTest {
     }
 
     @Test
+    void theApiKnowsNothingOfWhatUsesIt() {
+        forbid(in("api"), in("cluster", "terminal"));
+    }
+
+    @Test
     void probesKnowNothingOfKubernetes() {
         forbid(in("host", "facts", "probe"), "io.fabric8..", "io.gpuinventory.cluster..");
     }

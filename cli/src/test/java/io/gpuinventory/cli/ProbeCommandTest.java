@@ -94,6 +94,17 @@ class ProbeCommandTest {
     }
 
     @Test
+    void inTheLabellersPodRemediesNameTheNodeAndNotThePod() {
+        new DiskHost(root).with(Probed.sketch("raphael", 1).file("/proc/sys/kernel/hostname", "labeller-x7k2p\n"));
+        assertThat(Cli.run(
+                                Map.of("GPU_INVENTORY_NODE_NAME", "attic", "GPU_INVENTORY_HOST_ROOT", root.toString()),
+                                "probe")
+                        .succeeded())
+                .contains("node attic ")
+                .doesNotContain("x7k2p");
+    }
+
+    @Test
     void aHostRootThatDoesNotExist() {
         Cli.failsInOneLine(Cli.run("probe", "--host-root", root.resolve("nope")), 1, "nope does not exist");
     }

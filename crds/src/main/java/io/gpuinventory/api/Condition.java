@@ -1,7 +1,5 @@
 package io.gpuinventory.api;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import java.time.Instant;
@@ -32,26 +30,24 @@ public record Condition(
 
     public static final String READY = "Ready";
 
-    /** A Ready condition that keeps the earlier one's time while the status stays the same. */
-    public static Condition ready(String status, String reason, String message, List<Condition> earlier, Instant now) {
-        String since = earlier.stream()
-                .filter(condition -> condition.type.equals(READY) && condition.status.equals(status))
-                .findFirst()
-                .map(Condition::lastTransitionTime)
-                .orElse(now.truncatedTo(ChronoUnit.SECONDS).toString());
-        return new Condition(READY, status, reason, message, since, null);
-    }
+    /** What a new Ready condition is dated by: it keeps the earlier one's time while the status stays the same. */
+    public record Stamp(
+            List<Condition> earlier, Instant now, @Nullable Long generation) {
+        public Stamp(List<Condition> earlier, Instant now) {
+            this(earlier, now, null);
+        }
 
-    public static Condition ready(boolean ready, String reason, String message, List<Condition> earlier, Instant now) {
-        return ready(ready ? "True" : "False", reason, message, earlier, now);
-    }
+        public Condition ready(String status, String reason, String message) {
+            String since = earlier.stream()
+                    .filter(condition -> condition.type.equals(READY) && condition.status.equals(status))
+                    .findFirst()
+                    .map(Condition::lastTransitionTime)
+                    .orElse(now.truncatedTo(ChronoUnit.SECONDS).toString());
+            return new Condition(READY, status, reason, message, since, generation);
+        }
 
-    /** The same, timed against these earlier conditions. */
-    public Condition following(List<Condition> earlier, Instant now) {
-        return ready(status, requireNonNull(reason), requireNonNull(message), earlier, now);
-    }
-
-    public Condition forGeneration(@Nullable Long generation) {
-        return new Condition(type, status, reason, message, lastTransitionTime, generation);
+        public Condition ready(boolean ready, String reason, String message) {
+            return ready(ready ? "True" : "False", reason, message);
+        }
     }
 }

@@ -2,12 +2,9 @@ package io.gpuinventory.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.terminal.CommandFailure;
-import io.gpuinventory.terminal.PlainText;
 import java.net.ConnectException;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -18,24 +15,6 @@ public final class ApiErrors {
     private static final Logger LOG = LoggerFactory.getLogger(ApiErrors.class);
 
     private ApiErrors() {}
-
-    /** Fails with the way to install it when the cluster does not serve one of our kinds. */
-    public static void requireKind(KubernetesClient client, Class<? extends HasMetadata> kind, String anyName) {
-        try {
-            client.resources(kind)
-                    .list(new ListOptionsBuilder()
-                            .withFieldSelector("metadata.name=" + anyName)
-                            .build());
-        } catch (KubernetesClientException e) {
-            if (e.getCode() != 404) {
-                throw e;
-            }
-            throw new CommandFailure(
-                    "the cluster has no " + HasMetadata.getKind(kind)
-                            + " CRD: install the chart, or run kubectl apply -f crds/",
-                    e);
-        }
-    }
 
     /** Asks until the API server is there to answer. A refusal is final. */
     public static <T> T outlastingOutage(Supplier<T> request) throws InterruptedException {

@@ -23,7 +23,11 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
     private static final long PAGE_SIZE = 250;
 
-    public record Seen<V>(String resourceVersion, V view) {}
+    public record Seen<V>(String resourceVersion, V view) {
+        public static <V> Seen<V> of(HasMetadata resource, V view) {
+            return new Seen<>(resource.getMetadata().getResourceVersion(), view);
+        }
+    }
 
     private final Map<String, Seen<V>> entries = new ConcurrentHashMap<>();
     private final SharedIndexInformer<T> informer;
@@ -90,7 +94,7 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
             if (view == null) {
                 return remove(key);
             }
-            Seen<V> before = entries.put(key, new Seen<>(resource.getMetadata().getResourceVersion(), view));
+            Seen<V> before = entries.put(key, Seen.of(resource, view));
             if (before == null || !before.view().equals(view)) {
                 onChange.run();
             }

@@ -2,6 +2,8 @@ package io.gpuinventory.terminal;
 
 import static java.util.stream.Collectors.joining;
 
+import io.gpuinventory.api.PlainText;
+import io.gpuinventory.api.inventory.NodeState;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,7 +37,18 @@ public final class Screen {
         }
     }
 
-    public record Span(String text, Tone tone) {}
+    public record Span(String text, Tone tone) {
+        public static Span of(NodeState state) {
+            Tone tone =
+                    switch (state) {
+                        case READY -> Tone.GOOD;
+                        case DEGRADED, UNKNOWN -> Tone.WARY;
+                        case UNUSABLE -> Tone.BAD;
+                        case RESERVED, NO_GPU -> Tone.NOTE;
+                    };
+            return tone.of(state.id());
+        }
+    }
 
     private final PrintWriter out;
     private final boolean colour;

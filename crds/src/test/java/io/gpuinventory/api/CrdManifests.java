@@ -8,10 +8,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceColumnDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.JSONSchemaProps;
-import io.gpuinventory.api.fleet.GpuFleet;
-import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
-import io.gpuinventory.api.inventory.GpuInventory;
 import java.io.IOException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -25,8 +22,6 @@ import java.util.Optional;
 
 /** Generates the CRDs from the Java types, and mends what the generator cannot be told. */
 final class CrdManifests {
-    static final List<Class<? extends HasMetadata>> KINDS =
-            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class);
 
     private CrdManifests() {}
 

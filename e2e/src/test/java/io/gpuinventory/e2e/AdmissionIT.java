@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.gpuinventory.host.FileTable;
-import io.gpuinventory.host.UnreadableException;
-import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import java.io.IOException;
@@ -60,18 +57,12 @@ class AdmissionIT {
         chart().install("admission.mode=enforce", "admission.vendors={amd,nvidia}", "operator.replicas=2", POOLS);
         CLUSTER.awaitCrds();
 
-        Sketch denied = Probed.sketch("mi210", 1);
-        denied.files()
-                .faults()
-                .put(
-                        "names /sys/class/kfd/kfd/topology/nodes",
-                        new FileTable.Fault(UnreadableException.Kind.DENIED, "denied"));
         NODES.add("good", Probed.sketch("mi210", 4).renderGroup(109), Map.of(AMD, 4));
         NODES.add("bad", Probed.sketch("raphael", 1), Map.of(AMD, 4, "amd.com/nic", 1));
-        NODES.add("unknown", denied, Map.of());
+        NODES.add("unknown", Probed.denyingKfd(Probed.sketch("mi210", 1)), Map.of());
         NODES.add("no-fabric", Probed.sketch("h100", 1).reply("cuInit", 802, ""), Map.of(NVIDIA, 1));
         CLUSTER.kubectl("label", "node", "bad", "--overwrite", HOSTNAME + "=attic", "liked=yes");
-        Path kubeconfig = CLUSTER.writeKubeconfig("account", CLUSTER.token("gpu-inventory-operator"));
+        Path kubeconfig = CLUSTER.credentials.writeKubeconfig("account", CLUSTER.token("gpu-inventory-operator"));
         Files.writeString(
                 kubeconfig,
                 Files.readString(kubeconfig).replace("user: test}", "user: test, namespace: gpu-inventory}"));

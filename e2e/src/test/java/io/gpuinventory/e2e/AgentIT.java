@@ -14,8 +14,9 @@ import io.gpuinventory.testing.Mangler;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -54,13 +55,13 @@ class AgentIT {
         nodes.add("repaired");
         Daemon labeller = start("repaired");
         Map<String, String> labels = nodes.labels("repaired");
-        int before = CLUSTER.writes("labeller").size();
+        int before = CLUSTER.audit.writes("labeller").size();
 
         host.mode("/dev/kfd", 0660);
         nodes.awaitLabel("repaired", "amd.render-gid", Long.toString(host.gid()));
         host.mode("/dev/kfd", 0666);
         nodes.awaitLabel("repaired", "amd.render-gid", null);
-        assertThat(CLUSTER.writes("labeller").stream().skip(before))
+        assertThat(CLUSTER.audit.writes("labeller").stream().skip(before))
                 .filteredOn("patch nodes"::equals)
                 .as("one patch for each change")
                 .hasSize(2);
@@ -96,14 +97,14 @@ class AgentIT {
         new StandInDriver(host).h200(5);
         nodes.add("restarted");
         Daemon first = start("restarted");
-        List<String> writes = CLUSTER.writes("labeller");
+        List<String> writes = CLUSTER.audit.writes("labeller");
 
         assertThat(first.stop()).isZero();
         start("restarted");
 
-        assertThat(CLUSTER.writes("labeller")).isEqualTo(writes);
+        assertThat(CLUSTER.audit.writes("labeller")).isEqualTo(writes);
         assertThat(nodes.labels("restarted")).containsEntry(LabelKeys.USABLE, "true");
-        assertThat(Files.readAllLines(CLUSTER.folder().resolve("audit.log")))
+        assertThat(CLUSTER.audit.lines())
                 .filteredOn(line -> line.matches(".*\"verb\":\"(list|watch)\".*"))
                 .isNotEmpty()
                 .allMatch(line -> line.contains("fieldSelector=metadata.name"));
@@ -217,6 +218,36 @@ class AgentIT {
         CLUSTER.kubectl("label", "node", "cut-off", "gpuinventory.io/arch-");
         nodes.awaitLabel("cut-off", "arch", "gfx90a");
         labeller.awaitReady();
+    }
+
+    @Test
+    void oneThatStartsDuringAnOutageIsAliveAndWaits() throws Exception {
+        nodes.add("early");
+        CLUSTER.apiServer.close();
+        int port = ControlPlane.freePort();
+        Daemon labeller = CLUSTER.start("labeller", "--node-name", "early", "--host-root", root, "--http-port", port);
+        try {
+            await().until(() -> labeller.log().contains("will try again"));
+            assertThat(Daemon.get(port, "/healthz").statusCode()).isEqualTo(200);
+            assertThat(Daemon.get(port, "/readyz").statusCode()).isEqualTo(503);
+        } finally {
+            CLUSTER.apiServer.start();
+            CLUSTER.awaitApiServer();
+        }
+        nodes.awaitLabel("early", "arch", "gfx90a");
+    }
+
+    @Test
+    void anAutoscaledNodeThatNeverWorksLosesItsPromiseAfterFifteenMinutes() {
+        Node node = Nodes.node("never", Map.of());
+        node.getMetadata().getLabels().put(LabelKeys.USABLE, "true");
+        CLUSTER.client.resource(node).create();
+        Sketch broken = Probed.sketch("mi210", 1).without("/dev/kfd");
+
+        nodes.label("never", broken, Clock.offset(Clock.systemUTC(), Duration.ofMinutes(13)));
+        assertThat(nodes.labels("never")).containsEntry(LabelKeys.USABLE, "true");
+        nodes.label("never", broken, Clock.offset(Clock.systemUTC(), Duration.ofMinutes(15)));
+        assertThat(nodes.labels("never")).containsEntry(LabelKeys.USABLE, "false");
     }
 
     @Test

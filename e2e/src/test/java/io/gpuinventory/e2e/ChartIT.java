@@ -95,7 +95,7 @@ class ChartIT {
         nodes.add("mine");
         nodes.add("theirs", Probed.sketch("l4", 1), Map.of());
         Path bound = CLUSTER.labellerKubeconfig("mine");
-        Path unbound = CLUSTER.writeKubeconfig("unbound", CLUSTER.token("gpu-inventory-labeller"));
+        Path unbound = CLUSTER.credentials.writeKubeconfig("unbound", CLUSTER.token("gpu-inventory-labeller"));
         BiFunction<Path, String, String> refusal =
                 (kubeconfig, line) -> CLUSTER.tryKubectl("", "--kubeconfig", kubeconfig, List.of(line.split(" ")))
                         .err();

@@ -3,7 +3,6 @@ package io.gpuinventory.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -14,12 +13,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyPairGenerator;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -28,19 +24,19 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A real etcd, API server, controller manager and scheduler on loopback, fresh for each test class. */
 final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEachCallback {
-    /** The product's processes are these users, so that the audit log can tell what they asked. */
-    private static final List<String> USERS = List.of("admin", "labeller", "operator");
 
     private final List<String> extraFlags;
     private final List<Daemon> components = new ArrayList<>();
     private final List<Daemon> products = new ArrayList<>();
-    private final String secret = UUID.randomUUID().toString();
+
     private Path folder;
     private String etcdUrl;
-    private int port;
+
     private int logs;
     private boolean withControllers = true;
 
+    Credentials credentials;
+    AuditLog audit;
     Daemon apiServer;
     KubernetesClient client;
 
@@ -57,8 +53,8 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 .toAbsolutePath();
         Shell.run("rm", "-rf", folder).succeeded();
         Files.createDirectories(folder);
-        port = freePort();
-        writeCredentials();
+        credentials = new Credentials(folder, freePort());
+        audit = new AuditLog(folder);
         startEtcd();
         startApiServer();
         client = new KubernetesClientBuilder()
@@ -157,34 +153,6 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
         return Shell.run(Product.command(List.of(arguments), "--kubeconfig", kubeconfig("admin")), "");
     }
 
-    /** What a user has asked so far, as "verb resource[/subresource]". */
-    List<String> requests(String user) throws IOException {
-        List<String> requests = new ArrayList<>();
-        var json = new ObjectMapper();
-        for (String line : Files.readAllLines(folder.resolve("audit.log"))) {
-            JsonNode event = json.readTree(line);
-            if (event.at("/user/username").asText().equals(user)) {
-                requests.add((event.get("verb").asText() + " "
-                                + event.at("/objectRef/resource").asText() + "/"
-                                + event.at("/objectRef/subresource").asText())
-                        .replaceFirst("/$", ""));
-            }
-        }
-        return requests;
-    }
-
-    List<String> writes(String user) throws IOException {
-        return requests(user).stream()
-                .filter(request -> !request.matches("(get|list|watch) .*"))
-                .toList();
-    }
-
-    long requestsBesideWatches(String user) throws IOException {
-        return requests(user).stream()
-                .filter(request -> !request.startsWith("watch "))
-                .count();
-    }
-
     void awaitApiServer() {
         await().until(() -> tryKubectl("", "get", "--raw", "/readyz").exit() == 0);
     }
@@ -221,56 +189,18 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                         .endSpec()
                         .build())
                 .create();
-        return writeKubeconfig(
+        return credentials.writeKubeconfig(
                 node, token("gpu-inventory-labeller", "--bound-object-kind=Pod", "--bound-object-name=" + node));
     }
 
-    Path folder() {
-        return folder;
-    }
-
     Path kubeconfig(String user) {
-        return folder.resolve(user + ".kubeconfig");
-    }
-
-    Path writeKubeconfig(String user, String token) throws IOException {
-        return Files.writeString(kubeconfig(user), """
-                current-context: test
-                clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: "%s"}}]
-                users: [{name: test, user: {token: "%s"}}]
-                contexts: [{name: test, context: {cluster: test, user: test}}]
-                """.formatted(port, folder.resolve("apiserver.crt"), token));
+        return credentials.kubeconfig(user);
     }
 
     static int freePort() throws IOException {
         try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return socket.getLocalPort();
         }
-    }
-
-    private void writeCredentials() throws Exception {
-        byte[] key = KeyPairGenerator.getInstance("RSA")
-                .generateKeyPair()
-                .getPrivate()
-                .getEncoded();
-        Files.writeString(
-                folder.resolve("accounts.key"),
-                "-----BEGIN PRIVATE KEY-----\n" + Base64.getMimeEncoder().encodeToString(key)
-                        + "\n-----END PRIVATE KEY-----\n");
-        Files.write(
-                folder.resolve("tokens.csv"),
-                USERS.stream()
-                        .map(user -> user + secret + "," + user + "," + user + ",system:masters")
-                        .toList());
-        for (String user : USERS) {
-            writeKubeconfig(user, user + secret);
-        }
-        Files.writeString(folder.resolve("audit.yaml"), """
-                apiVersion: audit.k8s.io/v1
-                kind: Policy
-                omitStages: [ResponseStarted, ResponseComplete]
-                rules: [{level: Metadata, users: [labeller, operator]}, {level: None}]
-                """);
     }
 
     private void startEtcd() throws IOException {
@@ -294,8 +224,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 "default=" + peer);
     }
 
-    private void startApiServer() {
-        Path key = folder.resolve("accounts.key");
+    private void startApiServer() throws Exception {
         apiServer = component(
                 "kube-apiserver",
                 "--etcd-servers",
@@ -303,27 +232,17 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 "--bind-address=127.0.0.1",
                 "--advertise-address=127.0.0.1",
                 "--secure-port",
-                port,
-                "--cert-dir",
-                folder,
+                credentials.port(),
                 "--endpoint-reconciler-type=none",
-                "--token-auth-file",
-                folder.resolve("tokens.csv"),
                 "--authorization-mode=Node,RBAC",
                 "--enable-admission-plugins=NodeRestriction,OwnerReferencesPermissionEnforcement",
                 "--disable-admission-plugins=TaintNodesByCondition",
                 "--allow-privileged",
                 "--feature-gates=WatchList=false",
                 "--service-account-issuer=https://kubernetes.default.svc",
-                "--service-account-key-file",
-                key,
-                "--service-account-signing-key-file",
-                key,
                 "--service-cluster-ip-range=10.96.0.0/16",
-                "--audit-policy-file",
-                folder.resolve("audit.yaml"),
-                "--audit-log-path",
-                folder.resolve("audit.log"),
+                credentials.prepare(),
+                audit.prepare(),
                 extraFlags);
         awaitApiServer();
     }

@@ -93,6 +93,11 @@ class DistributionIT {
         assertThat(result.exit()).isOne();
     }
 
+    @Test
+    void theWorkflowThatPublishesItPassesActionlint() {
+        Shell.run(Binaries.of("actionlint"), "../.github/workflows/ci.yaml").succeeded();
+    }
+
     private static ProcessBuilder command(Object... arguments) {
         return Product.commandAt(elsewhere.resolve("a b/gpu-inventory"), arguments)
                 .directory(elsewhere.toFile());

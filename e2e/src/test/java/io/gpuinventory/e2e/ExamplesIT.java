@@ -7,9 +7,6 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
-import io.gpuinventory.plan.Catalogue;
-import io.gpuinventory.plan.GpuModel;
-import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import java.io.IOException;
@@ -33,11 +30,9 @@ class ExamplesIT {
     @BeforeAll
     static void makeFleet() {
         CLUSTER.installCrds();
-        GpuModel h100 = Catalogue.named("h100");
         NODES.add("t4", Probed.sketch("t4", 1).nvidiaDriver("580.95.05", 13000), Map.of("nvidia.com/gpu", 1));
         NODES.add("h100", Probed.sketch("h100", 8).nvidiaDriver("580.95.05", 13000), Map.of("nvidia.com/gpu", 8));
-        NODES.add(
-                "mig", new Sketch().add(h100, 1, h100.partition("1g.10gb").orElseThrow()), Map.of("nvidia.com/gpu", 7));
+        NODES.add("mig", Probed.sketch("h100", 1, "1g.10gb"), Map.of("nvidia.com/gpu", 7));
         NODES.add("mi300x", Probed.sketch("mi300x", 8).renderGroup(109), Map.of("amd.com/gpu", 8));
         NODES.add("ryzen", Probed.sketch("raphael", 1).renderGroup(109), Map.of("amd.com/gpu", 1));
         CLUSTER.keep(CLUSTER.start("operator"));
@@ -96,11 +91,6 @@ class ExamplesIT {
         assertThat(NODES.labels("launched"))
                 .containsAllEntriesOf(template)
                 .containsKey("gpuinventory.io/nvidia.driver");
-    }
-
-    @Test
-    void theWorkflowPassesActionlint() {
-        Shell.run(Binaries.of("actionlint"), "../.github/workflows/ci.yaml").succeeded();
     }
 
     private static List<JsonNode> documents(String file) throws IOException {

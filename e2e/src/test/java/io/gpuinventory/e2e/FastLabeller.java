@@ -4,12 +4,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.agent.Agent;
 import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.Api;
-import io.gpuinventory.assess.Policy;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.probe.Probes;
-import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.testing.DiskHost;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -28,10 +27,7 @@ final class FastLabeller {
         KubernetesClient client = CommandLine.populateCommand(new ClusterOptions(), "--kubeconfig", args[0])
                 .connect(Api.LABELLER);
         Labeller labeller = Labeller.find(
-                client,
-                Probes.of(new DiskHost(Path.of(args[2])).machine(), null),
-                Policy.lenient(args[1]),
-                Publisher.Outlet.toNode(client));
+                client, Probes.of(new DiskHost(Path.of(args[2])).machine(), null), args[1], Clock.systemUTC());
         new Agent(labeller, fast, Agent.TICK.dividedBy(SPEED)).run();
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Node;
-import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.inventory.Candidates;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NodeState;
@@ -16,7 +15,6 @@ import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.StandInDriver;
-import io.gpuinventory.view.NodeView;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -159,19 +157,16 @@ class FaultIT {
                     .isEqualTo(InventoryLabels.of(fresh));
             assertThat(nodes.selected("any").contains(name)).isEqualTo(good);
             assertThat(node.getSpec().getTaints()).hasSize(good ? 0 : 1);
-            assertThat(NodeView.of(node).gpuUsable().getStatus())
+            assertThat(nodes.condition(name))
                     .isEqualTo(NodeState.of(fresh).verdict().status());
             usable += Candidates.of(fresh).usableCount();
         }
         assertThat(nodes.fleet().usableGpuCount()).isEqualTo(usable);
-        assertThat(CLUSTER.client.resources(GpuPool.class).list().getItems().stream()
-                        .mapToInt(pool -> pool.getStatus().usableGpuCount())
-                        .sum())
-                .isEqualTo(usable);
+        assertThat(nodes.usableGpusInPools()).isEqualTo(usable);
     }
 
     private static long writesToSteadyNodes() throws IOException {
-        return Files.readAllLines(CLUSTER.folder().resolve("audit.log")).stream()
+        return CLUSTER.audit.lines().stream()
                 .filter(line -> line.contains("/nodes/steady-") && line.contains("\"verb\":\"patch\""))
                 .count();
     }

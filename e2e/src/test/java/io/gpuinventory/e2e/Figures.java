@@ -1,9 +1,8 @@
 package io.gpuinventory.e2e;
 
-import io.gpuinventory.plan.Catalogue;
-import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.StandInDriver;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,9 +32,7 @@ final class Figures {
 
     /** Eight MI300X in CPX mode, so 64 KFD nodes, among 300 PCI devices that lie behind links as in real sysfs. */
     static DiskHost largeAmdHost(Path root) throws IOException {
-        GpuModel model = Catalogue.named("mi300x");
-        Sketch sketch = new Sketch()
-                .add(model, 8, model.partition("cpx").orElseThrow())
+        Sketch sketch = Probed.sketch("mi300x", 8, "cpx")
                 .rocm("6.4.1")
                 .file(
                         "/proc/cpuinfo",

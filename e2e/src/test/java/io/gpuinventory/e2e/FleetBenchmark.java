@@ -6,7 +6,6 @@ import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.gpuinventory.api.fleet.GpuFleet;
-import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
@@ -63,7 +62,7 @@ class FleetBenchmark {
             measureWithoutPods(size, root);
             inParallel(0, size * PODS_PER_NODE, this::addPod);
             Daemon operator = startAndAwaitFleet(size, "with " + size * PODS_PER_NODE + " pods, ");
-            await().until(() -> CLUSTER.client.resources(GpuPool.class).list().getItems().stream()
+            await().until(() -> nodes.pools().stream()
                             .mapToLong(pool -> pool.getStatus().freeDevices())
                             .sum()
                     == size * 4L);
@@ -101,11 +100,7 @@ class FleetBenchmark {
                             .status();
             long start = System.nanoTime();
             new JsonPatch().add("/status", status).applyToStatus(CLUSTER.client, GpuInventory.of("node-0", null));
-            await().until(() -> nodes.fleet().usableGpuCount() == usable
-                    && CLUSTER.client.resources(GpuPool.class).list().getItems().stream()
-                                    .mapToInt(pool -> pool.getStatus().usableGpuCount())
-                                    .sum()
-                            == usable);
+            await().until(() -> nodes.fleet().usableGpuCount() == usable && nodes.usableGpusInPools() == usable);
             times.add(Figures.secondsSince(start));
         }
         Figures.report(at + "inventory change to pool and fleet, worst of 10", Collections.max(times), "s");
@@ -125,11 +120,11 @@ class FleetBenchmark {
         Daemon labeller = CLUSTER.start("labeller", "--node-name", "node-1", "--host-root", root);
         labeller.awaitReady();
         awaitRest();
-        long requests = CLUSTER.requestsBesideWatches("operator");
+        long requests = CLUSTER.audit.requestsBesideWatches("operator");
         Thread.sleep(30_000);
         Figures.report(
                 at + "operator requests in 30 s at rest",
-                (double) (CLUSTER.requestsBesideWatches("operator") - requests),
+                (double) (CLUSTER.audit.requestsBesideWatches("operator") - requests),
                 "");
         Figures.report(at + "operator peak memory", usage.peakResidentMb(), "MB");
         Figures.report(
@@ -160,7 +155,7 @@ class FleetBenchmark {
     }
 
     private static void awaitRest() throws Exception {
-        Path audit = CLUSTER.folder().resolve("audit.log");
+        Path audit = CLUSTER.audit.file();
         for (long length = -1; length != Files.size(audit); Thread.sleep(3000)) {
             length = Files.size(audit);
         }

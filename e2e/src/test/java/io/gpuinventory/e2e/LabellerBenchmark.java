@@ -55,7 +55,7 @@ class LabellerBenchmark {
         var nvidia = new Usage(
                 start("nvidia", Figures.nvidiaHost(nvidiaRoot).root()).process().pid());
         Thread.sleep(30_000);
-        long requests = CLUSTER.requestsBesideWatches("labeller");
+        long requests = CLUSTER.audit.requestsBesideWatches("labeller");
         double amdCpu = amd.cpuSeconds();
         double nvidiaCpu = nvidia.cpuSeconds();
         Thread.sleep(120_000);
@@ -68,7 +68,7 @@ class LabellerBenchmark {
         Figures.report("labeller memory at rest, launcher, 8 NVIDIA GPUs", nvidia.residentMb(), "MB");
         Figures.report(
                 "labeller requests in 120 s at rest",
-                (double) (CLUSTER.requestsBesideWatches("labeller") - requests),
+                (double) (CLUSTER.audit.requestsBesideWatches("labeller") - requests),
                 "");
 
         var seen = new LinkedBlockingQueue<String>();

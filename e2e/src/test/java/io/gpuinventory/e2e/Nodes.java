@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
@@ -15,15 +16,16 @@ import io.fabric8.kubernetes.client.WatcherException;
 import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.assess.Policy;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
-import io.gpuinventory.publish.Publisher;
+import io.gpuinventory.view.NodeView;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +33,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Hand-made Nodes, and pods for them. */
+/** Hand-made Nodes, pods and profiles, and what the product made of them. */
 record Nodes(ControlPlane cluster) {
 
     static Node node(String name, Map<String, Integer> gpus, Taint... taints) {
@@ -69,11 +71,11 @@ record Nodes(ControlPlane cluster) {
     }
 
     InventoryStatus label(String name, Sketch machine) {
-        return Labeller.find(
-                        cluster.client,
-                        Probes.of(machine.machine(), null),
-                        Policy.lenient(name),
-                        Publisher.Outlet.toNode(cluster.client))
+        return label(name, machine, Clock.systemUTC());
+    }
+
+    InventoryStatus label(String name, Sketch machine, Clock clock) {
+        return Labeller.find(cluster.client, Probes.of(machine.machine(), null), name, clock)
                 .once();
     }
 
@@ -89,6 +91,27 @@ record Nodes(ControlPlane cluster) {
     void awaitLabel(String name, String key, String value) {
         await().untilAsserted(() ->
                 assertThat(labels(name).get(LabelKeys.PREFIX + key)).as(key).isEqualTo(value));
+    }
+
+    List<String> taints(String name) {
+        return get(name).getSpec().getTaints().stream().map(Taint::getKey).toList();
+    }
+
+    /** The status of its GpuUsable condition; null if it has none. */
+    String condition(String name) {
+        return Optional.ofNullable(NodeView.of(get(name)).gpuUsable())
+                .map(NodeCondition::getStatus)
+                .orElse(null);
+    }
+
+    List<GpuPool> pools() {
+        return cluster.client.resources(GpuPool.class).list().getItems();
+    }
+
+    int usableGpusInPools() {
+        return pools().stream()
+                .mapToInt(pool -> pool.getStatus().usableGpuCount())
+                .sum();
     }
 
     GpuInventory inventory(String name) {

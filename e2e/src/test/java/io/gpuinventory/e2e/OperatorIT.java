@@ -11,23 +11,18 @@ import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Resources;
-import io.gpuinventory.host.FileTable;
-import io.gpuinventory.host.UnreadableException;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.reconcile.FleetOperator;
-import io.gpuinventory.reconcile.Leadership;
 import io.gpuinventory.testing.Probed;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -72,30 +67,25 @@ class OperatorIT {
             unavailableBetween(
                     () -> patchStatus("{nodeInfo: {bootID: second}}"),
                     () -> patchStatus("{nodeInfo: {bootID: first}}"));
-            Sketch denied = healthy();
-            denied.files()
-                    .faults()
-                    .put(
-                            "names /sys/class/kfd/kfd/topology/nodes",
-                            new FileTable.Fault(UnreadableException.Kind.DENIED, "denied"));
-            unavailableBetween(() -> nodes.label("a", denied), () -> nodes.label("a", healthy()));
+
+            unavailableBetween(() -> nodes.label("a", Probed.denyingKfd(healthy())), () -> nodes.label("a", healthy()));
             unavailableBetween(() -> CLUSTER.kubectl("delete", "gpuinventory", "a"), () -> nodes.label("a", healthy()));
 
-            await().until(() -> "True".equals(condition("a"))
+            await().until(() -> "True".equals(nodes.condition("a"))
                     && nodes.fleet().usableGpuCount() == 1
                     && CLUSTER.kubectl("get", "gipool").contains("True"));
             assertThat(operator.stop()).isZero();
-            List<String> writes = CLUSTER.writes("operator");
+            List<String> writes = CLUSTER.audit.writes("operator");
             Daemon restarted = started();
             await().during(Duration.ofSeconds(2)).until(() -> restarted.log().contains("keeping the fleet"));
-            assertThat(CLUSTER.writes("operator"))
+            assertThat(CLUSTER.audit.writes("operator"))
                     .as("a restart writes nothing")
                     .isEqualTo(writes);
             assertThat(losses).isEmpty();
         }
 
         nodes.label("a", healthy().without("/dev/kfd"));
-        await().until(() -> nodes.selected("p").isEmpty() && "False".equals(condition("a")));
+        await().until(() -> nodes.selected("p").isEmpty() && "False".equals(nodes.condition("a")));
     }
 
     @Test
@@ -112,7 +102,7 @@ class OperatorIT {
     void taintsComeAndGoWhileOtherPeoplesWritesSurvive() throws Exception {
         nodes.add("b", healthy().without("/dev/kfd"), ONE, new Taint("NoSchedule", "example.com/starting", null, null));
         CLUSTER.start("operator", "--taint-unusable", "--startup-taint", "example.com/starting:NoSchedule");
-        await().until(() -> taints("b").equals(List.of("example.com/starting", LabelKeys.UNUSABLE_TAINT)));
+        await().until(() -> nodes.taints("b").equals(List.of("example.com/starting", LabelKeys.UNUSABLE_TAINT)));
 
         var others = CompletableFuture.runAsync(() -> IntStream.range(0, 40).forEach(i -> {
             new JsonPatch()
@@ -126,10 +116,10 @@ class OperatorIT {
         }));
         others.get();
 
-        await().until(() -> taints("b").size() == 40
-                && "True".equals(condition("b"))
+        await().until(() -> nodes.taints("b").size() == 40
+                && "True".equals(nodes.condition("b"))
                 && nodes.selected("p").contains("b"));
-        assertThat(taints("b")).allMatch(key -> key.startsWith("theirs"));
+        assertThat(nodes.taints("b")).allMatch(key -> key.startsWith("theirs"));
         assertThat(nodes.labels("b").keySet())
                 .filteredOn(key -> key.startsWith("theirs"))
                 .hasSize(40);
@@ -182,8 +172,8 @@ class OperatorIT {
 
         await().until(() -> nodes.fleet().gpuCount() == 2
                 && nodes.fleet().usableGpuCount() == 1
-                && "Unknown".equals(condition("future")));
-        assertThat(condition("empty")).isNull();
+                && "Unknown".equals(nodes.condition("future")));
+        assertThat(nodes.condition("empty")).isNull();
     }
 
     @Test
@@ -204,7 +194,7 @@ class OperatorIT {
                 "no-nodes",
                 "--clusterrole=no-nodes",
                 "--serviceaccount=default:default");
-        Path kubeconfig = CLUSTER.writeKubeconfig(
+        Path kubeconfig = CLUSTER.credentials.writeKubeconfig(
                 "limited", CLUSTER.kubectl("create", "token", "default").strip());
         String before = CLUSTER.kubectl("get", "gpu-inventory", "-o", "yaml");
 
@@ -217,84 +207,10 @@ class OperatorIT {
         operator.awaitReady();
     }
 
-    @Test
-    void aLeaderHandsOverOnSigtermAndStopsWhenDeposed() throws Exception {
-        Daemon first = started("--leader-elect");
-        Daemon second = CLUSTER.start("operator", "--leader-elect");
-        await().until(() -> second.log().contains("standing by"));
-        assertThat(second.log()).doesNotContain("keeping the fleet");
-
-        Instant signalled = Instant.now();
-        assertThat(first.stop()).isZero();
-        await().until(() -> second.log().contains("keeping the fleet"));
-        System.out.println("takeover after SIGTERM: "
-                + Duration.between(signalled, Instant.now()).toMillis() + " ms");
-        assertThat(first.log()).doesNotContain("lost the lease");
-
-        // Paused for longer than its lease, it wakes to work that it must leave alone.
-        second.signal("STOP");
-        CLUSTER.kubectl(
-                "patch",
-                "lease",
-                Leadership.LEASE,
-                "--type=merge",
-                "-p",
-                "spec: {holderIdentity: usurper, leaseDurationSeconds: 600}");
-        nodes.label("a", healthy().without("/dev/kfd"));
-        Thread.sleep(11_000);
-        second.signal("CONT");
-
-        assertThat(second.process().onExit().get(60, TimeUnit.SECONDS).exitValue())
-                .isOne();
-        assertThat(second.log()).contains("lost the lease");
-        assertThat(nodes.selected("p")).containsExactly("a");
-        assertThat(nodes.fleet().usableGpuCount()).isOne();
-        assertThat(CLUSTER.kubectl("get", "lease", Leadership.LEASE)).contains("usurper");
-    }
-
-    @Test
-    void pruneLeavesTheNodesAsTheyWereButNotWhileTheLabelsAreNeeded() {
-        Node bare = CLUSTER.client
-                .resource(Nodes.node("b", ONE, new Taint("NoSchedule", "theirs", null, null)))
-                .create();
-        nodes.label("b", healthy().without("/dev/kfd"));
-        Daemon operator = started("--taint-unusable");
-        await().until(() -> taints("b").size() == 2);
-        operator.stop();
-        CLUSTER.client
-                .resource(Nodes.pod("user", null, 0)
-                        .editSpec()
-                        .addToNodeSelector("profile.gpuinventory.io/p", "true")
-                        .endSpec()
-                        .build())
-                .create();
-        CLUSTER.client
-                .resource(Nodes.pod("agent", null, 0)
-                        .editMetadata()
-                        .withLabels(Map.of(
-                                "app.kubernetes.io/name", "gpu-inventory", "app.kubernetes.io/component", "labeller"))
-                        .endMetadata()
-                        .build())
-                .create();
-
-        assertThat(CLUSTER.run("prune").err()).hasLineCount(1).contains("default/agent");
-        CLUSTER.kubectl("delete", "pod", "agent", "--force");
-        assertThat(CLUSTER.run("prune").err()).hasLineCount(1).contains("default/user");
-        assertThat(CLUSTER.run("prune", "--dry-run").succeeded())
-                .contains("the taint, the condition", "Would prune 2 nodes");
-        assertThat(nodes.selected("p")).containsExactly("a");
-        CLUSTER.run("prune", "--force").succeeded();
-
-        assertThat(nodes.get("b"))
-                .extracting(node -> node.getMetadata().getLabels(), Node::getSpec, Node::getStatus)
-                .containsExactly(bare.getMetadata().getLabels(), bare.getSpec(), bare.getStatus());
-        assertThat(nodes.labels("a")).hasSize(2);
-    }
-
-    private Daemon started(Object... flags) {
-        Daemon operator = CLUSTER.start("operator", flags);
+    private Daemon started() {
+        Daemon operator = CLUSTER.start("operator");
         await().until(() -> nodes.selected("p").contains("a")
-                && condition("a") != null
+                && nodes.condition("a") != null
                 && nodes.fleet().gpuCount() > 0);
         return operator;
     }
@@ -308,18 +224,6 @@ class OperatorIT {
 
     private static void patchStatus(String status) {
         CLUSTER.kubectl("patch", "node", "a", "--subresource=status", "-p", "status: " + status);
-    }
-
-    private List<String> taints(String node) {
-        return nodes.get(node).getSpec().getTaints().stream().map(Taint::getKey).toList();
-    }
-
-    private String condition(String node) {
-        return nodes.get(node).getStatus().getConditions().stream()
-                .filter(condition -> condition.getType().equals("GpuUsable"))
-                .map(NodeCondition::getStatus)
-                .findFirst()
-                .orElse(null);
     }
 
     private static Sketch healthy() {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.gpuinventory.api.fleet.FleetStatus;
-import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
@@ -39,6 +38,17 @@ class SpineIT {
         assertThat(CLUSTER.client.nodes().list().getItems())
                 .singleElement()
                 .satisfies(node -> assertThat(node.getMetadata().getLabels()).hasSize(2));
+    }
+
+    @Test
+    @Order(1)
+    void aPortOutOfRangeIsAUsageError() {
+        assertThat(CLUSTER.run("operator", "--http-port=65536"))
+                .isEqualTo(
+                        new Shell.Result(
+                                2,
+                                "",
+                                "gpu-inventory: --http-port must be from 0 to 65535, not 65536. See gpu-inventory operator --help\n"));
     }
 
     @Test
@@ -87,15 +97,12 @@ class SpineIT {
         assertThat(nodes.fleet())
                 .extracting(FleetStatus::nodeCount, FleetStatus::gpuCount, FleetStatus::usableGpuCount)
                 .containsExactly(3, 10, 9);
-        assertThat(CLUSTER.client.resources(GpuPool.class).list().getItems())
-                .map(pool -> pool.getStatus().gpuCount())
-                .containsExactly(8, 1, 1);
+        assertThat(nodes.pools()).map(pool -> pool.getStatus().gpuCount()).containsExactly(8, 1, 1);
 
         CLUSTER.kubectl("delete", "node", "mi300x");
 
         await().until(() -> nodes.inventory("mi300x") == null);
-        await().until(() -> nodes.fleet().gpuCount() == 2
-                && CLUSTER.client.resources(GpuPool.class).list().getItems().size() == 2);
+        await().until(() -> nodes.fleet().gpuCount() == 2 && nodes.pools().size() == 2);
     }
 
     private static void failsWith(String message, Object... arguments) {

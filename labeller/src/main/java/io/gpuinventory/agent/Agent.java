@@ -163,7 +163,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         List<VendorFacts> vendors = labeller.probes().vendors().stream()
                 .map(probe -> requireNonNull(latest.get(probe.vendor())))
                 .toList();
-        Facts facts = host.with(vendors, List.of());
+        Facts facts = host.withVendors(vendors);
         InventoryStatus status = labeller.publisher().assess(facts, node.get().view());
         metrics.assessed(status, facts);
         assessed = true;

@@ -5,7 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.assess.Policy;
-import io.gpuinventory.cluster.ApiErrors;
+import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.VendorFacts;
@@ -14,6 +14,7 @@ import io.gpuinventory.publish.OwnNode;
 import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.publish.StoredInventory;
 import io.gpuinventory.terminal.CommandFailure;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,7 +26,13 @@ public record Labeller(
         Mirror.Seen<OwnNode> node,
         Optional<Mirror.Seen<StoredInventory>> stored) {
 
-    public static Labeller find(KubernetesClient client, Probes probes, Policy policy, Publisher.Outlet outlet) {
+    /** With every option at its default. */
+    public static Labeller find(KubernetesClient client, Probes probes, String nodeName, InstantSource clock) {
+        return find(client, probes, Policy.lenient(nodeName), Publisher.Outlet.toNode(client, clock), clock);
+    }
+
+    public static Labeller find(
+            KubernetesClient client, Probes probes, Policy policy, Publisher.Outlet outlet, InstantSource clock) {
         String name = policy.nodeName();
         Node found = client.nodes().withName(name).get();
         if (found == null) {
@@ -35,16 +42,15 @@ public record Labeller(
         GpuInventory inventory =
                 client.resources(GpuInventory.class).withName(name).get();
         if (inventory == null) {
-            ApiErrors.requireKind(client, GpuInventory.class, name);
+            Kinds.require(client, GpuInventory.class, name);
         }
-        var node = new Mirror.Seen<>(found.getMetadata().getResourceVersion(), OwnNode.of(found));
-        var stored = Optional.ofNullable(inventory)
-                .map(present ->
-                        new Mirror.Seen<>(present.getMetadata().getResourceVersion(), StoredInventory.of(present)));
+        var node = Mirror.Seen.of(found, OwnNode.of(found));
+        var stored =
+                Optional.ofNullable(inventory).map(present -> Mirror.Seen.of(present, StoredInventory.of(present)));
         return new Labeller(
                 client,
                 probes,
-                new Publisher(client, policy, outlet, node.view(), stored.map(Mirror.Seen::view)),
+                new Publisher(client, policy, outlet, clock, node.view(), stored.map(Mirror.Seen::view)),
                 node,
                 stored);
     }
@@ -55,7 +61,7 @@ public record Labeller(
         List<VendorFacts> vendors = probes.vendors().stream()
                 .map(probe -> paused ? probe.glance() : probe.probe())
                 .toList();
-        Facts facts = probes.host().with(vendors, List.of());
+        Facts facts = probes.host().withVendors(vendors);
         InventoryStatus status = publisher.assess(facts, node.view());
         publisher.publish(facts, status, node, stored);
         return status;

@@ -1,5 +1,6 @@
 package io.gpuinventory.assess;
 
+import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.inventory.AmdSoftware;
 import io.gpuinventory.api.inventory.Candidates;
@@ -71,7 +72,7 @@ public final class Assessment {
                 findings.sorted(),
                 null,
                 List.of());
-        return Outcome.addTo(status, recall.previous().conditions(), now);
+        return Outcome.addTo(status, new Condition.Stamp(recall.previous().conditions(), now));
     }
 
     /** WSL has /dev/dxg whatever the vendor, so a missing library alone is no sign of an NVIDIA GPU. */

@@ -2,6 +2,7 @@ package io.gpuinventory.assess;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.NvidiaSoftware;
@@ -9,7 +10,6 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.Symptom;
-import io.gpuinventory.terminal.PlainText;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;

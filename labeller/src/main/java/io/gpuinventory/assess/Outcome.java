@@ -10,8 +10,6 @@ import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Summary;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
-import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Outcome {
     private Outcome() {}
 
-    static InventoryStatus addTo(InventoryStatus status, List<Condition> earlier, Instant now) {
+    static InventoryStatus addTo(InventoryStatus status, Condition.Stamp stamp) {
         NodeState state = NodeState.of(status);
         Candidates candidates = Candidates.of(status);
         Candidates shown = candidates.isEmpty() ? new Candidates(status.gpus()) : candidates;
@@ -41,12 +39,10 @@ final class Outcome {
         String counted = state == NodeState.NO_GPU ? "The node has no NVIDIA or AMD GPU." : candidates.tally();
         return status.withOutcome(
                 summary,
-                Condition.ready(
+                stamp.ready(
                         state.verdict().status(),
                         cause.map(Finding::reason).orElse(state.id()),
-                        cause.map(Finding::message).orElse(counted),
-                        earlier,
-                        now));
+                        cause.map(Finding::message).orElse(counted)));
     }
 
     private static @Nullable String rocm(Candidates amd) {

@@ -1,13 +1,12 @@
 package io.gpuinventory.assess;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.Symptom;
-import io.gpuinventory.terminal.PlainText;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -35,13 +34,6 @@ public record Policy(
 
     public Policy annotated(Map<String, String> nodeAnnotations) {
         return new Policy(nodeName, workloadUser, requireHostRocm, allowedArchs, nodeAnnotations);
-    }
-
-    /** The entries of a list as people type it: between commas, semicolons, spaces or lines. */
-    public static List<String> entries(String list) {
-        return Arrays.stream(list.split("[,;\\s]+"))
-                .filter(entry -> !entry.isEmpty())
-                .toList();
     }
 
     boolean allows(GpuArch arch) {
@@ -80,7 +72,7 @@ public record Policy(
     }
 
     private Stream<String> annotation(String key) {
-        return entries(annotations.getOrDefault(key, "")).stream();
+        return PlainText.entries(annotations.getOrDefault(key, "")).stream();
     }
 
     private static boolean names(String entry, Gpu gpu) {

@@ -1,5 +1,6 @@
 package io.gpuinventory.command;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.compat.Compat;
 import java.util.ArrayList;
@@ -12,7 +13,7 @@ final class CompatOptions {
     @Option(
             names = "--compat",
             paramLabel = "VENDOR",
-            split = "[,;\\s]+",
+            split = PlainText.LIST_SEPARATOR,
             splitSynopsisLabel = ",",
             description = "nvidia, amd: also give the labels of that vendor's labeller.")
     private List<Vendor> vendors = new ArrayList<>();

@@ -3,10 +3,10 @@ package io.gpuinventory.command;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.assess.WorkloadUser;
-import io.gpuinventory.terminal.PlainText;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;

@@ -1,7 +1,6 @@
 package io.gpuinventory.command;
 
-import io.gpuinventory.api.arch.GpuArch;
-import io.gpuinventory.assess.Policy;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.assess.WorkloadUser;
 import io.gpuinventory.capture.CaptureFile;
 import io.gpuinventory.host.Machine;
@@ -12,12 +11,10 @@ import io.gpuinventory.terminal.CommandFailure;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The flags that say which host to probe, and how to judge it. */
@@ -47,14 +44,8 @@ public final class HostOptions {
     @Option(names = "--require-host-rocm", description = "Count an AMD GPU as unusable unless the host has ROCm.")
     private boolean requireHostRocm;
 
-    @Option(
-            names = "--allow-arch",
-            paramLabel = "ARCH",
-            split = "[,;\\s]+",
-            splitSynopsisLabel = ",",
-            converter = Converters.ToArch.class,
-            description = "Use these small or old AMD GPUs all the same.")
-    private List<GpuArch> allowedArchs = new ArrayList<>();
+    @Mixin
+    private AllowArchOption allowArch = new AllowArchOption();
 
     @Option(
             names = "--probe-timeout",
@@ -83,8 +74,7 @@ public final class HostOptions {
                 () -> new RootedFiles(hostRoot),
                 System.getenv(),
                 new ChildDriver(hostRoot, probeTimeout, ProcessBuilder::start));
-        var host =
-                new Subject(machine, driverRoot(), workloadUser, caller(), requireHostRocm, Set.copyOf(allowedArchs));
+        var host = new Subject(machine, driverRoot(), workloadUser, caller(), requireHostRocm, allowArch.archs());
         return capture == null ? host : host.replaying(CaptureFile.read(capture));
     }
 
@@ -106,7 +96,7 @@ public final class HostOptions {
         }
         return new WorkloadUser(
                 Long.parseLong(ids.group(1)),
-                Policy.entries(ids.group(2) + " " + ids.group(3)).stream()
+                PlainText.entries(ids.group(2) + " " + ids.group(3)).stream()
                         .map(Long::valueOf)
                         .distinct()
                         .toList());

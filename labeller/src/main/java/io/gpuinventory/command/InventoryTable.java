@@ -3,6 +3,7 @@ package io.gpuinventory.command;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.api.inventory.AmdSoftware;
 import io.gpuinventory.api.inventory.Candidates;
@@ -13,7 +14,6 @@ import io.gpuinventory.api.inventory.GpuMemory;
 import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NodeState;
-import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.terminal.Screen.Tone;
 import java.math.BigDecimal;
@@ -33,7 +33,7 @@ record InventoryTable(Screen screen, InventoryStatus status, Map<String, Long> f
         Candidates candidates = Candidates.of(status);
         screen.line(
                 Tone.STRONG.of(nodeName),
-                state.inColour(),
+                Screen.Span.of(state),
                 switch (state) {
                     case NO_GPU -> "There is no GPU from NVIDIA or AMD.";
                     case RESERVED -> "Every GPU is set aside.";

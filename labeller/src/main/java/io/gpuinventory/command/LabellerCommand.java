@@ -12,12 +12,9 @@ import io.gpuinventory.probe.Probes;
 import io.gpuinventory.publish.FeatureFile;
 import io.gpuinventory.publish.NodeLabels;
 import io.gpuinventory.publish.Publisher;
-import io.gpuinventory.terminal.CommandFailure;
-import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.terminal.Shutdown;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -33,8 +30,8 @@ public final class LabellerCommand implements Callable<Integer> {
     @Mixin
     private ClusterOptions cluster;
 
-    @Option(names = "--node-name", paramLabel = "NAME", description = "The Node to label. Default: the host name.")
-    private @Nullable String nodeName;
+    @Mixin
+    private NodeNameOption node;
 
     @Mixin
     private CompatOptions compat;
@@ -58,32 +55,25 @@ public final class LabellerCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Subject subject = host.subject();
         Probes probes = subject.probes();
-        Policy policy = subject.policy(name(subject));
+        Clock clock = Clock.systemUTC();
+        Policy policy = subject.policy(node.name(subject));
         try (KubernetesClient client = cluster.connect(Api.LABELLER)) {
             var outlet = new Publisher.Outlet(
                     compat.compat(),
-                    featureFile == null ? new NodeLabels(client, Clock.systemUTC()) : new FeatureFile(featureFile));
+                    featureFile == null ? new NodeLabels(client, clock) : new FeatureFile(featureFile));
             if (once) {
-                Labeller.find(client, probes, policy, outlet).once();
+                Labeller.find(client, probes, policy, outlet, clock).once();
                 return 0;
             }
             try (var server = new StatusServer(httpPort, cluster.writes())) {
-                Labeller labeller = ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, outlet));
-                var agent = new Agent(labeller, Clock.systemUTC(), Agent.TICK);
+                Labeller labeller =
+                        ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, outlet, clock));
+                var agent = new Agent(labeller, clock, Agent.TICK);
                 server.serve(agent);
                 Shutdown.onSignal(agent::close);
                 agent.run();
             }
         }
         return 0;
-    }
-
-    private String name(Subject subject) {
-        String name = nodeName == null ? subject.hostName() : nodeName.strip().toLowerCase(Locale.ROOT);
-        if (!name.matches("[a-z0-9][a-z0-9.-]{0,252}")) {
-            throw CommandFailure.usage("'" + PlainText.line(name, 60)
-                    + "' is not the name of a Node: pass --node-name with a name from kubectl get nodes");
-        }
-        return name;
     }
 }

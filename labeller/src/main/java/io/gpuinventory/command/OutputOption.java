@@ -3,12 +3,12 @@ package io.gpuinventory.command;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
+import io.gpuinventory.api.labels.LabelLines;
 import io.gpuinventory.terminal.Documents;
 import io.gpuinventory.terminal.Screen;
 import java.io.PrintWriter;
 import java.util.Collection;
 import java.util.Map;
-import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
@@ -38,12 +38,7 @@ final class OutputOption {
             case TABLE -> new InventoryTable(Screen.of(command), status, freeBytes).print(nodeName);
             case JSON -> out.print(Documents.json(GpuInventory.of(nodeName, status)));
             case YAML -> out.print(Documents.yaml(GpuInventory.of(nodeName, status)));
-            case LABELS ->
-                Stream.concat(Stream.of(InventoryLabels.of(status)), peerLabels.stream())
-                        .flatMap(labels -> labels.entrySet().stream())
-                        .map(label -> label.getKey() + "=" + label.getValue())
-                        .sorted()
-                        .forEach(out::println);
+            case LABELS -> LabelLines.of(InventoryLabels.of(status), peerLabels).forEach(out::println);
         }
         out.flush();
     }

@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.gpuinventory.api.arch.Gfx;
-import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.plan.Catalogue;
 import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Plan;
+import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,7 +23,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -57,14 +55,8 @@ public final class PlanCommand implements Runnable {
             description = "Fill each with this MIG profile or AMD partition mode.")
     private @Nullable String profile;
 
-    @Option(
-            names = "--allow-arch",
-            paramLabel = "ARCH",
-            split = "[,;\\s]+",
-            splitSynopsisLabel = ",",
-            converter = Converters.ToArch.class,
-            description = "As the labeller will be given it.")
-    private List<GpuArch> allowedArchs = new ArrayList<>();
+    @Mixin
+    private AllowArchOption allowArch;
 
     @Option(names = "--list", description = "List the catalogue.")
     private boolean list;
@@ -90,10 +82,10 @@ public final class PlanCommand implements Runnable {
             return;
         }
         if (count < 1 || count > MAX_COUNT) {
-            throw usage("--count must be from 1 to " + MAX_COUNT + ", not " + count);
+            throw CommandFailure.usage("--count must be from 1 to " + MAX_COUNT + ", not " + count);
         }
         GpuModel model = model();
-        var policy = new Policy(NODE_NAME, null, false, Set.copyOf(allowedArchs), Map.of());
+        var policy = new Policy(NODE_NAME, null, false, allowArch.archs(), Map.of());
         output.print(
                 command,
                 NODE_NAME,
@@ -104,14 +96,14 @@ public final class PlanCommand implements Runnable {
 
     private GpuModel model() {
         if (modelName == null) {
-            throw usage("Give --model, or --list to see the models");
+            throw CommandFailure.usage("Give --model, or --list to see the models");
         }
         List<GpuModel> matches = Catalogue.matching(modelName);
         if (matches.size() != 1) {
             String choices = (matches.isEmpty() ? Catalogue.models() : matches)
                     .stream().map(GpuModel::name).collect(joining(", "));
-            throw usage("'" + modelName + "' is " + (matches.isEmpty() ? "not in the catalogue" : "ambiguous")
-                    + ": choose from " + choices);
+            throw CommandFailure.usage("'" + modelName + "' is "
+                    + (matches.isEmpty() ? "not in the catalogue" : "ambiguous") + ": choose from " + choices);
         }
         GpuModel model = matches.get(0);
         // An iGPU's memory depends on the host's RAM, and 0 is how the kernel says "unknown".
@@ -123,11 +115,11 @@ public final class PlanCommand implements Runnable {
             return null;
         }
         Partition partition = model.partition(profile)
-                .orElseThrow(() -> usage(model.name() + " has no partition '" + profile + "': it has "
+                .orElseThrow(() -> CommandFailure.usage(model.name() + " has no partition '" + profile + "': it has "
                         + requireNonNullElse(profiles(model), "none")));
         if (partition.count() * requireNonNull(partition.memoryBytes()) > model.memoryBytes()) {
-            throw usage("--memory is that of the whole GPU, and is too small for " + partition.count() + " x "
-                    + partition.profile());
+            throw CommandFailure.usage("--memory is that of the whole GPU, and is too small for " + partition.count()
+                    + " x " + partition.profile());
         }
         return partition;
     }
@@ -140,9 +132,5 @@ public final class PlanCommand implements Runnable {
         return model.partitions().isEmpty()
                 ? null
                 : model.partitions().stream().map(Partition::profile).collect(joining(" "));
-    }
-
-    private ParameterException usage(String message) {
-        return new ParameterException(command.commandLine(), message);
     }
 }

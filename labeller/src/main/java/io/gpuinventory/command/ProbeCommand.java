@@ -23,6 +23,9 @@ public final class ProbeCommand implements Callable<Integer> {
     private HostOptions host;
 
     @Mixin
+    private NodeNameOption node;
+
+    @Mixin
     private OutputOption output;
 
     @Mixin
@@ -34,7 +37,7 @@ public final class ProbeCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Subject subject = host.subject();
-        Policy policy = subject.policyForCaller();
+        Policy policy = subject.policyForCaller(node.name(subject));
         Facts facts = subject.probes().all();
         InventoryStatus status = Assessment.assess(facts, null, policy, Instant.now());
         output.print(

@@ -3,6 +3,7 @@ package io.gpuinventory.command;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.labels.LabelValues;
 import io.gpuinventory.assess.Policy;
@@ -42,9 +43,9 @@ record Subject(
         return new Policy(nodeName, workloadUser, requireHostRocm, allowedArchs, Map.of());
     }
 
-    Policy policyForCaller() {
+    Policy policyForCaller(String nodeName) {
         return new Policy(
-                hostName(), workloadUser != null ? workloadUser : caller, requireHostRocm, allowedArchs, Map.of());
+                nodeName, workloadUser != null ? workloadUser : caller, requireHostRocm, allowedArchs, Map.of());
     }
 
     /** The name that a kubelet would give the machine's Node. */
@@ -82,7 +83,7 @@ record Subject(
                 requireHostRocm || Boolean.parseBoolean(setting.apply("require-host-rocm")),
                 Stream.concat(
                                 allowedArchs.stream(),
-                                Policy.entries(setting.apply("allow-arch")).stream()
+                                PlainText.entries(setting.apply("allow-arch")).stream()
                                         .flatMap(arch -> GpuArch.parse(arch).stream()))
                         .collect(toSet()));
     }

@@ -14,8 +14,12 @@ import java.util.TreeMap;
  */
 public record Facts(Host host, List<String> notes, List<VendorFacts> vendors, List<Advertised> advertised) {
 
-    public Facts with(List<VendorFacts> newVendors, List<Advertised> newAdvertised) {
-        return new Facts(host, notes, newVendors, newAdvertised);
+    public Facts withVendors(List<VendorFacts> newVendors) {
+        return new Facts(host, notes, newVendors, advertised);
+    }
+
+    public Facts withAdvertised(List<Advertised> newAdvertised) {
+        return new Facts(host, notes, vendors, newAdvertised);
     }
 
     /** By GPU id. It changes all the time, so it is no part of an inventory. */

@@ -9,16 +9,13 @@ import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.host.FileInfo;
-import io.gpuinventory.terminal.PlainText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A GPU's description while its sources are being read. What stays null is unknown. */
 public final class GpuDraft {
-    private static final int MAX_TEXT = 128;
 
     public final Vendor vendor;
     public final String id;
@@ -56,11 +53,6 @@ public final class GpuDraft {
         var draft = new GpuDraft(vendor, gpu.id());
         draft.fillFrom(gpu);
         return draft;
-    }
-
-    /** A driver's text as one bounded line; empty if nothing is left of it. */
-    public static Optional<String> clean(String text) {
-        return Optional.of(PlainText.line(text, MAX_TEXT)).filter(line -> !line.isEmpty());
     }
 
     /** Takes from another description whatever this one lacks. */

@@ -29,6 +29,6 @@ public final class Plan {
                         List.of(),
                         vendor.stage()))
                 .toList();
-        return Assessment.assess(facts.with(hardware, List.of()), null, policy, now);
+        return Assessment.assess(facts.withVendors(hardware), null, policy, now);
     }
 }

@@ -2,11 +2,12 @@ package io.gpuinventory.probe;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.host.UnreadableException;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,7 @@ public final class Attributes {
 
     private final HostFiles files;
     private final Set<String> notes = new LinkedHashSet<>();
+    private final Set<String> failedLines = new HashSet<>();
     private @Nullable UnreadableException firstFault;
 
     public Attributes(HostFiles files) {
@@ -28,7 +30,20 @@ public final class Attributes {
     }
 
     public Optional<String> line(String path) {
-        return attempt(() -> files.text(path)).flatMap(GpuDraft::clean);
+        return attempt(() -> {
+                    try {
+                        return files.text(path);
+                    } catch (UnreadableException e) {
+                        failedLines.add(path);
+                        throw e;
+                    }
+                })
+                .flatMap(DriverText::clean);
+    }
+
+    /** Whether {@link #line} was empty because the file could not be read, and not because there is none. */
+    public boolean failed(String path) {
+        return failedLines.contains(path);
     }
 
     public Optional<Long> number(String path) {

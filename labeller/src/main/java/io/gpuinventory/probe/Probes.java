@@ -19,6 +19,6 @@ public record Probes(Machine machine, List<VendorProbe> vendors) {
     }
 
     public Facts all() {
-        return host().with(vendors.stream().map(VendorProbe::probe).toList(), List.of());
+        return host().withVendors(vendors.stream().map(VendorProbe::probe).toList());
     }
 }

@@ -3,6 +3,7 @@ package io.gpuinventory.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.labels.LabelLines;
 import io.gpuinventory.api.labels.PeerKeys;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.terminal.CommandFailure;
@@ -38,9 +39,7 @@ public final class FeatureFile implements LabelSink {
                     ? new String(Files.readAllBytes(file), UTF_8).lines().toList()
                     : List.of();
             List<String> lines = Stream.concat(
-                            Stream.concat(Stream.of(own), peers.values().stream())
-                                    .flatMap(labels -> labels.entrySet().stream())
-                                    .map(label -> label.getKey() + "=" + label.getValue()),
+                            LabelLines.of(own, peers.values()).stream(),
                             before.stream()
                                     .filter(line -> PeerKeys.vendorOf(line.split("=", 2)[0])
                                             .filter(vendor -> !peers.containsKey(vendor))

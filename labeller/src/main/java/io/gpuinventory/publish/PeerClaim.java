@@ -2,9 +2,9 @@ package io.gpuinventory.publish;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.cluster.PeerLabel;
-import io.gpuinventory.terminal.PlainText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;

@@ -11,7 +11,6 @@ import io.gpuinventory.cluster.WriteGuard;
 import io.gpuinventory.compat.Compat;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.terminal.CommandFailure;
-import java.time.Clock;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
@@ -21,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class Publisher {
     /** Which labels are wanted beside our own, and where they all go. */
     public record Outlet(Compat compat, LabelSink sink) {
-        public static Outlet toNode(KubernetesClient client) {
-            return new Outlet(Compat.NONE, new NodeLabels(client, Clock.systemUTC()));
+        public static Outlet toNode(KubernetesClient client, InstantSource clock) {
+            return new Outlet(Compat.NONE, new NodeLabels(client, clock));
         }
     }
 
@@ -32,17 +31,23 @@ public final class Publisher {
     private final KubernetesClient client;
     private final Policy policy;
     private final Outlet outlet;
-    private final InstantSource clock = Clock.systemUTC();
+    private final InstantSource clock;
     private final InventoryWriter inventory;
     private @Nullable Memory memory;
     private @Nullable InventoryStatus announced;
 
     /** @param stored the inventory from before this process, which is its memory */
     public Publisher(
-            KubernetesClient client, Policy policy, Outlet outlet, OwnNode node, Optional<StoredInventory> stored) {
+            KubernetesClient client,
+            Policy policy,
+            Outlet outlet,
+            InstantSource clock,
+            OwnNode node,
+            Optional<StoredInventory> stored) {
         this.client = client;
         this.policy = policy;
         this.outlet = outlet;
+        this.clock = clock;
         inventory = new InventoryWriter(client, new WriteGuard(clock));
         announced = stored.map(StoredInventory::status).orElse(null);
         if (announced != null) {
@@ -55,7 +60,7 @@ public final class Publisher {
         Instant now = clock.instant();
         InventoryStatus previous = memory == null ? null : memory.status();
         InventoryStatus status = Assessment.assess(
-                facts.with(facts.vendors(), node.advertised()), previous, policy.annotated(node.annotations()), now);
+                facts.withAdvertised(node.advertised()), previous, policy.annotated(node.annotations()), now);
         boolean sameNode = memory != null && node.uid().equals(memory.nodeUid());
         status = status.withGraceUntil(StartupGrace.end(node, sameNode ? previous : null, status, now)
                 .map(Instant::toString)

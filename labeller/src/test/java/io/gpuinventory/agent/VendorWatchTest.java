@@ -73,6 +73,17 @@ class VendorWatchTest {
     }
 
     @Test
+    void whilePausedTheFilesAreGlancedAtOncePerChangeOrMinuteAndNotEachSecond() {
+        paused = true;
+        runUntil(200);
+        assertThat(reports).map(VendorFacts::stage).containsExactly(VendorFacts.Stage.PENDING);
+
+        sketch.without("/proc/driver").pciDevice("0000:01:00.0", 0x10de, "27b8", null);
+        runUntil(330);
+        assertThat(reports.stream().skip(1)).hasSize(3).allMatch(facts -> facts.shows(Reason.DRIVER_NOT_LOADED));
+    }
+
+    @Test
     void failuresAreRetriedLessAndLessOften() {
         sketch.withoutReplies(".*").reply("nvmlInit", 999, "");
         runUntil(1500);

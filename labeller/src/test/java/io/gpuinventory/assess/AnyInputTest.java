@@ -72,8 +72,7 @@ class AnyInputTest {
                             sketch.file(renumber(path, ".*/nodes/", index -> kfd.get(index - 1) * 7), text));
             Facts facts = Probes.of(sketch.machine(), null).all();
 
-            assertThat(new Probed(null)
-                            .then(facts.with(shuffled(facts.vendors(), random), List.of()), Probed.LENIENT)
+            assertThat(Probed.of(facts.withVendors(shuffled(facts.vendors(), random)))
                             .status())
                     .isEqualTo(expected);
         }

@@ -8,10 +8,7 @@ import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.facts.Facts;
-import io.gpuinventory.host.FileTable;
-import io.gpuinventory.host.UnreadableException;
 import io.gpuinventory.plan.Catalogue;
-import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.testing.Probed;
@@ -96,8 +93,7 @@ class NodePolicyTest {
 
     @Test
     void aGpuWithAHiddenPartitionIsNotDescribedAsSmaller() {
-        GpuModel model = Catalogue.named("mi300x");
-        Sketch sketch = new Sketch().add(model, 1, model.partition("cpx").orElseThrow());
+        Sketch sketch = Probed.sketch("mi300x", 1, "cpx");
         Probed before = Probed.of(sketch);
         deny(sketch, 3);
 
@@ -125,10 +121,9 @@ class NodePolicyTest {
 
     @Test
     void partitionsAreNotOversubscriptionAndAStaleZeroIsNoDeadPlugin() {
-        GpuModel model = Catalogue.named("h100");
 
         advertising(
-                        new Sketch().add(model, 2, model.partition("1g.10gb").orElseThrow()),
+                        Probed.sketch("h100", 2, "1g.10gb"),
                         new Advertised("nvidia.com/gpu", 0),
                         new Advertised("nvidia.com/mig-1g.10gb", 14))
                 .hasLabels("oversubscribed=false")
@@ -144,10 +139,7 @@ class NodePolicyTest {
 
     @Test
     void eightGpusStayUnder16KibHoweverPartitioned() throws IOException {
-        GpuModel model = Catalogue.named("h200");
-        Sketch sketch = new Sketch()
-                .add(model, 8, model.partition("1g.18gb").orElseThrow())
-                .nvidiaDriver("580.95.05", 13000);
+        Sketch sketch = Probed.sketch("h200", 8, "1g.18gb").nvidiaDriver("580.95.05", 13000);
         IntStream.range(0, 56)
                 .forEach(i -> sketch.reply(
                         "nvmlDeviceGetName/" + i / 7 + "/" + i % 7, 0, "NVIDIA H200 MIG 1c." + i % 7 + "g.18gb+me"));
@@ -165,16 +157,10 @@ class NodePolicyTest {
 
     private static Probed advertising(Sketch sketch, Advertised... resources) {
         Facts facts = Probes.of(sketch.machine(), null).all();
-        return new Probed(null).then(facts.with(facts.vendors(), List.of(resources)), Probed.LENIENT);
+        return Probed.of(facts.withAdvertised(List.of(resources)));
     }
 
     private static void deny(Sketch sketch, int node) {
-        String path = "/sys/class/kfd/kfd/topology/nodes/" + node + "/properties";
-        sketch.files()
-                .faults()
-                .put(
-                        "text " + path,
-                        new FileTable.Fault(
-                                UnreadableException.Kind.DENIED, "cannot read " + path + ": Operation not permitted"));
+        Probed.denying(sketch, "text", "/sys/class/kfd/kfd/topology/nodes/" + node + "/properties");
     }
 }

@@ -6,10 +6,6 @@ import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.VendorFacts;
-import io.gpuinventory.host.FileTable;
-import io.gpuinventory.host.UnreadableException;
-import io.gpuinventory.plan.Catalogue;
-import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.VendorProbe;
@@ -50,8 +46,8 @@ class RecallTest {
     @Test
     void assessingOneFailureAgainDoesNotCountItAgain() {
         Facts facts = Probes.of(failing().machine(), null).all();
-        Facts again =
-                facts.with(facts.vendors().stream().map(VendorFacts::assessed).toList(), List.of());
+        Facts again = facts.withVendors(
+                facts.vendors().stream().map(VendorFacts::assessed).toList());
 
         Probed once = healthy.then(facts, Probed.LENIENT);
 
@@ -76,7 +72,7 @@ class RecallTest {
     void whileTheDriverHasYetToAnswerNothingChanges() {
         Probes probes = Probes.of(sketch.machine(), null);
         Facts glance = probes.host()
-                .with(probes.vendors().stream().map(VendorProbe::glance).toList(), List.of());
+                .withVendors(probes.vendors().stream().map(VendorProbe::glance).toList());
 
         assertThat(healthy.then(glance, Probed.LENIENT).status()).isEqualTo(healthy.status());
     }
@@ -115,10 +111,7 @@ class RecallTest {
     void aBusThatCannotBeReadLosesNoGpu() {
         Sketch amd = Probed.sketch("mi210", 1).renderGroup(106).rocm("6.4.1");
         Probed before = Probed.of(amd);
-        Stream.of("/sys/bus/pci/devices", "/sys/class/kfd/kfd/topology/nodes")
-                .forEach(path -> amd.files()
-                        .faults()
-                        .put("names " + path, new FileTable.Fault(UnreadableException.Kind.DENIED, "denied")));
+        Probed.denyingKfd(Probed.denying(amd, "names", "/sys/bus/pci/devices"));
 
         assertThat(before.then(amd)
                         .hasLabels("usable=unknown", "present=true")
@@ -167,8 +160,7 @@ class RecallTest {
 
     @Test
     void oneFailingMigCallKeepsTheMemoryLabels() {
-        GpuModel h100 = Catalogue.named("h100");
-        Sketch mig = new Sketch().add(h100, 1, h100.partition("3g.40gb").orElseThrow());
+        Sketch mig = Probed.sketch("h100", 1, "3g.40gb");
         Probed before = Probed.of(mig);
 
         assertThat(before.then(mig.reply("nvmlDeviceGetAttributes/0/1", 999, ""))
@@ -180,8 +172,8 @@ class RecallTest {
     void aTimeSlicedNodeStaysOversubscribedWhileItsPluginRestarts() {
         sketch.pciDevice("0000:09:00.0", 0x10de, "2330", "vfio-pci");
         Facts facts = Probes.of(sketch.machine(), null).all();
-        BiFunction<Probed, Integer, Probed> offering = (probed, count) -> probed.then(
-                facts.with(facts.vendors(), List.of(new Advertised("nvidia.com/gpu", count))), Probed.LENIENT);
+        BiFunction<Probed, Integer, Probed> offering = (probed, count) ->
+                probed.then(facts.withAdvertised(List.of(new Advertised("nvidia.com/gpu", count))), Probed.LENIENT);
 
         Probed down =
                 offering.apply(offering.apply(offering.apply(healthy, 3), 0), 0).hasLabels("oversubscribed=true");
@@ -191,5 +183,15 @@ class RecallTest {
 
     private Sketch failing() {
         return sketch.withoutReplies("nvml.*").reply("nvmlInit", 999, "");
+    }
+
+    @Test
+    void aFailedReadOfTheProductNameDoesNotSwitchToTheTablesName() {
+        String file = "/sys/bus/pci/devices/0000:01:00.0/product_name";
+        Sketch amd = Probed.sketch("mi300x", 1).file(file, "AMD Instinct MI300X OAM\n");
+        Probed.of(amd)
+                .then(Probed.denying(amd, "text", file))
+                .hasLabels("product=AMD-Instinct-MI300X-OAM")
+                .hasFindings();
     }
 }

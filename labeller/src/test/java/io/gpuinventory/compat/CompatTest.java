@@ -113,9 +113,7 @@ class CompatTest {
 
     @Test
     void aPartitionedAmdHostCountsKfdsFiguresByPartition() {
-        GpuModel model = Catalogue.named("mi300x");
-        Sketch sketch = new Sketch()
-                .add(model, 2, model.partition("cpx").orElseThrow())
+        Sketch sketch = Probed.sketch("mi300x", 2, "cpx")
                 .file("/sys/module/amdgpu/version", "6.12.12\n")
                 .file("/sys/module/amdgpu/srcversion", "AB12\n")
                 .file(DEVICE + "/current_memory_partition", "NPS4\n")
@@ -162,9 +160,7 @@ class CompatTest {
                 .all();
 
         assertThat(compat(Compat.MigStrategy.NONE)
-                        .labels(
-                                facts,
-                                new Probed(null).then(facts, Probed.LENIENT).status()))
+                        .labels(facts, Probed.of(facts).status()))
                 .isEqualTo(Map.of(Vendor.AMD, Map.of()));
     }
 
@@ -180,10 +176,7 @@ class CompatTest {
 
     private static List<String> labels(Machine machine, Compat.MigStrategy strategy) {
         Facts facts = Probes.of(machine, null).all();
-        return compat(strategy)
-                .labels(facts, new Probed(null).then(facts, Probed.LENIENT).status())
-                .values()
-                .stream()
+        return compat(strategy).labels(facts, Probed.of(facts).status()).values().stream()
                 .flatMap(labels -> labels.entrySet().stream())
                 .map(Object::toString)
                 .toList();

@@ -10,8 +10,11 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.assess.Assessment;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.facts.Facts;
+import io.gpuinventory.host.FileTable;
 import io.gpuinventory.host.Machine;
+import io.gpuinventory.host.UnreadableException;
 import io.gpuinventory.plan.Catalogue;
+import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import java.time.Instant;
@@ -25,6 +28,31 @@ public record Probed(InventoryStatus status) {
 
     public static Sketch sketch(String model, int count) {
         return new Sketch().add(Catalogue.named(model), count).file("/proc/sys/kernel/random/boot_id", "first\n");
+    }
+
+    /** Each GPU is filled with partitions of this profile. */
+    public static Sketch sketch(String name, int count, String profile) {
+        GpuModel model = Catalogue.named(name);
+        return new Sketch().add(model, count, model.partition(profile).orElseThrow());
+    }
+
+    /** The question is one of {@link FileTable}'s, such as "text" or "names". */
+    public static Sketch denying(Sketch sketch, String question, String path) {
+        sketch.files()
+                .faults()
+                .put(
+                        question + " " + path,
+                        new FileTable.Fault(
+                                UnreadableException.Kind.DENIED, "cannot read " + path + ": Operation not permitted"));
+        return sketch;
+    }
+
+    public static Sketch denyingKfd(Sketch sketch) {
+        return denying(sketch, "names", "/sys/class/kfd/kfd/topology/nodes");
+    }
+
+    public static Probed of(Facts facts) {
+        return new Probed(null).then(facts, LENIENT);
     }
 
     public static Probed of(Sketch sketch) {

@@ -7,6 +7,7 @@ import io.gpuinventory.api.Api;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.ClusterOptions;
+import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.reconcile.FleetOperator;
@@ -24,10 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "operator",
@@ -35,9 +33,6 @@ import picocli.CommandLine.Spec;
 public final class OperatorCommand implements Callable<Integer> {
     private static final Logger LOG = LoggerFactory.getLogger(OperatorCommand.class);
     private static final Pattern TAINT_KEY = Pattern.compile("([a-z0-9][a-z0-9.-]*/)?[A-Za-z0-9][\\w.-]*");
-
-    @Spec
-    private CommandSpec command;
 
     @Mixin
     private ClusterOptions cluster;
@@ -72,14 +67,14 @@ public final class OperatorCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         var policy = new MarkPolicy(taintUnusable, startupTaintKey());
         if (nodesPerSecond < 1) {
-            throw new ParameterException(command.commandLine(), "--nodes-per-second must be 1 or more");
+            throw CommandFailure.usage("--nodes-per-second must be 1 or more");
         }
         // A signal ends the process from its hook, which needs the client to release the lease: so it is not closed
         // here.
         KubernetesClient client = cluster.connect(Api.OPERATOR);
         var server = new StatusServer(httpPort, cluster.writes());
         ApiErrors.outlastingOutage(() -> {
-            FleetOperator.requireKinds(client);
+            Kinds.requireAll(client);
             return client;
         });
 
@@ -120,8 +115,7 @@ public final class OperatorCommand implements Callable<Integer> {
         }
         String key = startupTaint.strip().replaceFirst("[=:].*", "");
         if (!TAINT_KEY.matcher(key).matches() || key.equals(LabelKeys.UNUSABLE_TAINT)) {
-            throw new ParameterException(
-                    command.commandLine(),
+            throw CommandFailure.usage(
                     "--startup-taint takes the key of a taint of your own, such as example.com/gpu-starting");
         }
         return key;

@@ -3,6 +3,7 @@ package io.gpuinventory.admin;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.JsonPatch;
@@ -12,7 +13,6 @@ import io.gpuinventory.explain.NodeChoice;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.reconcile.NodePatches;
 import io.gpuinventory.terminal.CommandFailure;
-import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
@@ -79,11 +79,7 @@ public final class PruneCommand implements Runnable {
         }
         try {
             if (!dryRun) {
-                NodePatches.apply(
-                        client,
-                        new Mirror.Seen<>(node.getMetadata().getResourceVersion(), view),
-                        marks.cleared(),
-                        Instant.now());
+                NodePatches.apply(client, Mirror.Seen.of(node, view), marks.cleared(), Instant.now());
                 new JsonPatch().labels(labels, Map.of()).applyToNode(client, view.name());
             }
         } catch (KubernetesClientException e) {

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 
 import io.gpuinventory.api.Condition;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
@@ -15,10 +16,8 @@ import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Verdict;
-import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.VendorView;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -32,13 +31,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Sums up all nodes. */
 public final class Fleet {
-    public static final int EXAMPLES = 3;
 
     private static final int MAX_LIST = 50;
 
     private Fleet() {}
 
-    public static FleetStatus status(List<GpuNode> nodes, List<Condition> earlier, Instant now) {
+    public static FleetStatus status(List<GpuNode> nodes, Condition.Stamp stamp) {
         int gpus =
                 nodes.stream().mapToInt(node -> node.inventory().gpus().all()).sum();
         int usable = nodes.stream()
@@ -81,12 +79,8 @@ public final class Fleet {
                         .sorted()
                         .limit(MAX_LIST)
                         .toList(),
-                List.of(Condition.ready(
-                        usable > 0,
-                        usable > 0 ? "GpusUsable" : gpus > 0 ? "NoUsableGpu" : "NoGpu",
-                        counted,
-                        earlier,
-                        now)));
+                List.of(stamp.ready(
+                        usable > 0, usable > 0 ? "GpusUsable" : gpus > 0 ? "NoUsableGpu" : "NoGpu", counted)));
     }
 
     private static List<FleetStatus.Problem> problems(List<GpuNode> nodes) {
@@ -101,7 +95,7 @@ public final class Fleet {
                         entry.getKey(),
                         entry.getValue().size(),
                         entry.getValue().stream()
-                                .limit(EXAMPLES)
+                                .limit(PlainText.EXAMPLES)
                                 .map(GpuNode::name)
                                 .toList(),
                         remedy(

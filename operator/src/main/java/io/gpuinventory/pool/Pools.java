@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.gpuinventory.api.Condition;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.fleet.PodHint;
@@ -16,10 +17,8 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.api.labels.LabelValues;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.hint.Offer;
-import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.VendorView;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -55,8 +54,7 @@ public final class Pools {
                 .replaceFirst("^-", "pool-");
     }
 
-    public static PoolStatus status(
-            PoolSpec spec, List<GpuNode> nodes, Hints hints, List<Condition> earlier, Instant now) {
+    public static PoolStatus status(PoolSpec spec, List<GpuNode> nodes, Hints hints, Condition.Stamp stamp) {
         List<Offer> offers = nodes.stream()
                 .flatMap(node -> node.inventory().vendors().stream()
                         .filter(VendorView::leading)
@@ -83,12 +81,10 @@ public final class Pools {
                 Offer.totalFree(offers),
                 Offer.largestFree(offers),
                 hints.of(usable, group -> placement(spec, group)),
-                List.of(Condition.ready(
+                List.of(stamp.ready(
                         serving > 0,
                         serving > 0 ? "NodesAvailable" : usable.isEmpty() ? "NoUsableNode" : "NoAvailableNode",
-                        counted,
-                        earlier,
-                        now)));
+                        counted)));
     }
 
     private static Hints.Placement placement(PoolSpec spec, List<Offer> offers) {

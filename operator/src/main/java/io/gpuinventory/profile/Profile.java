@@ -3,20 +3,18 @@ package io.gpuinventory.profile;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gpuinventory.api.Condition;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.fleet.Fleet;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.hint.Offer;
-import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.VendorView;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Matches one GpuProfile against nodes. */
@@ -52,19 +49,15 @@ public final class Profile {
 
     /** A profile that cannot be read changes no label. */
     public static Result evaluate(
-            String name,
-            @Nullable ProfileSpec spec,
-            List<GpuNode> nodes,
-            Hints hints,
-            Function<Condition, Condition> dated) {
+            String name, @Nullable ProfileSpec spec, List<GpuNode> nodes, Hints hints, Condition.Stamp stamp) {
         Profile profile;
         try {
             profile = new Profile(name, spec);
         } catch (IllegalArgumentException e) {
-            Condition invalid = dated.apply(ready(false, "InvalidSpec", String.valueOf(e.getMessage())));
+            Condition invalid = stamp.ready(false, "InvalidSpec", String.valueOf(e.getMessage()));
             return new Result(Map.of(), new ProfileStatus(0, null, null, List.of(), List.of(), List.of(invalid)));
         }
-        return profile.evaluate(nodes, hints, dated);
+        return profile.evaluate(nodes, hints, stamp);
     }
 
     /** Empty if the GPUs of any one vendor on the node will do. Else the vendor that the profile is likeliest to mean speaks. */
@@ -88,7 +81,7 @@ public final class Profile {
         return verdicts.computeIfAbsent(gpus, requirements::rejection);
     }
 
-    private Result evaluate(List<GpuNode> nodes, Hints hints, Function<Condition, Condition> dated) {
+    private Result evaluate(List<GpuNode> nodes, Hints hints, Condition.Stamp stamp) {
         var labelled = new HashMap<String, Boolean>();
         var rejected = new HashMap<Rejection, List<String>>();
         List<Offer> offers = new ArrayList<>();
@@ -111,7 +104,7 @@ public final class Profile {
             }
         }
         int matching = Collections.frequency(labelled.values(), true);
-        Condition ready = ready(
+        Condition ready = stamp.ready(
                 matching > 0,
                 matching > 0 ? "NodesMatch" : "NoNodeMatches",
                 PlainText.count(matching, "node") + " can run it.");
@@ -123,7 +116,7 @@ public final class Profile {
                         Offer.largestFree(offers),
                         hints.of(offers, this::placement),
                         summarise(rejected),
-                        List.of(dated.apply(ready))));
+                        List.of(ready)));
     }
 
     /** Kueue ignores selector keys that its flavors lack, so the affinity repeats the choice in keys that they have. */
@@ -164,16 +157,12 @@ public final class Profile {
                 .map(same -> new ProfileStatus.Rejected(
                         same.getKey().reason(),
                         same.getValue().size(),
-                        same.getValue().stream().limit(Fleet.EXAMPLES).toList(),
+                        same.getValue().stream().limit(PlainText.EXAMPLES).toList(),
                         same.getKey().message()))
                 .sorted(Comparator.comparingInt(ProfileStatus.Rejected::nodeCount)
                         .reversed()
                         .thenComparing(ProfileStatus.Rejected::toString))
                 .limit(MAX_REJECTIONS)
                 .toList();
-    }
-
-    private static Condition ready(boolean ready, String reason, String message) {
-        return Condition.ready(ready, reason, message, List.of(), Instant.EPOCH);
     }
 }

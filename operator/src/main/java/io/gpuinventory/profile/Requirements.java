@@ -3,6 +3,7 @@ package io.gpuinventory.profile;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.BuildTarget;
 import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.Gfx;
@@ -11,7 +12,6 @@ import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.labels.InventoryLabels;
-import io.gpuinventory.terminal.PlainText;
 import io.gpuinventory.view.VendorView;
 import java.util.Comparator;
 import java.util.EnumSet;

@@ -2,23 +2,19 @@ package io.gpuinventory.reconcile;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.fleet.GpuFleet;
-import io.gpuinventory.api.fleet.GpuPool;
-import io.gpuinventory.api.fleet.GpuProfile;
-import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Backoff;
 import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
-import io.gpuinventory.terminal.PlainText;
 import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,12 +55,6 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         nodeWriter = new NodeWriter(cache, writes, policy, nodesPerSecond);
         reconciler = new FleetReconciler(cache, changes, writes, nodeWriter, clock);
         sdk.register(reconciler);
-    }
-
-    /** Fails at once where the CRDs are missing. */
-    public static void requireKinds(KubernetesClient client) {
-        Stream.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class)
-                .forEach(kind -> ApiErrors.requireKind(client, kind, GpuFleet.NAME));
     }
 
     /** Returns when the cache is whole. */

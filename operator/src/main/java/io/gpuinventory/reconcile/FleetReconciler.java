@@ -1,5 +1,6 @@
 package io.gpuinventory.reconcile;
 
+import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuProfile;
@@ -66,7 +67,8 @@ final class FleetReconciler implements Reconciler<GpuFleet> {
                         new GpuFleet(),
                         GpuFleet.NAME,
                         seen,
-                        Fleet.status(nodes, seen.view().conditions(FleetStatus::conditions), now)));
+                        Fleet.status(
+                                nodes, new Condition.Stamp(seen.view().conditions(FleetStatus::conditions), now))));
         NodeWriter.Rest rest = nodeWriter.sync(nodes, syncProfiles(nodes, now), now);
         settled = writes.settle();
         if (rest == NodeWriter.Rest.MORE_TO_WRITE) {
@@ -90,8 +92,10 @@ final class FleetReconciler implements Reconciler<GpuFleet> {
                     seen.view().spec(),
                     nodes,
                     cache.hints(),
-                    ready -> ready.following(seen.view().conditions(ProfileStatus::conditions), now)
-                            .forGeneration(seen.view().generation()));
+                    new Condition.Stamp(
+                            seen.view().conditions(ProfileStatus::conditions),
+                            now,
+                            seen.view().generation()));
             writes.status(new GpuProfile(), name, seen, result.status());
             results.put(name, result);
         });

@@ -21,7 +21,7 @@ record PoolWriter(ClusterCache cache, Writes writes) {
             String name = Pools.name(spec);
             var seen = stored.remove(name);
             List<Condition> earlier = seen == null ? List.of() : seen.view().conditions(PoolStatus::conditions);
-            PoolStatus status = Pools.status(spec, members, cache.hints(), earlier, now);
+            PoolStatus status = Pools.status(spec, members, cache.hints(), new Condition.Stamp(earlier, now));
             if (seen == null) {
                 writes.plan("GpuPool " + name, null, spec, client -> create(client, name, spec, status))
                         .ifPresent(Runnable::run);

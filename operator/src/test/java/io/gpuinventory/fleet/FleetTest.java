@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class FleetTest {
@@ -36,8 +36,7 @@ class FleetTest {
                                         .addToLabels("kubernetes.io/hostname", "loft")
                                         .endMetadata(),
                                 broken)),
-                List.of(),
-                Instant.EPOCH);
+                Cluster.STAMP);
 
         assertThat(fleet)
                 .extracting(FleetStatus::nodeCount, FleetStatus::gpuCount, FleetStatus::usableGpuCount)
@@ -58,9 +57,26 @@ class FleetTest {
                 "quantum: {}, gpus: [{id: x, vendor: intel, arch: xe9, usable: 'True', colour: blue}, {id: y, vendor: amd, arch: '?', usable: Soon}],"
                         + " findings: [{reason: Haunted, severity: Spooky, gpuIds: [y]}]");
 
-        assertThat(Fleet.status(List.of(node), List.of(), Instant.EPOCH))
+        assertThat(Fleet.status(List.of(node), Cluster.STAMP))
                 .extracting(FleetStatus::gpuCount, FleetStatus::usableGpuCount, FleetStatus::unusableNodes)
                 .containsExactly(2, 1, Map.of());
         assertThat(Cluster.inventory("")).isNull();
+    }
+
+    @Test
+    void whereNodesRemediesDifferTheGeneralOneSaysWhereToFindEach() {
+        FleetStatus fleet = Fleet.status(
+                Stream.of("gfx1036", "gfx90c")
+                        .map(arch -> Cluster.join(
+                                Cluster.node(arch),
+                                "gpus: [{id: x, vendor: amd, usable: 'False'}], findings: [{reason: RocmRuntimeMissing, severity: Error, gpuIds: [x], remedy: allow "
+                                        + arch + "}]"))
+                        .toList(),
+                Cluster.STAMP);
+
+        assertThat(fleet.remedies().get("RocmRuntimeMissing"))
+                .isEqualTo(fleet.problems().get(0).remedy())
+                .contains("allow-arch=<arch>")
+                .endsWith("(For one node: kubectl get gpuinventory <node> -o yaml)");
     }
 }

@@ -77,6 +77,6 @@ class MarkPolicyTest {
     }
 
     private static Map<String, Profile.Result> profile(ProfileSpec spec, GpuNode... nodes) {
-        return Map.of("p", Profile.evaluate("p", spec, List.of(nodes), new Hints(false), ready -> ready));
+        return Map.of("p", Profile.evaluate("p", spec, List.of(nodes), new Hints(false), Cluster.STAMP));
     }
 }

@@ -3,7 +3,6 @@ package io.gpuinventory.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.NodeBuilder;
-import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.fleet.PodHint;
@@ -12,15 +11,11 @@ import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
-import io.gpuinventory.view.GpuRequests;
 import io.gpuinventory.view.PodView;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class PoolsTest {
     private static final String GPU = "nvidia.com/gpu";
@@ -116,24 +111,7 @@ class PoolsTest {
                 .isEqualTo("nvidia-h100-80gb-hbm3-sm90-80gb-ed65");
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            containers: [c2, c1]                                 | 3
-            initContainers: [c4, c1], containers: [c2]           | 4
-            initContainers: [s1], containers: [c2]               | 3
-            initContainers: [s1, c4, s2], containers: [c1]       | 5
-            initContainers: [c4, s1], containers: [c1]           | 4
-            """)
-    void requestsAreCountedAsTheSchedulerCountsThem(String containers, long expected) {
-        String yaml = containers
-                .replaceAll("s([0-9])", "{restartPolicy: Always, resources: {limits: {nvidia.com/gpu: $1}}}")
-                .replaceAll("c([0-9])", "{resources: {limits: {cpu: 1, nvidia.com/gpu: $1}}}");
-
-        assertThat(GpuRequests.of(Cluster.parse("{" + yaml + "}", PodSpec.class)))
-                .isEqualTo(Map.of(GPU, expected));
-    }
-
     private static PoolStatus status(GpuNode... nodes) {
-        return Pools.status(nodes[0].inventory().pool(), List.of(nodes), new Hints(true), List.of(), Instant.EPOCH);
+        return Pools.status(nodes[0].inventory().pool(), List.of(nodes), new Hints(true), Cluster.STAMP);
     }
 }

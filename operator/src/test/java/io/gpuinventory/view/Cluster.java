@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.inventory.GpuInventory;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.util.stream.IntStream;
 
 /** Builds nodes from inventories in YAML, as any labeller might have written them. */
 public final class Cluster {
+    public static final Condition.Stamp STAMP = new Condition.Stamp(List.of(), Instant.EPOCH);
     private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
     private Cluster() {}

@@ -1,6 +1,6 @@
 package io.gpuinventory.api.arch;
 
-import java.util.Arrays;
+import io.gpuinventory.api.PlainText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -33,10 +33,8 @@ public sealed interface BuildTarget {
         if (!text.matches(LIST_SYNTAX)) {
             return Optional.empty();
         }
-        return Optional.of(Arrays.stream(text.split("[;,\\s]+"))
-                .filter(word -> !word.isEmpty())
-                .flatMap(BuildTarget::word)
-                .toList());
+        return Optional.of(
+                PlainText.entries(text).stream().flatMap(BuildTarget::word).toList());
     }
 
     private static Stream<BuildTarget> word(String word) {

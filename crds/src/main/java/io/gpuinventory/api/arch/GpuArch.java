@@ -6,6 +6,8 @@ import java.util.Optional;
 
 /** The instruction set that code for a GPU is built for. {@code toString} gives its label value. */
 public sealed interface GpuArch permits Sm, Gfx {
+    /** The number formats that have labels, oldest first. */
+    List<String> FEATURES = List.of("bf16", "fp8", "fp4");
 
     /** Reads sm_90, 9.0 or gfx942, in any letter case. */
     static Optional<GpuArch> parse(String text) {

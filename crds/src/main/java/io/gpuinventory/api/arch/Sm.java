@@ -52,7 +52,7 @@ public record Sm(int major, int minor) implements GpuArch, Comparable<Sm> {
     @Override
     public List<String> features() {
         int count = level() >= 100 ? 3 : level() >= 89 ? 2 : level() >= 80 ? 1 : 0;
-        return List.of("bf16", "fp8", "fp4").subList(0, count);
+        return FEATURES.subList(0, count);
     }
 
     /** The last CUDA that builds for it; empty while every release does. */

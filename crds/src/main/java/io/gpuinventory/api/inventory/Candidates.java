@@ -2,7 +2,7 @@ package io.gpuinventory.api.inventory;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.gpuinventory.terminal.PlainText;
+import io.gpuinventory.api.PlainText;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

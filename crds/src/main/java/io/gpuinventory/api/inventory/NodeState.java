@@ -1,7 +1,5 @@
 package io.gpuinventory.api.inventory;
 
-import io.gpuinventory.terminal.Screen;
-
 /** A node's GPUs in one word. */
 public enum NodeState {
     READY("Ready"),
@@ -40,16 +38,5 @@ public enum NodeState {
             case UNKNOWN -> Verdict.UNKNOWN;
             case UNUSABLE, RESERVED, NO_GPU -> Verdict.FALSE;
         };
-    }
-
-    public Screen.Span inColour() {
-        Screen.Tone tone =
-                switch (this) {
-                    case READY -> Screen.Tone.GOOD;
-                    case DEGRADED, UNKNOWN -> Screen.Tone.WARY;
-                    case UNUSABLE -> Screen.Tone.BAD;
-                    case RESERVED, NO_GPU -> Screen.Tone.NOTE;
-                };
-        return tone.of(id);
     }
 }

@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 /** The labels of an inventory. Each is a promise about any GPU that a pod on the node may be given. */
 public final class InventoryLabels {
     public static final List<Integer> MEMORY_TIERS_GB = List.of(8, 12, 16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256);
-    private static final List<String> FEATURES = List.of("bf16", "fp8", "fp4");
 
     private final InventoryStatus status;
     private final SortedMap<String, String> labels = new TreeMap<>();
@@ -82,7 +81,7 @@ public final class InventoryLabels {
         put("oversubscribed", Oversubscription.of(status));
         put("partitioning", candidates.common(Gpu::partitioning));
         put("interconnect", candidates.common(Gpu::interconnectType));
-        FEATURES.stream().filter(candidates::allHave).forEach(feature -> put("feature." + feature, true));
+        GpuArch.FEATURES.stream().filter(candidates::allHave).forEach(feature -> put("feature." + feature, true));
     }
 
     private void addMemoryTiers(Candidates candidates) {

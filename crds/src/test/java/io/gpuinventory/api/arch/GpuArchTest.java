@@ -59,19 +59,4 @@ class GpuArchTest {
                 .hasSizeGreaterThan(500)
                 .allSatisfy(arch -> assertThat(GpuArch.parse(arch.toString())).contains(arch));
     }
-
-    @ParameterizedTest
-    @CsvSource({
-        "40G,40000000000",
-        "40 gb,40000000000",
-        "80Gi,85899345920",
-        "1.5GiB,1610612736",
-        "512Mi,536870912",
-        "40,",
-        "-1G,",
-        "forty,"
-    })
-    void memoryNeedsAUnit(String text, Long bytes) {
-        assertThat(MemorySize.parse(text).orElse(null)).isEqualTo(bytes);
-    }
 }

@@ -53,9 +53,11 @@ final class AmdGpuReader {
         Optional<Gfx> arch =
                 first.map(KfdNode::arch).or(this::discoveredArch).or(() -> model.map(AmdModels.Model::arch));
         gpu.arch = arch.orElse(null);
+        // After a failed read the last known name stands: the table's may be another, and the label would flip.
         gpu.product = line("product_name")
-                .or(() -> model.map(AmdModels.Model::name))
-                .or(() -> arch.map(gfx -> "AMD GPU " + gfx))
+                .or(() -> model.map(AmdModels.Model::name)
+                        .or(() -> arch.map(gfx -> "AMD GPU " + gfx))
+                        .filter(name -> !read.failed(folder.orElse("") + "/product_name")))
                 .orElse(null);
 
         Optional<Long> vram = size("mem_info_vram_total");

@@ -1,7 +1,7 @@
 package io.gpuinventory.probe.amd;
 
 import io.gpuinventory.api.inventory.HostRocm;
-import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.LibraryFolders;
@@ -44,7 +44,7 @@ final class RocmSearch {
                 .flatMap(place -> read.info(place.libraryDir())
                         .map(dir -> new HostRocm(
                                 version(read, place, dir),
-                                GpuDraft.clean(dir.realPath()).orElse(null))));
+                                DriverText.clean(dir.realPath()).orElse(null))));
     }
 
     /** TheRock links /opt/rocm/lib to a folder that has the version beside it. A soname is not the release. */

@@ -30,6 +30,7 @@ import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.api.inventory.Capabilities;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.GpuMemory;
+import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.host.DriverReplies;
@@ -52,26 +53,17 @@ record CudaDevice(DriverReplies replies, String at) {
                 .toList();
     }
 
-    /** 32 hex digits as a UUID; empty for zeros. */
-    static Optional<String> hyphenated(String hex) {
-        return Optional.of(hex)
-                .filter(digits -> digits.matches("[0-9a-f]{32}") && !digits.matches("0+"))
-                .map(digits -> digits.replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-"));
-    }
-
     Optional<PciAddress> address() {
         return replies.text("cuDeviceGetPCIBusId" + at).flatMap(PciAddress::parse);
     }
 
     Optional<String> uuid() {
-        return replies.text("cuDeviceGetUuid" + at)
-                .flatMap(CudaDevice::hyphenated)
-                .map(uuid -> "GPU-" + uuid);
+        return replies.text("cuDeviceGetUuid" + at).flatMap(DriverText::uuid).map(uuid -> "GPU-" + uuid);
     }
 
     /** Adds what NVML did not give. */
     void describe(GpuDraft gpu, boolean withMemory) {
-        Optional<String> name = replies.text("cuDeviceGetName" + at).flatMap(GpuDraft::clean);
+        Optional<String> name = replies.text("cuDeviceGetName" + at).flatMap(DriverText::clean);
         Optional<Sm> arch = value(COMPUTE_CAPABILITY_MAJOR)
                 .flatMap(major -> value(COMPUTE_CAPABILITY_MINOR).flatMap(minor -> Sm.of(major, minor)));
         if (gpu.arch == null) {

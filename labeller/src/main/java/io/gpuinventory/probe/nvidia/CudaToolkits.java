@@ -1,7 +1,7 @@
 package io.gpuinventory.probe.nvidia;
 
 import io.gpuinventory.api.inventory.CudaToolkit;
-import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.LibraryFolders;
@@ -53,7 +53,7 @@ final class CudaToolkits {
                     Matcher name = NVRTC.matcher(library.name());
                     String path = read.info(root)
                             .map(FileInfo::realPath)
-                            .flatMap(GpuDraft::clean)
+                            .flatMap(DriverText::clean)
                             .orElse("/");
                     byLibrary.putIfAbsent(
                             library.realPath(), new CudaToolkit(name.matches() ? name.group(1) : null, path, false));

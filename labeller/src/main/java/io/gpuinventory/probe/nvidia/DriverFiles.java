@@ -2,7 +2,7 @@ package io.gpuinventory.probe.nvidia;
 
 import static java.util.stream.Collectors.joining;
 
-import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.host.HostFiles;
@@ -154,6 +154,6 @@ final class DriverFiles {
                 .lines()
                 .filter(line -> line.startsWith(key + ":"))
                 .findFirst()
-                .flatMap(line -> GpuDraft.clean(line.substring(key.length() + 1)));
+                .flatMap(line -> DriverText.clean(line.substring(key.length() + 1)));
     }
 }

@@ -8,7 +8,7 @@ import io.gpuinventory.api.inventory.NvidiaSoftware;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
-import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
@@ -188,7 +188,7 @@ public final class NvidiaProbe implements VendorProbe {
                 .or(() -> replies.number("cuDriverGetVersion").filter(level -> replies.succeeded("cuInit")));
         var nvidia = new NvidiaSoftware(
                 replies.text("nvmlSystemGetDriverVersion")
-                        .flatMap(GpuDraft::clean)
+                        .flatMap(DriverText::clean)
                         .or(() -> moduleVersion)
                         .orElse(null),
                 cudaLevel

@@ -11,6 +11,7 @@ import io.gpuinventory.api.inventory.Interconnect;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.facts.Details;
+import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.Symptom;
@@ -59,7 +60,7 @@ record NvmlDevice(DriverReplies replies, String at) {
     }
 
     Optional<String> uuid() {
-        return replies.text("nvmlDeviceGetUUID" + at).flatMap(GpuDraft::clean);
+        return replies.text("nvmlDeviceGetUUID" + at).flatMap(DriverText::clean);
     }
 
     boolean migEnabled() {
@@ -82,7 +83,7 @@ record NvmlDevice(DriverReplies replies, String at) {
 
     void describe(GpuDraft gpu) {
         uuid().ifPresent(uuid -> gpu.uuid = uuid);
-        replies.text("nvmlDeviceGetName" + at).flatMap(GpuDraft::clean).ifPresent(name -> gpu.product = name);
+        replies.text("nvmlDeviceGetName" + at).flatMap(DriverText::clean).ifPresent(name -> gpu.product = name);
         if (gpu.deviceId == null) {
             gpu.deviceId = replies.number("nvmlDeviceGetPciInfo" + at)
                     .filter(id -> id > 0)
@@ -213,7 +214,7 @@ record NvmlDevice(DriverReplies replies, String at) {
             return null;
         }
         return replies.word(call, 3)
-                .flatMap(CudaDevice::hyphenated)
+                .flatMap(DriverText::uuid)
                 .flatMap(cluster -> replies.number(call, 2).map(clique -> cluster + "." + clique))
                 .orElse(null);
     }

@@ -3,7 +3,7 @@ package io.gpuinventory.probe.pci;
 import static java.util.stream.Collectors.toMap;
 
 import io.gpuinventory.api.inventory.Vendor;
-import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.host.HostFiles;
@@ -102,7 +102,7 @@ public final class PciBus {
                         .map(UEVENT_DRIVER::matcher)
                         .filter(Matcher::find)
                         .map(found -> found.group(1)))
-                .flatMap(GpuDraft::clean);
+                .flatMap(DriverText::clean);
     }
 
     /** Empty for a device that left while we read. */

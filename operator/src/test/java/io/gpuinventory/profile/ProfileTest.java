@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class CompatibilityTest {
+class ProfileTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             # built for           | image | GPU     | driver | rejection

@@ -1,12 +1,19 @@
-package io.gpuinventory.terminal;
+package io.gpuinventory.api;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /** Keeps text from a driver or a user from being anything but text. */
 public final class PlainText {
+    /** How many of a long list are named. */
+    public static final int EXAMPLES = 3;
+
+    /** People put commas, semicolons, spaces or lines between the entries of a list. */
+    public static final String LIST_SEPARATOR = "[,;\\s]+";
+
     private static final Pattern GAPS = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Z}\\uFFFE\\uFFFF]+");
 
     private PlainText() {}
@@ -30,6 +37,12 @@ public final class PlainText {
 
     /** "a, b, c, ...". */
     public static String firstFew(List<String> names) {
-        return names.stream().limit(3).collect(joining(", ", "", names.size() > 3 ? ", ..." : ""));
+        return names.stream().limit(EXAMPLES).collect(joining(", ", "", names.size() > EXAMPLES ? ", ..." : ""));
+    }
+
+    public static List<String> entries(String list) {
+        return Arrays.stream(list.split(LIST_SEPARATOR))
+                .filter(entry -> !entry.isEmpty())
+                .toList();
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.plan.Catalogue;
-import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.Probed;
 import java.util.List;
@@ -13,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class NodeLabelsTest {
+class InventoryLabelsTest {
     @Test
     void aHostWithNoGpuHasExactlyThreeLabelsAndItsCpus() {
         Sketch sketch = new Sketch()
@@ -95,9 +94,8 @@ class NodeLabelsTest {
 
     @Test
     void aPartitionedGpuPromisesOnlyItsPartitionsMemory() {
-        GpuModel model = Catalogue.named("mi300x");
 
-        Probed.of(new Sketch().add(model, 2, model.partition("cpx").orElseThrow()))
+        Probed.of(Probed.sketch("mi300x", 2, "cpx"))
                 .hasLabels("count=2", "partitioning=cpx", "memory-mib=24574", "memory-tier=24gb");
     }
 }

@@ -1,0 +1,22 @@
+package io.gpuinventory.command;
+
+import io.gpuinventory.api.PlainText;
+import io.gpuinventory.terminal.CommandFailure;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The name of the machine's Node. */
+final class NodeNameOption {
+    @Option(names = "--node-name", paramLabel = "NAME", description = "This machine's Node. Default: the host name.")
+    private @Nullable String given;
+
+    String name(Subject subject) {
+        String name = given == null ? subject.hostName() : given.strip().toLowerCase(Locale.ROOT);
+        if (!name.matches("[a-z0-9][a-z0-9.-]{0,252}")) {
+            throw CommandFailure.usage("'" + PlainText.line(name, 60)
+                    + "' is not the name of a Node: pass --node-name with a name from kubectl get nodes");
+        }
+        return name;
+    }
+}
