@@ -1387,13 +1387,13 @@ spec:
             requests:
               cpu: 15m
               memory: 96Mi
-          args:
-            - labeller
-            - --host-root=/host
-            - --probe-timeout=60s
+          args: [labeller]
+          # Variables and not flags, so that probe and capture under kubectl exec see the host as the labeller does.
           env:
             - name: GPU_INVENTORY_NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            - {name: GPU_INVENTORY_HOST_ROOT, value: "/host"}
+            - {name: GPU_INVENTORY_PROBE_TIMEOUT, value: "60s"}
           securityContext:
             # KFD's files and NVIDIA's devices are behind the device cgroup, which only privilege opens.
             privileged: true

@@ -13,32 +13,26 @@ spec:
       shareProcessNamespace: true
       containers:
         - {{ include "gpu-inventory.container" (list . "labeller" 8080) | indent 10 | trim }}
-          args:
-            - labeller
-            - --host-root=/host
-            - --probe-timeout={{ $values.probeTimeout }}
-            {{- with $values.nvidiaDriverRoot }}
-            - {{ printf "--nvidia-driver-root=%s" . | quote }}
-            {{- end }}
-            {{- with $values.workloadUser }}
-            - {{ printf "--workload-user=%s" . | quote }}
-            {{- end }}
-            {{- if $values.requireHostRocm }}
-            - --require-host-rocm
-            {{- end }}
-            {{- with $values.allowArch }}
-            - {{ printf "--allow-arch=%s" (join "," . | nospace) | quote }}
-            {{- end }}
-            {{- with $values.compat }}
-            - --compat={{ join "," . }}
-            - --mig-strategy={{ $values.migStrategy }}
-            {{- end }}
-            {{- if $values.nfdFeaturesDir }}
-            - --nfd-feature-file=/features.d/gpu-inventory
-            {{- end }}
+          args: [labeller]
+          # Variables and not flags, so that probe and capture under kubectl exec see the host as the labeller does.
           env:
             - name: GPU_INVENTORY_NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            {{- $settings := dict
+              "HOST_ROOT" "/host"
+              "PROBE_TIMEOUT" $values.probeTimeout
+              "NVIDIA_DRIVER_ROOT" $values.nvidiaDriverRoot
+              "WORKLOAD_USER" $values.workloadUser
+              "REQUIRE_HOST_ROCM" $values.requireHostRocm
+              "ALLOW_ARCH" (join "," $values.allowArch)
+              "COMPAT" (join "," $values.compat)
+              "MIG_STRATEGY" (and $values.compat $values.migStrategy)
+              "NFD_FEATURE_FILE" (and $values.nfdFeaturesDir "/features.d/gpu-inventory") }}
+            {{- range $name, $value := $settings }}
+            {{- if $value }}
+            - {name: GPU_INVENTORY_{{ $name }}, value: {{ quote $value }}}
+            {{- end }}
+            {{- end }}
             {{- with $values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}

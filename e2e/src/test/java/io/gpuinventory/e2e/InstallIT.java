@@ -69,6 +69,8 @@ class InstallIT {
         await().until(() -> NODE.kubectl("get", "gpufleet").contains("2 of 2 GPUs usable")
                 && NODE.kubectl("get", "gipool").matches("(?s).*mixed\\S+ +True.*"));
         assertThat(NODE.kubectl("describe", "node", NODE.name)).containsPattern("GpuUsable +True");
+        assertThat(NODE.kubectl("exec", "daemonset/gpu-inventory-labeller", "--", "gpu-inventory", "probe"))
+                .startsWith(NODE.name + "  Ready  2 of 2 GPUs usable");
     }
 
     @Test
