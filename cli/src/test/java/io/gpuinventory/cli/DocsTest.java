@@ -4,33 +4,21 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuinventory.api.inventory.Reason;
-import io.gpuinventory.plan.Catalogue;
-import io.gpuinventory.plan.Sketch;
-import io.gpuinventory.testing.Probed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import picocli.CommandLine;
 
 /** Keeps the reference pages in step with the code. */
 class DocsTest {
     @Test
     void theLabelReferenceHasEveryLabelAndNoOther() throws IOException {
-        Sketch everything = Probed.sketch("b200", 2)
-                .add(Catalogue.named("raphael"), 1)
-                .nvidiaDriver("580.95.05", 13000)
-                .renderGroup(109)
-                .reply("cuInit", 802, "")
-                .file("/sys/module/amdgpu/version", "6.12.12")
-                .file("/proc/cpuinfo", "flags : avx2 avx512f fma asimd\n");
-        Set<String> written = Probed.of(everything).labels().keySet().stream()
+        Set<String> written = PublicNames.labels().stream()
                 .map(key -> key.replaceFirst("^count\\..*", "count.<arch>").replaceFirst("\\.[0-9]+gb$", ".<N>gb"))
                 .collect(toSet());
 
@@ -61,7 +49,7 @@ class DocsTest {
     void theCommandReferenceHasEveryFlag() throws IOException {
         String page = page("commands.md");
 
-        assertThat(flags(Main.commandLine(Map.of())))
+        assertThat(PublicNames.flags().map(flag -> flag.split(" ")[1]).filter(flag -> flag.startsWith("--")))
                 .isNotEmpty()
                 .allSatisfy(flag -> assertThat(page).containsPattern(flag + "\\b"));
     }
@@ -79,12 +67,6 @@ class DocsTest {
                                 .exists());
             }
         }
-    }
-
-    private static Stream<String> flags(CommandLine command) {
-        return Stream.concat(
-                command.getCommandSpec().options().stream().map(option -> option.longestName()),
-                command.getSubcommands().values().stream().flatMap(DocsTest::flags));
     }
 
     private static List<String> find(String pattern, String text) {
