@@ -1566,12 +1566,14 @@ spec:
         object.spec.?nodeName.orValue('') != '' ? object.spec.nodeName :
         variables.hostname in variables.hostnames ? variables.hostnames[variables.hostname] :
         variables.hostname in variables.unusable && !variables.hostnames.exists(h, variables.hostnames[h] == variables.hostname) ? variables.hostname : ''
+    - name: remedy
+      expression: params.?status.?remedies[?variables.unusable[variables.node]].orValue('')
   validations:
     - expression: "!(variables.node in variables.unusable)"
       reason: Forbidden
       messageExpression: >-
         'node ' + variables.node + ' cannot run ROCm: ' + variables.unusable[variables.node] + '. ' +
-        params.status.?remedies[?variables.unusable[variables.node]].orValue('').replace('<node>', variables.node) +
+        variables.remedy.replace('<node>', variables.node) +
         ' (To opt out, label the pod or its namespace gpuinventory.io/admission=skip)'
 ---
 # Speaks up where a pod is not steered: in warn mode, and on clusters without MutatingAdmissionPolicy.
@@ -1647,12 +1649,14 @@ spec:
           variables.before[k] != object.metadata.labels[k] && k + '=' + object.metadata.labels[k] in variables.pools)
     - name: reason
       expression: object.metadata.labels[?'gpuinventory.io/rocm.reason'].orValue('')
+    - name: remedy
+      expression: params.?status.?remedies[?variables.reason].orValue('')
   validations:
     - expression: size(variables.added) == 0
       reason: Forbidden
       messageExpression: >-
         'node ' + request.name + ' cannot join a GPU pool by the label ' + variables.added[0] + ', since it cannot run ROCm: ' +
-        variables.reason + '. ' + params.?status.?remedies[?variables.reason].orValue('').replace('<node>', request.name)
+        variables.reason + '. ' + variables.remedy.replace('<node>', request.name)
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -1685,16 +1689,18 @@ spec:
           .filter(c, c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$')))
           .map(c, dyn(c).?securityContext.orValue({}))
           .filter(s, s.?runAsUser.or(variables.pod.?runAsUser).orValue(s.?runAsNonRoot.or(variables.pod.?runAsNonRoot).orValue(false) ? 1 : 0) != 0)
+    - name: needed
+      expression: params.?status.?renderGids.orValue([])
     - name: lacking
       expression: >-
-        params.?status.?renderGids.orValue([]).filter(g,
+        variables.needed.filter(g,
           !(g in variables.pod.?supplementalGroups.orValue([])) && g != variables.pod.?fsGroup.orValue(-1) &&
           variables.nonRoot.exists(s, g != s.?runAsGroup.or(variables.pod.?runAsGroup).orValue(-1)))
   validations:
     - expression: size(variables.lacking) == 0
       messageExpression: >-
         'this non-root pod cannot open /dev/kfd on some AMD nodes. Add to its spec: securityContext: {supplementalGroups: [' +
-        params.status.renderGids.map(g, string(g)).join(', ') + ']}'
+        variables.needed.map(g, string(g)).join(', ') + ']}'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -1,4 +1,5 @@
 {{- /* These read the one GpuFleet: a parameter object for each node would cost every request up to half a second. */}}
+{{- /* Only variables name params: elsewhere the type checker warns of it when the CRD is installed in the same step. */}}
 {{- if ne .Values.admission.mode "disabled" }}
 {{- range $name := .Values.admission.vendors }}
 {{- $vendor := include "gpu-inventory.vendor" $name | fromYaml }}
@@ -22,12 +23,14 @@ spec:
         object.spec.?nodeName.orValue('') != '' ? object.spec.nodeName :
         variables.hostname in variables.hostnames ? variables.hostnames[variables.hostname] :
         variables.hostname in variables.unusable && !variables.hostnames.exists(h, variables.hostnames[h] == variables.hostname) ? variables.hostname : ''
+    - name: remedy
+      expression: params.?status.?remedies[?variables.unusable[variables.node]].orValue('')
   validations:
     - expression: "!(variables.node in variables.unusable)"
       reason: Forbidden
       messageExpression: >-
         'node ' + variables.node + ' cannot run {{ $vendor.runtime }}: ' + variables.unusable[variables.node] + '. ' +
-        params.status.?remedies[?variables.unusable[variables.node]].orValue('').replace('<node>', variables.node) +
+        variables.remedy.replace('<node>', variables.node) +
         ' (To opt out, label the pod or its namespace gpuinventory.io/admission=skip)'
 ---
 # Speaks up where a pod is not steered: in warn mode, and on clusters without MutatingAdmissionPolicy.
@@ -82,12 +85,14 @@ spec:
           variables.before[k] != object.metadata.labels[k] && k + '=' + object.metadata.labels[k] in variables.pools)
     - name: reason
       expression: object.metadata.labels[?'{{ $vendor.reason }}'].orValue('')
+    - name: remedy
+      expression: params.?status.?remedies[?variables.reason].orValue('')
   validations:
     - expression: size(variables.added) == 0
       reason: Forbidden
       messageExpression: >-
         'node ' + request.name + ' cannot join a GPU pool by the label ' + variables.added[0] + ', since it cannot run {{ $vendor.runtime }}: ' +
-        variables.reason + '. ' + params.?status.?remedies[?variables.reason].orValue('').replace('<node>', request.name)
+        variables.reason + '. ' + variables.remedy.replace('<node>', request.name)
 {{- if eq $name "amd" }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -105,16 +110,18 @@ spec:
           .filter(c, c.?resources.?limits.orValue({}).exists(r, r.matches('{{ $vendor.resources }}')))
           .map(c, dyn(c).?securityContext.orValue({}))
           .filter(s, s.?runAsUser.or(variables.pod.?runAsUser).orValue(s.?runAsNonRoot.or(variables.pod.?runAsNonRoot).orValue(false) ? 1 : 0) != 0)
+    - name: needed
+      expression: params.?status.?renderGids.orValue([])
     - name: lacking
       expression: >-
-        params.?status.?renderGids.orValue([]).filter(g,
+        variables.needed.filter(g,
           !(g in variables.pod.?supplementalGroups.orValue([])) && g != variables.pod.?fsGroup.orValue(-1) &&
           variables.nonRoot.exists(s, g != s.?runAsGroup.or(variables.pod.?runAsGroup).orValue(-1)))
   validations:
     - expression: size(variables.lacking) == 0
       messageExpression: >-
         'this non-root pod cannot open /dev/kfd on some AMD nodes. Add to its spec: securityContext: {supplementalGroups: [' +
-        params.status.renderGids.map(g, string(g)).join(', ') + ']}'
+        variables.needed.map(g, string(g)).join(', ') + ']}'
 {{- end }}
 {{- end }}
 {{- end }}

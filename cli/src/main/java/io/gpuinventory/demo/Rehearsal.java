@@ -50,7 +50,9 @@ public final class Rehearsal {
                             // Cached adapters are machine code for this processor, and would crash on an older one.
                             "GPU_INVENTORY_JAVA_OPTS",
                             "-XX:AOTCacheOutput=" + args[1]
-                                    + " -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTRecordTraining"));
+                                    + " -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching -XX:-AOTRecordTraining"
+                                    // It would warn of each of the hundreds of classes that it leaves out.
+                                    + " -Xlog:aot*=error:stderr"));
             Process labeller = command.start();
             try {
                 awaitLabels(client);

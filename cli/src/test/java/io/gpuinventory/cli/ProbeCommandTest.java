@@ -117,6 +117,9 @@ class ProbeCommandTest {
             probe --allow-arch rdna2          | 'rdna2' is not an architecture such as gfx1036
             probe --workload-user nobody      | UID:GID
             probe --probe-timeout soon        | such as 60s
+            explain node gpu-7                | Write: explain pod NAMESPACE/NAME
+            explain default/web               | Write: explain pod NAMESPACE/NAME
+            explain pod web -n a/b            | Write: explain pod NAMESPACE/NAME
             labeller --node-name a/b          | is not the name of a Node
             labeller --http-port web          | --http-port
             """)

@@ -1,5 +1,7 @@
 package io.gpuinventory.e2e;
 
+import static io.gpuinventory.e2e.Admission.onNode;
+import static io.gpuinventory.e2e.Admission.skipped;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -21,13 +22,11 @@ import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The policies on a real API server and scheduler, fed by the real operator under the chart's own account. */
+/** The validating policies on a real API server, fed by the real operator under the chart's own account. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class AdmissionIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane(
-            "--feature-gates=MutatingAdmissionPolicy=true",
-            "--runtime-config=admissionregistration.k8s.io/v1beta1=true");
+    static final ControlPlane CLUSTER = new ControlPlane();
 
     private static final Nodes NODES = new Nodes(CLUSTER);
     private static final String AMD = "amd.com/gpu";
@@ -35,40 +34,26 @@ class AdmissionIT {
     private static final String HOSTNAME = "kubernetes.io/hostname";
     private static final String POOLS = "admission.poolLabels={pool=gpu,example.com/gpu}";
 
-    @TempDir
-    static Path copy;
+    private static Admission admission;
 
     @BeforeAll
-    static void install() throws IOException {
-        // In the copy that is installed the policies fail closed: Ignore would hide a mistake in an expression.
-        Shell.run("cp", "-R", Chart.FOLDER, copy.resolve("chart")).succeeded();
-        Shell.run(
-                        "find",
-                        copy,
-                        "-type",
-                        "f",
-                        "-exec",
-                        "sed",
-                        "-i",
-                        "s/failurePolicy: Ignore/failurePolicy: Fail/",
-                        "{}",
-                        "+")
-                .succeeded();
-        chart().install("admission.mode=enforce", "admission.vendors={amd,nvidia}", "operator.replicas=2", POOLS);
+    static void install(@TempDir Path copy) throws IOException {
+        admission = Admission.failingClosed(CLUSTER, copy);
+        admission
+                .chart()
+                .install("admission.mode=enforce", "admission.vendors={amd,nvidia}", "operator.replicas=2", POOLS);
         CLUSTER.awaitCrds();
-
         NODES.add("good", Probed.sketch("mi210", 4).renderGroup(109), Map.of(AMD, 4));
         NODES.add("bad", Probed.sketch("raphael", 1), Map.of(AMD, 4, "amd.com/nic", 1));
         NODES.add("unknown", Probed.denyingKfd(Probed.sketch("mi210", 1)), Map.of());
         NODES.add("no-fabric", Probed.sketch("h100", 1).reply("cuInit", 802, ""), Map.of(NVIDIA, 1));
-        CLUSTER.kubectl("label", "node", "bad", "--overwrite", HOSTNAME + "=attic", "liked=yes");
+        CLUSTER.kubectl("label", "node", "bad", "--overwrite", HOSTNAME + "=attic");
         Path kubeconfig = CLUSTER.credentials.writeKubeconfig("account", CLUSTER.token("gpu-inventory-operator"));
         Files.writeString(
                 kubeconfig,
                 Files.readString(kubeconfig).replace("user: test}", "user: test, namespace: gpu-inventory}"));
         CLUSTER.keep(CLUSTER.start("operator", "--kubeconfig", kubeconfig, "--leader-elect"));
-        await().until(() -> submit(onNode("bad", AMD)).err().contains("RocmRuntimeMissing")
-                && submit(Nodes.pod("p", AMD, 1)).out().contains("steered"));
+        await().until(() -> admission.submit(onNode("bad", AMD)).err().contains("RocmRuntimeMissing"));
     }
 
     @Test
@@ -81,7 +66,7 @@ class AdmissionIT {
                         .editSpec()
                         .addToNodeSelector(HOSTNAME, "attic")
                         .endSpec())) {
-            Shell.Result result = submit(pod);
+            Shell.Result result = admission.submit(pod);
 
             assertThat(result.exit()).isOne();
             assertThat(result.err())
@@ -90,72 +75,8 @@ class AdmissionIT {
                             "node bad gpuinventory.io/allow-arch=gfx1036",
                             "gpuinventory.io/admission=skip");
         }
-        assertThat(submit(onNode("no-fabric", NVIDIA)).err())
+        assertThat(admission.submit(onNode("no-fabric", NVIDIA)).err())
                 .contains("denied", "cannot run CUDA: FabricNotReady", "nvidia-fabricmanager");
-    }
-
-    @Test
-    @Order(1)
-    void anUnpinnedPodLandsOnTheUsableNodeThoughTheSchedulerPrefersTheOther() {
-        Function<String, PodBuilder> liking = name -> Nodes.pod(name, AMD, 1)
-                .editSpec()
-                .withNewAffinity()
-                .withNewNodeAffinity()
-                .addNewPreferredDuringSchedulingIgnoredDuringExecution()
-                .withWeight(100)
-                .withNewPreference()
-                .addNewMatchExpression()
-                .withKey("liked")
-                .withOperator("Exists")
-                .endMatchExpression()
-                .endPreference()
-                .endPreferredDuringSchedulingIgnoredDuringExecution()
-                .endNodeAffinity()
-                .endAffinity()
-                .endSpec();
-
-        assertThat(NODES.schedule(skipped(liking.apply("control")).build())).isEqualTo("bad");
-        assertThat(NODES.schedule(liking.apply("steered").build())).isEqualTo("good");
-        assertThat(submit(Nodes.pod("p", NVIDIA, 1)).out())
-                .contains("away from nodes with gpuinventory.io/cuda.ready=false");
-    }
-
-    @Test
-    @Order(1)
-    void everyTermOfAnAffinityIsSteeredOnceAndWithoutAWarning() {
-        PodBuilder pod = Nodes.pod("p", AMD, 1)
-                .editMetadata()
-                .addToAnnotations("mine", "kept")
-                .endMetadata()
-                .editSpec()
-                .withNewAffinity()
-                .withNewNodeAffinity()
-                .withNewRequiredDuringSchedulingIgnoredDuringExecution()
-                .addNewNodeSelectorTerm()
-                .addNewMatchExpression()
-                .withKey("a")
-                .withOperator("Exists")
-                .endMatchExpression()
-                .endNodeSelectorTerm()
-                .addNewNodeSelectorTerm()
-                .addNewMatchField()
-                .withKey("metadata.name")
-                .withOperator("In")
-                .withValues("bad")
-                .endMatchField()
-                .endNodeSelectorTerm()
-                .endRequiredDuringSchedulingIgnoredDuringExecution()
-                .endNodeAffinity()
-                .endAffinity()
-                .endSpec();
-
-        Shell.Result once = submit(pod);
-        Shell.Result twice =
-                CLUSTER.tryKubectl(once.succeeded(), "create", "--dry-run=server", "-o", "yaml", "-f", "-");
-
-        assertThat(once.err()).isEmpty();
-        assertThat(twice.succeeded().split("key: gpuinventory.io/rocm.ready")).hasSize(3);
-        assertThat(twice.out()).contains("mine: kept");
     }
 
     @Test
@@ -170,7 +91,7 @@ class AdmissionIT {
                         .get()
                 != null);
 
-        untouched(
+        admission.untouched(
                 Nodes.pod("p", null, 0),
                 onNode("bad", null),
                 onNode("bad", "amd.com/nic"),
@@ -206,9 +127,10 @@ class AdmissionIT {
                 .endSpec();
 
         Stream.of(nobody, nonRootContainer)
-                .forEach(pod ->
-                        assertThat(submit(pod).err()).startsWith("Warning").contains("supplementalGroups: [109]"));
-        untouched(nobody.editSpec()
+                .forEach(pod -> assertThat(admission.submit(pod).err())
+                        .startsWith("Warning")
+                        .contains("supplementalGroups: [109]"));
+        admission.untouched(nobody.editSpec()
                 .editSecurityContext()
                 .withSupplementalGroups(109L)
                 .endSecurityContext()
@@ -230,29 +152,30 @@ class AdmissionIT {
     @Order(2)
     void aRepairedNodeIsAdmittedAgain() {
         NODES.label("bad", Probed.sketch("raphael", 1).rocm("6.4.1"));
-        await().until(() -> submit(onNode("bad", AMD)).exit() == 0);
+        await().until(() -> admission.submit(onNode("bad", AMD)).exit() == 0);
         label("bad", "pool=gpu").succeeded();
 
         NODES.label("bad", Probed.sketch("raphael", 1));
-        await().until(() -> submit(onNode("bad", AMD)).exit() == 1);
+        await().until(() -> admission.submit(onNode("bad", AMD)).exit() == 1);
     }
 
     @Test
     @Order(3)
-    void inWarnModeTheSamePodsGetAWarningAndNoChange() {
-        chart().install("admission.vendors={amd,nvidia}", "operator.replicas=2", POOLS);
-        await().until(() -> submit(onNode("bad", AMD)).exit() == 0
-                && !submit(Nodes.pod("p", AMD, 1)).out().contains("affinity"));
+    void inWarnModeTheSamePodsGetAWarning() {
+        admission.chart().install("admission.vendors={amd,nvidia}", "operator.replicas=2", POOLS);
+        await().until(() -> admission.submit(onNode("bad", AMD)).exit() == 0);
 
-        assertThat(submit(onNode("bad", AMD)).err()).startsWith("Warning").contains("RocmRuntimeMissing");
-        assertThat(submit(Nodes.pod("p", AMD, 1)).err())
+        assertThat(admission.submit(onNode("bad", AMD)).err())
+                .startsWith("Warning")
+                .contains("RocmRuntimeMissing");
+        assertThat(admission.submit(Nodes.pod("p", AMD, 1)).err())
                 .startsWith("Warning")
                 .contains("nodeSelector: {gpuinventory.io/rocm.ready: \"true\"}");
-        assertThat(submit(Nodes.pod("p", NVIDIA, 1)).err())
+        assertThat(admission.submit(Nodes.pod("p", NVIDIA, 1)).err())
                 .startsWith("Warning")
                 .contains("cuda.ready");
         assertThat(label("bad", "pool=gpu").err()).startsWith("Warning");
-        untouched(Nodes.pod("p", AMD, 1)
+        admission.untouched(Nodes.pod("p", AMD, 1)
                 .editSpec()
                 .addToNodeSelector("gpuinventory.io/rocm.ready", "true")
                 .endSpec());
@@ -261,48 +184,15 @@ class AdmissionIT {
     @Test
     @Order(4)
     void whenDisabledOnlyTheConfinementIsLeft() {
-        chart().install("admission.mode=disabled");
+        admission.chart().install("admission.mode=disabled");
 
-        assertThat(CLUSTER.kubectl("get", "validatingadmissionpolicy,mutatingadmissionpolicy", "-o", "name"))
+        assertThat(CLUSTER.kubectl("get", "validatingadmissionpolicy", "-o", "name"))
                 .hasLineCount(1)
                 .contains("confine-labeller");
-        await().until(() -> submit(onNode("bad", AMD)).err().isEmpty());
-    }
-
-    private static void untouched(PodBuilder... pods) {
-        for (PodBuilder pod : pods) {
-            Shell.Result result = submit(pod);
-            assertThat(result.succeeded()).doesNotContain("affinity", "steered");
-            assertThat(result.err()).isEmpty();
-        }
-    }
-
-    private static Shell.Result submit(PodBuilder pod) {
-        return CLUSTER.tryKubectl(
-                CLUSTER.client.getKubernetesSerialization().asYaml(pod.build()),
-                "create",
-                "--dry-run=server",
-                "-o",
-                "yaml",
-                "-f",
-                "-");
+        await().until(() -> admission.submit(onNode("bad", AMD)).err().isEmpty());
     }
 
     private static Shell.Result label(String node, String label) {
         return CLUSTER.tryKubectl("", "label", "node", node, label, "--dry-run=server");
-    }
-
-    private static PodBuilder onNode(String node, String resource) {
-        return Nodes.pod("p", resource, 1).editSpec().withNodeName(node).endSpec();
-    }
-
-    private static PodBuilder skipped(PodBuilder pod) {
-        return pod.editMetadata()
-                .addToLabels("gpuinventory.io/admission", "skip")
-                .endMetadata();
-    }
-
-    private static Chart chart() {
-        return new Chart(CLUSTER.kubeconfig("admin"), copy.resolve("chart"));
     }
 }

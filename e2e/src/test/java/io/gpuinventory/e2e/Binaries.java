@@ -40,6 +40,11 @@ final class Binaries {
                                 "etcd"));
     }
 
+    static int kubernetesMinorVersion() {
+        return Integer.parseInt(
+                Shell.run(of("kube-apiserver"), "--version").succeeded().split("\\.")[1]);
+    }
+
     private static Path cached(String program, String environment, List<String> packages) {
         Path file = CACHE.resolve(environment + "/bin/" + program);
         if (!Files.isExecutable(file)

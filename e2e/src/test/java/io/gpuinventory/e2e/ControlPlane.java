@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Shell;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -34,6 +35,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
 
     private int logs;
     private boolean withControllers = true;
+    private int leastMinorVersion;
 
     Credentials credentials;
     AuditLog audit;
@@ -48,6 +50,9 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     public void beforeAll(ExtensionContext context) throws Exception {
         Stream.of("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
                 .forEach(Binaries::of);
+        if (Binaries.kubernetesMinorVersion() < leastMinorVersion) {
+            Needs.skip("Kubernetes 1." + leastMinorVersion + " or later");
+        }
         Patience.set();
         folder = Path.of("target", "clusters", context.getRequiredTestClass().getSimpleName())
                 .toAbsolutePath();
@@ -67,6 +72,11 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
 
     ControlPlane withoutControllers() {
         withControllers = false;
+        return this;
+    }
+
+    ControlPlane fromVersion(int minor) {
+        leastMinorVersion = minor;
         return this;
     }
 

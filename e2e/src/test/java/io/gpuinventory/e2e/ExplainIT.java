@@ -85,6 +85,8 @@ class ExplainIT {
         assertThat(CLUSTER.run("explain", "pod", "default/ghost").err())
                 .hasLineCount(1)
                 .contains("no pod ghost");
+        assertThat(CLUSTER.run("explain", "Pod/hog", "-n", "Media").err())
+                .contains("no pod hog in the namespace media");
     }
 
     private static void explains(PodBuilder pod, String... parts) {

@@ -48,6 +48,15 @@ class InstallIT {
                         .bootId())
                 .isEqualTo(before.getStatus().getNodeInfo().getBootID());
         await().until(() -> NODE.kubectl("get", "gpufleet").contains("usable, on"));
+        await().until(() -> !NODE.kubectl(
+                        "get",
+                        "validatingadmissionpolicy",
+                        "gpu-inventory-amd-reject",
+                        "-o",
+                        "jsonpath={.status.observedGeneration}")
+                .isEmpty());
+        assertThat(NODE.kubectl("get", "validatingadmissionpolicy", "-o", "yaml"))
+                .doesNotContain("expressionWarnings");
         assertThat(NODE.kubectl("exec", "daemonset/gpu-inventory-labeller", "--", "ls", "-R", "/opt/gpu-inventory/lib"))
                 .contains("jna")
                 .doesNotContain("mock", "netty", "junit", "tests.jar");
@@ -87,7 +96,7 @@ class InstallIT {
 
         assertThat(seen).hasSize(1);
         assertThat(NODE.kubectl("logs", "-l", "app.kubernetes.io/name=gpu-inventory", "--tail=-1"))
-                .doesNotContain("WARN", "ERROR", "labelled Node");
+                .doesNotContain("WARN", "ERROR", "labelled Node", "ConfigurationService");
     }
 
     @Test

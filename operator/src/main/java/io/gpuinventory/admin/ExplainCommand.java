@@ -1,7 +1,5 @@
 package io.gpuinventory.admin;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.fleet.GpuProfile;
@@ -16,42 +14,61 @@ import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 @Command(name = "explain", description = "Say why a GPU pod is Pending, or may fail, node group by node group.")
 public final class ExplainCommand implements Runnable {
+    private static final String NAME = "[a-z0-9][a-z0-9.-]*";
+    private static final Pattern POD = Pattern.compile("(?:po|pods?)/(?:(" + NAME + ")/)?(" + NAME + ")");
+
     @Spec
     private CommandSpec command;
 
-    @Parameters(index = "0", paramLabel = "pod", description = "What to explain; only pods, for now.")
-    private String kind;
+    @Parameters(
+            arity = "1..2",
+            paramLabel = "pod NAMESPACE/NAME",
+            hideParamSyntax = true,
+            description = "The pod. As for kubectl, pod/NAME will do too.")
+    private List<String> words;
 
-    @Parameters(index = "1", paramLabel = "NAMESPACE/NAME", description = "Without a namespace: the context's.")
-    private String reference;
+    @Option(
+            names = {"-n", "--namespace"},
+            paramLabel = "NAMESPACE",
+            description = "For a NAME without one. Default: the context's.")
+    private @Nullable String defaultNamespace;
 
     @Mixin
     private ClusterOptions cluster;
 
     @Override
     public void run() {
-        String[] parts = reference.strip().toLowerCase(Locale.ROOT).split("/", -1);
-        if (!kind.matches("(?i)po|pods?")
-                || parts.length > 2
-                || !Arrays.stream(parts).allMatch(part -> part.matches("[a-z0-9][a-z0-9.-]*"))) {
+        Matcher reference = POD.matcher(
+                String.join("/", words.stream().map(String::strip).toList()).toLowerCase(Locale.ROOT));
+        String flagged =
+                defaultNamespace == null ? null : defaultNamespace.strip().toLowerCase(Locale.ROOT);
+        if (!reference.matches() || (flagged != null && !flagged.matches(NAME))) {
             throw CommandFailure.usage("Write: explain pod NAMESPACE/NAME");
         }
         try (KubernetesClient client = cluster.connect("gpu-inventory-explain")) {
-            String namespace = parts.length == 2 ? parts[0] : requireNonNullElse(client.getNamespace(), "default");
-            String name = parts[parts.length - 1];
+            String namespace = Stream.of(reference.group(1), flagged, client.getNamespace())
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse("default");
+            String name = reference.group(2);
             Pod pod = client.pods().inNamespace(namespace).withName(name).get();
             if (pod == null) {
                 throw new CommandFailure("there is no pod " + name + " in the namespace " + namespace);
