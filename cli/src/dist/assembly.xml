@@ -18,7 +18,11 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>crds/*.yaml</include>
+        <include>deploy/*.yaml</include>
+        <include>deploy/examples/**</include>
+        <include>deploy/helm/**</include>
         <include>docs/**</include>
       </includes>
     </fileSet>

@@ -24,6 +24,7 @@ final class EmbeddedCluster implements AutoCloseable {
 
     EmbeddedCluster(boolean tls) throws IOException {
         LogManager.getLogManager().reset(); // The server would log each request.
+        System.setProperty("io.netty.noUnsafe", "true"); // Java 24 and later would warn of it.
         server = new KubernetesMockServer(
                 new Context(), new MockWebServer(), new HashMap<>(), new KubernetesCrudDispatcher(), tls);
         server.init(InetAddress.getLoopbackAddress(), 0);

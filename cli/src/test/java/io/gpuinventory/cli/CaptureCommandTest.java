@@ -80,6 +80,7 @@ class CaptureCommandTest {
 
         refused(good.substring(0, good.length() / 2), "is truncated at line");
         refused("", "is empty");
+        refused("{\"version\": NaN}", "Non-standard token 'NaN'\n");
         refused("GPU  PRODUCT", "is not valid JSON at line 1");
         refused("{\"kind\": \"GpuInventory\"}", "is not a capture");
         refused(good.replace("\"version\": 1", "\"version\": 2"), "upgrade gpu-inventory");

@@ -65,9 +65,11 @@ public final class CaptureFile {
         }
         JsonLocation at = e.getLocation();
         String where = at == null ? "" : " at line " + at.getLineNr();
+        // Jackson's advice to turn on one of its features is not for our users.
         return String.valueOf(e.getOriginalMessage()).contains("end-of-input")
                 ? "is truncated" + where
-                : "is not valid JSON" + where + ": " + e.getOriginalMessage();
+                : "is not valid JSON" + where + ": "
+                        + e.getOriginalMessage().replaceFirst("(: enable | \\(not recognized ).*", "");
     }
 
     private static CommandFailure refuse(Path file, String why) {
