@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class NodeWriter implements AutoCloseable {
     private static final int PARALLEL_WRITES = 8;
 
+    /** Counts wait while a batch is written, but after each one every pool and profile is worked out again. */
+    private static final Duration LONGEST_BATCH = Duration.ofSeconds(2);
+
     /** What is left after a pass. */
     enum Rest {
         NOTHING,
@@ -88,11 +91,12 @@ final class NodeWriter implements AutoCloseable {
         workers.shutdownNow();
     }
 
-    /** What the time since the last batch has earned, up to half a second's worth. */
+    /** What the time since the last batch has earned, up to a limit. */
     private long allowance(Instant now) {
-        long earned = Math.min(
-                Math.max(1, nodesPerSecond / 2),
-                Math.max(0, Duration.between(lastBatch, now).toMillis()) * nodesPerSecond / 1000);
+        long millis = Math.min(
+                LONGEST_BATCH.toMillis(),
+                Math.max(0, Duration.between(lastBatch, now).toMillis()));
+        long earned = millis * nodesPerSecond / 1000;
         if (earned > 0) {
             lastBatch = now;
         }
