@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Keeps text from a driver or a user from being anything but text. */
+/** Text for and from people. What a driver or a user wrote never becomes anything but text. */
 public final class PlainText {
     /** How many of a long list are named. */
     public static final int EXAMPLES = 3;
