@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodFluent;
 import io.fabric8.kubernetes.api.model.Taint;
+import io.gpuinventory.admin.ExplainCommand;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.testing.Probed;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import picocli.CommandLine;
 
 class ExplainIT {
     @RegisterExtension
@@ -92,12 +96,21 @@ class ExplainIT {
     private static void explains(PodBuilder pod, String... parts) {
         String name =
                 CLUSTER.client.resource(pod.build()).create().getMetadata().getName();
-        String closestGroup = CLUSTER.run("explain", "pod", "default/" + name)
-                .succeeded()
+        String closestGroup = explain(name)
                 .split("\n\n(?=.*: " + pod.buildSpec().getNodeSelector().get("kubernetes.io/hostname") + " )")[1]
                 .split("\n\n")[0];
 
         assertThat(closestGroup.replaceAll("\n ", "")).contains(parts);
+    }
+
+    /** In this process, which spares a JVM's start for each cause. */
+    private static String explain(String pod) {
+        var out = new StringWriter();
+        assertThat(new CommandLine(new ExplainCommand())
+                        .setOut(new PrintWriter(out))
+                        .execute("pod", "default/" + pod, "--kubeconfig=" + CLUSTER.kubeconfig("admin")))
+                .isZero();
+        return out.toString();
     }
 
     private static PodFluent<PodBuilder>.SpecNested<PodBuilder> pinned(String name, String node, String resource) {

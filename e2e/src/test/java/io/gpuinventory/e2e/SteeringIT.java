@@ -129,7 +129,7 @@ class SteeringIT {
     @Test
     @Order(2)
     void inWarnModeNoPodIsChanged() {
-        admission.chart().install();
+        admission.chart().install("admission.mode=warn");
 
         assertThat(CLUSTER.kubectl("get", "mutatingadmissionpolicy", "-o", "name"))
                 .isEmpty();
