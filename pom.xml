@@ -18,6 +18,7 @@
 
   <modules>
     <module>crds</module>
+    <module>common</module>
     <module>labeller</module>
     <module>operator</module>
     <module>cli</module>
@@ -113,6 +114,12 @@
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <version>4.3.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>gpu-inventory-crds</artifactId>
-  <description>The API: resource types, architectures and labels, and what both processes need to reach a cluster.</description>
+  <description>The API: resource types, architectures and labels.</description>
 
   <dependencies>
     <dependency>
@@ -23,21 +23,6 @@
     <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>generator-annotations</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
-      <version>1.4.3</version>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.gpuinventory</groupId>
-      <artifactId>gpu-inventory-crds</artifactId>
+      <artifactId>gpu-inventory-common</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -4,7 +4,7 @@ import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuinventory.api.inventory.Reason;
-import java.io.IOException;
+import io.gpuinventory.demo.SampleScrape;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -17,12 +17,15 @@ class ContractTest {
     private static final Path FILE = Path.of("src/test/resources/contract.txt");
 
     @Test
-    void namesAreOnlyEverAdded() throws IOException {
+    void namesAreOnlyEverAdded() throws Exception {
         List<String> promised = Files.readAllLines(FILE);
         var current = new TreeSet<String>();
         PublicNames.fields().forEach(field -> current.add("field " + field));
         PublicNames.flags().forEach(flag -> current.add("flag " + flag));
         PublicNames.labels().forEach(key -> current.add("label " + key));
+        PublicNames.labelValues().forEach(label -> current.add("label-value " + label));
+        PublicJava.members().forEach(member -> current.add("java " + member));
+        SampleScrape.series().forEach(series -> current.add("metric " + series));
         PublicNames.chartValues().forEach(value -> current.add("value " + value));
         Arrays.stream(Reason.values()).forEach(reason -> current.add("reason " + reason.id()));
 

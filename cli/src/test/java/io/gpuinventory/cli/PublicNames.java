@@ -3,9 +3,11 @@ package io.gpuinventory.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.gpuinventory.api.arch.DataTable;
 import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.plan.Catalogue;
 import io.gpuinventory.plan.Sketch;
+import io.gpuinventory.probe.amd.AmdProbe;
 import io.gpuinventory.testing.Probed;
 import java.io.File;
 import java.io.IOException;
@@ -28,6 +30,41 @@ final class PublicNames {
                 .file("/sys/module/amdgpu/version", "6.12.12")
                 .file("/proc/cpuinfo", "flags : avx2 avx512f fma asimd\n");
         return Probed.of(everything).labels().keySet();
+    }
+
+    /** Every value that the catalogue, the states and the tables give, and for AMD's table the id that gives it. */
+    static Stream<String> labelValues() {
+        Stream<Probed> whole = Catalogue.models().stream().map(model -> Probed.of(new Sketch().add(model, 2)));
+        Stream<Probed> partitioned = Catalogue.models().stream()
+                .flatMap(model -> model.partitions().stream().map(part -> Probed.of(new Sketch().add(model, 1, part))));
+        Stream<Probed> odd = Stream.of(
+                        new Sketch(),
+                        Probed.sketch("l4", 1).add(Catalogue.named("mi210"), 1).renderGroup(109),
+                        Probed.sketch("l4", 1).withoutReplies(".*").reply("nvmlInit", 4, ""),
+                        Probed.sketch("l4", 2).reply("nvmlDeviceGetMemoryInfo/0", 15, ""),
+                        Probed.sketch("l4", 1).reply("cuInit", 802, ""),
+                        Probed.sketch("l4", 1).nvidiaDriver("580.95.05", 13000).file("/usr/lib64/libnvrtc.so", ""),
+                        Probed.denyingKfd(Probed.sketch("mi210", 1)),
+                        Probed.sketch("mi210", 1).rocm("6.4.1").device("/dev/kfd", 0, 0600),
+                        onBus(0x10de, "2330", "vfio-pci"))
+                .map(Probed::of);
+        Stream<String> values = Stream.of(whole, partitioned, odd)
+                .flatMap(machines -> machines)
+                .flatMap(probed -> probed.labels().entrySet().stream())
+                .filter(label -> !label.getKey().matches(".*(memory-mib|count.*)"))
+                .map(Object::toString);
+        Stream<String> byId = DataTable.rows(AmdProbe.class, "devices.txt").stream()
+                .map(row -> row.get("id"))
+                .flatMap(id -> Probed.of(onBus(0x1002, id, "amdgpu")).labels().entrySet().stream()
+                        .filter(label -> label.getKey().matches("product|arch|family|model"))
+                        .map(label -> "1002:" + id + " " + label));
+        return Stream.concat(values, byId);
+    }
+
+    private static Sketch onBus(int vendorId, String deviceId, String driver) {
+        var sketch = new Sketch();
+        sketch.pciDevice("0000:01:00.0", vendorId, deviceId, driver);
+        return sketch;
     }
 
     /** As "command --flag". */

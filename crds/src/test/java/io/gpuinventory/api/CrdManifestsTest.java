@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.gpuinventory.cluster.Kinds;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.inventory.GpuInventory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +20,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class CrdManifestsTest {
     static List<Class<? extends HasMetadata>> kinds() {
-        return Kinds.ALL;
+        return List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class);
     }
 
     @ParameterizedTest

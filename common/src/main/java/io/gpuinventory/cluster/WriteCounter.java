@@ -26,7 +26,7 @@ public final class WriteCounter implements Interceptor {
         count(request, "error");
     }
 
-    void report(Metrics metrics) {
+    public void report(Metrics metrics) {
         byResult.forEach((result, count) ->
                 metrics.counter("api_writes", "Writes to the API server.", count.sum(), "result", result));
     }

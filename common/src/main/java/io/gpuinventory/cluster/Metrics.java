@@ -47,7 +47,7 @@ public final class Metrics {
                         .build());
     }
 
-    byte[] text() throws IOException {
+    public byte[] text() throws IOException {
         MetricSnapshots.Builder all = MetricSnapshots.builder();
         gauges.values().forEach(gauge -> all.metricSnapshot(gauge.build()));
         counters.values().forEach(counter -> all.metricSnapshot(counter.build()));
