@@ -2,16 +2,21 @@ package io.gpuinventory.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JacksonException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.terminal.CommandFailure;
 import java.net.ConnectException;
+import java.net.http.HttpTimeoutException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Turns the client's exceptions into one line each. */
 public final class ApiErrors {
+    static final int TOO_LARGE = 413;
+
     private static final Logger LOG = LoggerFactory.getLogger(ApiErrors.class);
 
     private ApiErrors() {}
@@ -31,6 +36,11 @@ public final class ApiErrors {
         }
     }
 
+    /** Whether a request got no answer, so that there is no telling whether it was carried out. */
+    public static boolean unanswered(RuntimeException e) {
+        return e instanceof KubernetesClientException failure && failure.getCode() <= 0;
+    }
+
     public static String describe(Throwable e) {
         if (e instanceof CommandFailure) {
             return String.valueOf(e.getMessage());
@@ -39,11 +49,24 @@ public final class ApiErrors {
             return rootCause(e);
         }
         if (failure.getCode() <= 0) {
-            return "cannot reach the API server: " + rootCause(e);
+            Throwable root = root(e);
+            if (root instanceof TimeoutException || root instanceof HttpTimeoutException) {
+                return "cannot reach the API server: no answer came in time";
+            }
+            return (root instanceof JacksonException
+                            ? "cannot read the API server's answer: "
+                            : "cannot reach the API server: ")
+                    + rootCause(e);
+        }
+        if (failure.getCode() == 401) {
+            return "the API server answered 401: it does not accept our credentials, which may be expired or revoked";
         }
         String message =
                 failure.getStatus() == null ? rootCause(e) : failure.getStatus().getMessage();
-        return PlainText.line("the API server answered " + failure.getCode() + ": " + message, 500);
+        String refusal = failure.getCode() == TOO_LARGE
+                ? "the write is too large"
+                : "the API server answered " + failure.getCode();
+        return PlainText.line(refusal + ": " + message, 500);
     }
 
     static String rootCause(Throwable e) {
@@ -53,5 +76,9 @@ public final class ApiErrors {
         return e.getCause() != null
                 ? rootCause(e.getCause())
                 : PlainText.line(requireNonNullElse(e.getMessage(), e.getClass().getSimpleName()), 500);
+    }
+
+    private static Throwable root(Throwable e) {
+        return e.getCause() == null ? e : root(e.getCause());
     }
 }

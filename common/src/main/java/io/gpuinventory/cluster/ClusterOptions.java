@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.client.internal.CertUtils;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.time.Ticker;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -36,7 +37,7 @@ public final class ClusterOptions {
             description = "The kubeconfig's context. Default: its current one.")
     private @Nullable String context;
 
-    private final WriteCounter writes = new WriteCounter();
+    private final WriteCounter writes = new WriteCounter(Ticker.SYSTEM);
 
     public WriteCounter writes() {
         return writes;
@@ -46,6 +47,7 @@ public final class ClusterOptions {
     public KubernetesClient connect(String program) {
         Config config = load();
         config.setUserAgent(program);
+        config.setRequestTimeout((int) Connections.REQUEST_TIMEOUT.toMillis());
         // The client's own retries have no jitter: 5,000 labellers would all come back in the same instant.
         config.setRequestRetryBackoffLimit(0);
         config.setWatchReconnectInterval(ThreadLocalRandom.current().nextInt(250, 750));
@@ -56,7 +58,8 @@ public final class ClusterOptions {
         return new KubernetesClientBuilder()
                 .withConfig(config)
                 .withKubernetesSerialization(serialization)
-                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("writes", writes))
+                .withHttpClientBuilderConsumer(
+                        http -> Connections.prepare(http.addOrReplaceInterceptor("writes", writes)))
                 .build();
     }
 

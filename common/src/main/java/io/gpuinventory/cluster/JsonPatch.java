@@ -1,8 +1,12 @@
 package io.gpuinventory.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.StatusBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import java.util.ArrayList;
@@ -14,6 +18,8 @@ import java.util.Map;
  * that it does not name.
  */
 public final class JsonPatch {
+    private static final int MAX_REQUEST_BYTES = 3 * 1024 * 1024;
+
     private final List<Map<String, Object>> operations = new ArrayList<>();
 
     public JsonPatch add(String path, Object value) {
@@ -68,8 +74,17 @@ public final class JsonPatch {
         return client.resource(target).subresource("status").patch(PatchContext.of(PatchType.JSON), json(client));
     }
 
+    /** The API server hangs up on a larger request before it has all of it, and its answer is then often lost. */
     private String json(KubernetesClient client) {
-        return client.getKubernetesSerialization().asJson(operations);
+        String json = client.getKubernetesSerialization().asJson(operations);
+        int bytes = json.getBytes(UTF_8).length;
+        if (bytes > MAX_REQUEST_BYTES) {
+            throw new KubernetesClientException(new StatusBuilder()
+                    .withCode(ApiErrors.TOO_LARGE)
+                    .withMessage("it has " + bytes + " bytes, and the API server takes " + MAX_REQUEST_BYTES)
+                    .build());
+        }
+        return json;
     }
 
     private static String labelPath(String key) {

@@ -1,27 +1,46 @@
 package io.gpuinventory.cluster;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.dsl.Informable;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
-import io.fabric8.kubernetes.client.informers.cache.Cache;
-import io.fabric8.kubernetes.client.informers.cache.ItemStore;
+import io.fabric8.kubernetes.api.model.KubernetesResourceList;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.Watch;
+import io.fabric8.kubernetes.client.Watcher;
+import io.fabric8.kubernetes.client.WatcherException;
+import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Threads;
+import io.gpuinventory.time.Ticker;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A watched set of resources, of which only a small view is kept. A view cannot be written back by mistake. */
+/**
+ * A watched set of resources, of which only a small view is kept. A view cannot be written back by mistake.
+ *
+ * <p>It lists and watches by itself, because the client's informer takes a silent connection for a live one, and can
+ * renew a watch only by listing again.
+ */
 public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
+    /** The API server sends a bookmark each minute. On a kind that never changes it sends none, and that costs a renewal. */
+    public static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
+
     private static final Logger LOG = LoggerFactory.getLogger(Mirror.class);
-    private static final long PAGE_SIZE = 250;
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(5);
+    /** A watch that ends sooner has failed, and the next one waits longer. */
+    private static final Duration SHORTEST_GOOD_WATCH = Duration.ofSeconds(10);
+
+    private static final int GONE = 410;
 
     public record Seen<V>(String resourceVersion, V view) {
         public static <V> Seen<V> of(HasMetadata resource, V view) {
@@ -29,112 +48,187 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         }
     }
 
-    private final Map<String, Seen<V>> entries = new ConcurrentHashMap<>();
-    private final SharedIndexInformer<T> informer;
-    private final Supplier<T> shell;
-    private final Function<T, @Nullable V> viewer;
-    private final Runnable onChange;
+    private final Class<T> kind;
+    private final FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> source;
+    private final Views<T, V> views;
+    private final Ticker ticker;
+    private final Thread thread;
+    private final CompletableFuture<Void> synced = new CompletableFuture<>();
+    private volatile @Nullable Session session;
+    private volatile boolean live;
+    private volatile boolean closed;
 
-    /** Resources for which the viewer gives null are not kept. {@code onChange} runs when a view changes. */
-    public Mirror(Informable<T> source, Supplier<T> shell, Function<T, @Nullable V> viewer, Runnable onChange) {
-        this.shell = shell;
-        this.viewer = viewer;
-        this.onChange = onChange;
-        informer = source.withLimit(PAGE_SIZE)
-                .runnableInformer(0)
-                .itemStore(new Store())
-                .removeNamespaceIndex();
-        informer.exceptionHandler((started, failure) -> {
-            LOG.warn(
-                    "cannot watch {} objects, and will try again: {}",
-                    shell.get().getKind(),
-                    ApiErrors.describe(failure));
-            return true;
-        });
+    /**
+     * @param name of the one resource to watch; null for all
+     * @param viewer resources for which it gives null are not kept
+     * @param onChange runs when a view changes
+     */
+    public Mirror(
+            KubernetesClient client,
+            Class<T> kind,
+            @Nullable String name,
+            Function<T, @Nullable V> viewer,
+            Runnable onChange,
+            Ticker ticker) {
+        this.kind = kind;
+        this.ticker = ticker;
+        var all = Connections.with(client, requests -> requests.withWatchReconnectLimit(0))
+                .resources(kind)
+                .inAnyNamespace();
+        source = name == null ? all : all.withField("metadata.name", name);
+        views = new Views<>(viewer, onChange);
+        thread = Threads.daemon("watch-" + HasMetadata.getPlural(kind), this::follow);
+    }
+
+    /** Gives it what was fetched before it starts. */
+    public void seed(String key, Seen<V> seen) {
+        views.entries().put(key, seen);
     }
 
     /** Completes when the first list is whole. */
     public CompletableFuture<Void> start() {
-        return informer.start().toCompletableFuture();
+        thread.start();
+        return synced;
     }
 
     /** False while the watch is broken, when the views may be behind. */
     public boolean live() {
-        return informer.hasSynced() && informer.isWatching();
+        return live;
+    }
+
+    /** Takes in what the API server answered to a write of ours. Other kinds are passed over. */
+    public void wrote(HasMetadata result) {
+        if (kind.isInstance(result)) {
+            views.wrote(kind.cast(result));
+        }
+    }
+
+    /** For when a write got no answer: it may have been made, and the watch's connection may be as dead. */
+    public void renew() {
+        Optional.ofNullable(session).ifPresent(current -> current.ended.countDown());
     }
 
     /** By name, or namespace/name. */
     public Optional<Seen<V>> get(String key) {
-        return Optional.ofNullable(entries.get(key));
+        return Optional.ofNullable(views.entries().get(key));
     }
 
     public List<V> views() {
-        return entries.values().stream().map(Seen::view).toList();
+        return views.entries().values().stream().map(Seen::view).toList();
     }
 
     public Map<String, Seen<V>> snapshot() {
-        return new HashMap<>(entries);
+        return new HashMap<>(views.entries());
     }
 
     @Override
     public void close() {
-        informer.close();
+        closed = true;
+        thread.interrupt();
     }
 
-    /** The informer needs its store only to find what a new list lacks, so it gets shells with a name back. */
-    private final class Store implements ItemStore<T> {
-        @Override
-        public String getKey(T resource) {
-            return Cache.metaNamespaceKeyFunc(resource);
-        }
-
-        @Override
-        public @Nullable T put(String key, T resource) {
-            V view = viewer.apply(resource);
-            if (view == null) {
-                return remove(key);
+    private void follow() {
+        int failures = 0;
+        try {
+            while (!closed) {
+                Deadline good = ticker.in(SHORTEST_GOOD_WATCH);
+                try {
+                    boolean broke = listAndWatch();
+                    failures = good.passed() ? 0 : failures;
+                    if (!broke) {
+                        continue;
+                    }
+                } catch (RuntimeException e) {
+                    warn(e);
+                }
+                live = false;
+                Thread.sleep(Backoff.API.after(++failures).toMillis());
             }
-            Seen<V> before = entries.put(key, Seen.of(resource, view));
-            if (before == null || !before.view().equals(view)) {
-                onChange.run();
+        } catch (InterruptedException e) {
+            LOG.debug("stopped watching {}", kind.getSimpleName());
+        } finally {
+            live = false;
+        }
+    }
+
+    /** Returns whether the watch broke. If it was only given up, the views count as live while it is renewed. */
+    private boolean listAndWatch() throws InterruptedException {
+        if (views.position() == null) {
+            views.startList();
+            views.endList(Pages.forEach(source, resource -> views.seen(resource, true)));
+        }
+        var current = new Session();
+        session = current;
+        Watch watch = null;
+        try {
+            watch = source.watch(
+                    new ListOptionsBuilder()
+                            .withResourceVersion(views.position())
+                            .withAllowWatchBookmarks(true)
+                            .build(),
+                    current);
+            live = true;
+            synced.complete(null);
+            boolean ended = false;
+            while (!ended && !current.silence.passed()) {
+                ended = current.ended.await(current.silence.millisLeftUpTo(LOOK_EVERY), TimeUnit.MILLISECONDS);
             }
-            return null;
-        }
-
-        @Override
-        public @Nullable T remove(String key) {
-            if (entries.remove(key) != null) {
-                onChange.run();
+            return current.broke;
+        } catch (KubernetesClientException e) {
+            if (e.getCode() == GONE) {
+                views.moveTo(null);
             }
-            return null;
+            throw e;
+        } finally {
+            current.leave();
+            Optional.ofNullable(watch).ifPresent(Watch::close);
         }
+    }
+
+    private void warn(Throwable failure) {
+        if (!closed) {
+            LOG.warn(
+                    "cannot watch {} objects, and will try again: {}",
+                    kind.getSimpleName(),
+                    ApiErrors.describe(failure));
+        }
+    }
+
+    /** One watch request. What it delivers after it was left is dropped, since the next one delivers that too. */
+    private final class Session implements Watcher<T> {
+        final CountDownLatch ended = new CountDownLatch(1);
+        volatile Deadline silence = ticker.in(LONGEST_SILENCE);
+        volatile boolean broke;
+        private boolean left;
 
         @Override
-        public T get(String key) {
-            int slash = key.indexOf('/');
-            T resource = Resources.named(shell.get(), key.substring(slash + 1));
-            resource.getMetadata().setNamespace(slash < 0 ? null : key.substring(0, slash));
-            return resource;
+        public synchronized void eventReceived(Action action, T resource) {
+            if (left) {
+                return;
+            }
+            silence = ticker.in(LONGEST_SILENCE);
+            if (action != Action.BOOKMARK) {
+                views.seen(resource, action != Action.DELETED);
+            }
+            views.moveTo(resource.getMetadata().getResourceVersion());
         }
 
+        /** With a cause, the version is too old or an event could not be read, and only a list gets past that. */
         @Override
-        public Stream<String> keySet() {
-            return entries.keySet().stream();
+        public synchronized void onClose(WatcherException ending) {
+            if (!left && ending.getCause() != null) {
+                views.moveTo(null);
+                if (!ending.isHttpGone()) {
+                    warn(ending);
+                }
+            }
+            broke = true;
+            leave();
         }
 
-        @Override
-        public Stream<T> values() {
-            return keySet().map(this::get);
-        }
-
-        @Override
-        public int size() {
-            return entries.size();
-        }
-
-        @Override
-        public boolean isFullState() {
-            return false;
+        synchronized void leave() {
+            left = true;
+            ended.countDown();
         }
     }
 }

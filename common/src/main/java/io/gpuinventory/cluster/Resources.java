@@ -19,4 +19,9 @@ public final class Resources {
     public static OwnerReference owner(Class<? extends HasMetadata> kind, String name, String uid) {
         return new OwnerReference(HasMetadata.getApiVersion(kind), null, true, HasMetadata.getKind(kind), name, uid);
     }
+
+    /** The versions of one kind are decimal numbers that grow. */
+    static boolean isOlder(String version, String other) {
+        return version.length() != other.length() ? version.length() < other.length() : version.compareTo(other) < 0;
+    }
 }

@@ -8,7 +8,6 @@ import io.gpuinventory.terminal.CommandFailure;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
-import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,18 +51,17 @@ public final class StatusServer implements AutoCloseable {
             exchange.getResponseHeaders().set("Content-Type", Metrics.CONTENT_TYPE);
             respond(exchange, 200, metrics.text());
         });
-        // A client that stalls must not hold up the kubelet's checks.
-        server.setExecutor(Executors.newFixedThreadPool(2, task -> {
-            var thread = new Thread(task, "http");
-            thread.setDaemon(true);
-            return thread;
-        }));
+        server.setExecutor(new Exchanges());
         server.start();
     }
 
     public void serve(Subject newSubject) {
         subject = newSubject;
-        LOG.info("serving HTTP on port {}", server.getAddress().getPort());
+        LOG.info("serving HTTP on port {}", port());
+    }
+
+    int port() {
+        return server.getAddress().getPort();
     }
 
     @Override

@@ -1,10 +1,9 @@
 package io.gpuinventory.cluster;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Ticker;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.InstantSource;
-import java.util.Comparator;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,17 +17,13 @@ public final class WriteGuard {
     /** How long a watch may take to show a write before the write is made again. */
     static final Duration PATIENCE = Duration.ofSeconds(5);
 
-    /** The versions of one resource are decimal numbers that grow. */
-    private static final Comparator<String> OLDER_FIRST =
-            Comparator.comparingInt(String::length).thenComparing(version -> version);
-
-    private record Write(Object wanted, @Nullable String versionBefore, String versionAfter, Instant at) {}
+    private record Write(Object wanted, @Nullable String versionBefore, String versionAfter, Deadline shown) {}
 
     private final Map<String, Write> writes = new ConcurrentHashMap<>();
-    private final InstantSource clock;
+    private final Ticker ticker;
 
-    public WriteGuard(InstantSource clock) {
-        this.clock = clock;
+    public WriteGuard(Ticker ticker) {
+        this.ticker = ticker;
     }
 
     /** Whether an object that differs from what is wanted should be written. A null version: it does not exist. */
@@ -39,14 +34,12 @@ public final class WriteGuard {
         }
         boolean watchIsBehind = seenVersion == null
                 ? last.versionBefore() == null
-                : OLDER_FIRST.compare(seenVersion, last.versionAfter()) < 0;
-        return watchIsBehind
-                ? clock.instant().isAfter(last.at().plus(PATIENCE))
-                : !last.versionAfter().equals(seenVersion);
+                : Resources.isOlder(seenVersion, last.versionAfter());
+        return watchIsBehind ? last.shown().passed() : !last.versionAfter().equals(seenVersion);
     }
 
     public void wrote(String key, @Nullable String seenVersion, Object wanted, HasMetadata result) {
-        writes.put(key, new Write(wanted, seenVersion, result.getMetadata().getResourceVersion(), clock.instant()));
+        writes.put(key, new Write(wanted, seenVersion, result.getMetadata().getResourceVersion(), ticker.in(PATIENCE)));
     }
 
     /** Forgets the writes to all other objects. */

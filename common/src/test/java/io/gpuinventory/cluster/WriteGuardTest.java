@@ -4,12 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import java.time.Duration;
-import java.time.Instant;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class WriteGuardTest {
-    private Instant now = Instant.EPOCH;
+    private Duration now = Duration.ZERO;
     private final WriteGuard guard = new WriteGuard(() -> now);
 
     @BeforeEach

@@ -7,6 +7,7 @@ import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.Kinds;
+import io.gpuinventory.cluster.Pages;
 import io.gpuinventory.explain.Explanation;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;

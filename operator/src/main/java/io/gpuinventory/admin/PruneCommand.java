@@ -8,6 +8,7 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.cluster.Pages;
 import io.gpuinventory.cluster.PeerLabel;
 import io.gpuinventory.explain.NodeChoice;
 import io.gpuinventory.marks.NodeMarks;

@@ -128,6 +128,13 @@ public final class Profile {
                 .toList();
         List<PodHint.Requirement> affinity = new ArrayList<>();
         oneOf(LabelKeys.PRODUCT, pools.stream().map(PoolSpec::product).toList()).ifPresent(affinity::add);
+        // From the Node itself: an older labeller does not write this label.
+        oneOf(
+                        LabelKeys.MODEL,
+                        offers.stream()
+                                .map(offer -> offer.node().node().model())
+                                .toList())
+                .ifPresent(affinity::add);
         oneOf(LabelKeys.PARTITIONING, pools.stream().map(PoolSpec::partitioning).toList())
                 .ifPresent(affinity::add);
         // A node of two vendors may have the label for the other vendor's GPUs.

@@ -1,5 +1,6 @@
 package io.gpuinventory.reconcile;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.node.v1.RuntimeClass;
@@ -15,6 +16,7 @@ import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.hint.Hints;
+import io.gpuinventory.time.Ticker;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
@@ -34,19 +36,15 @@ final class ClusterCache implements AutoCloseable {
     private final Mirror<RuntimeClass, Boolean> runtimeClasses;
     private final List<Mirror<?, ?>> all;
 
-    ClusterCache(KubernetesClient client, Runnable onChange) {
-        nodes = new Mirror<>(client.nodes(), Node::new, NodeView::of, onChange);
-        pools = new Mirror<>(client.resources(GpuPool.class), GpuPool::new, Stored::of, onChange);
-        profiles = new Mirror<>(client.resources(GpuProfile.class), GpuProfile::new, Stored::of, onChange);
-        fleets = new Mirror<>(client.resources(GpuFleet.class), GpuFleet::new, Stored::of, onChange);
-        inventories =
-                new Mirror<>(client.resources(GpuInventory.class), GpuInventory::new, InventoryView::of, onChange);
-        pods = new Mirror<>(client.pods().inAnyNamespace(), Pod::new, PodView::of, onChange);
-        runtimeClasses = new Mirror<>(
-                client.resources(RuntimeClass.class).withName(Hints.NVIDIA_RUNTIME_CLASS),
-                RuntimeClass::new,
-                found -> true,
-                onChange);
+    ClusterCache(KubernetesClient client, Runnable onChange, Ticker ticker) {
+        nodes = new Mirror<>(client, Node.class, null, NodeView::of, onChange, ticker);
+        pools = new Mirror<>(client, GpuPool.class, null, Stored::of, onChange, ticker);
+        profiles = new Mirror<>(client, GpuProfile.class, null, Stored::of, onChange, ticker);
+        fleets = new Mirror<>(client, GpuFleet.class, null, Stored::of, onChange, ticker);
+        inventories = new Mirror<>(client, GpuInventory.class, null, InventoryView::of, onChange, ticker);
+        pods = new Mirror<>(client, Pod.class, null, PodView::of, onChange, ticker);
+        runtimeClasses =
+                new Mirror<>(client, RuntimeClass.class, Hints.NVIDIA_RUNTIME_CLASS, found -> true, onChange, ticker);
         all = List.of(nodes, pools, profiles, fleets, inventories, pods, runtimeClasses);
     }
 
@@ -58,6 +56,14 @@ final class ClusterCache implements AutoCloseable {
     /** Nothing may be concluded from a cache that is partial or cut off. */
     boolean live() {
         return all.stream().allMatch(Mirror::live);
+    }
+
+    void wrote(HasMetadata result) {
+        all.forEach(mirror -> mirror.wrote(result));
+    }
+
+    void renewWatches() {
+        all.forEach(Mirror::renew);
     }
 
     List<GpuNode> gpuNodes() {

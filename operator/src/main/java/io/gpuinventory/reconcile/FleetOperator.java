@@ -10,9 +10,10 @@ import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Ticker;
 import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -26,15 +27,15 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
     private static final Duration CUT_OFF_TOO_LONG = Duration.ofMinutes(10);
 
     private final KubernetesClient client;
-    private final InstantSource clock;
+    private final Ticker ticker;
     private final BooleanSupplier leading;
     private final ChangeSource changes = new ChangeSource(this::fleetExists);
     private final ClusterCache cache;
     private final FleetReconciler reconciler;
     private final NodeWriter nodeWriter;
     private final Operator sdk;
-    private volatile Instant lastLive;
-    private Instant nextCreation = Instant.MIN;
+    private volatile Deadline cutOffTooLong;
+    private Deadline nextCreation;
 
     /** @param leading asked before every write */
     public FleetOperator(
@@ -43,16 +44,28 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
             BooleanSupplier leading,
             MarkPolicy policy,
             int nodesPerSecond) {
+        this(client, clock, Ticker.SYSTEM, leading, policy, nodesPerSecond);
+    }
+
+    /** @param clock dates conditions and Events; all waiting is by the ticker */
+    public FleetOperator(
+            KubernetesClient client,
+            InstantSource clock,
+            Ticker ticker,
+            BooleanSupplier leading,
+            MarkPolicy policy,
+            int nodesPerSecond) {
         this.client = client;
-        this.clock = clock;
+        this.ticker = ticker;
         this.leading = leading;
-        lastLive = clock.instant();
-        cache = new ClusterCache(client, changes::changed);
+        cutOffTooLong = ticker.in(CUT_OFF_TOO_LONG);
+        nextCreation = ticker.in(Duration.ZERO);
+        cache = new ClusterCache(client, changes::changed, ticker);
         sdk = new Operator(options -> options.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
                 .withConcurrentReconciliationThreads(1));
-        var writes = new Writes(client, clock, leading);
-        nodeWriter = new NodeWriter(cache, writes, policy, nodesPerSecond);
+        var writes = new Writes(client, cache, ticker, leading);
+        nodeWriter = new NodeWriter(cache, writes, policy, nodesPerSecond, ticker);
         reconciler = new FleetReconciler(cache, changes, writes, nodeWriter, clock);
         sdk.register(reconciler);
     }
@@ -73,13 +86,13 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         return reconciler.settled();
     }
 
-    /** The SDK calls a disconnected informer healthy. A restart is the last thing to try for one that stays so. */
+    /** A restart is the last thing to try for a watch that stays broken. */
     @Override
     public boolean healthy() {
         if (cache.live()) {
-            lastLive = clock.instant();
+            cutOffTooLong = ticker.in(CUT_OFF_TOO_LONG);
         }
-        return clock.instant().isBefore(lastLive.plus(CUT_OFF_TOO_LONG));
+        return !cutOffTooLong.passed();
     }
 
     @Override
@@ -107,8 +120,8 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         if (cache.fleets.get(GpuFleet.NAME).isPresent()) {
             return true;
         }
-        if (leading.getAsBoolean() && clock.instant().isAfter(nextCreation)) {
-            nextCreation = clock.instant().plus(Backoff.API.after(3));
+        if (leading.getAsBoolean() && nextCreation.passed()) {
+            nextCreation = ticker.in(Backoff.API.after(3));
             try {
                 client.resource(Resources.named(new GpuFleet(), GpuFleet.NAME)).create();
             } catch (KubernetesClientException e) {

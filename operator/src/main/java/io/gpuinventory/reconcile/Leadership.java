@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaderElectionRecord;
 import io.fabric8.kubernetes.client.extended.leaderelection.resourcelock.LeaseLock;
+import io.gpuinventory.cluster.Connections;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -39,7 +40,10 @@ public final class Leadership implements AutoCloseable {
                 timed(() -> super.update(api, record));
             }
         };
-        election = client.leaderElector()
+        // Half of the deadline, so that one dead connection does not cost the lease.
+        election = Connections.with(
+                        client, requests -> requests.withRequestTimeout((int) RENEW_DEADLINE.toMillis() / 2))
+                .leaderElector()
                 .withConfig(new LeaderElectionConfigBuilder()
                         .withName(LEASE)
                         .withLock(lock)

@@ -6,6 +6,7 @@ import io.gpuinventory.cluster.NodeEvents;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.profile.Profile;
+import io.gpuinventory.time.Ticker;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.NodeView;
 import java.time.Duration;
@@ -43,9 +44,12 @@ final class NodeWriter implements AutoCloseable {
     private final int nodesPerSecond;
     private final Set<String> reportedStuck = ConcurrentHashMap.newKeySet();
     private final ExecutorService workers = Executors.newFixedThreadPool(PARALLEL_WRITES);
-    private Instant lastBatch = Instant.EPOCH;
+    private final Ticker ticker;
+    private Duration lastBatch;
 
-    NodeWriter(ClusterCache cache, Writes writes, MarkPolicy policy, int nodesPerSecond) {
+    NodeWriter(ClusterCache cache, Writes writes, MarkPolicy policy, int nodesPerSecond, Ticker ticker) {
+        this.ticker = ticker;
+        lastBatch = ticker.now().minus(LONGEST_BATCH);
         this.cache = cache;
         this.writes = writes;
         this.policy = policy;
@@ -77,7 +81,7 @@ final class NodeWriter implements AutoCloseable {
             }
         });
         reportedStuck.retainAll(waiting);
-        long allowance = allowance(now);
+        long allowance = allowance();
         CompletableFuture.allOf(due.stream()
                         .limit(allowance)
                         .map(write -> CompletableFuture.runAsync(write, workers))
@@ -92,10 +96,9 @@ final class NodeWriter implements AutoCloseable {
     }
 
     /** What the time since the last batch has earned, up to a limit. */
-    private long allowance(Instant now) {
-        long millis = Math.min(
-                LONGEST_BATCH.toMillis(),
-                Math.max(0, Duration.between(lastBatch, now).toMillis()));
+    private long allowance() {
+        Duration now = ticker.now();
+        long millis = Math.min(LONGEST_BATCH.toMillis(), now.minus(lastBatch).toMillis());
         long earned = millis * nodesPerSecond / 1000;
         if (earned > 0) {
             lastBatch = now;

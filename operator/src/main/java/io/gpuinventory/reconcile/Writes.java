@@ -11,9 +11,10 @@ import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.NodeEvents;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.WriteGuard;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Ticker;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -33,20 +34,22 @@ final class Writes {
 
     private static final Logger LOG = LoggerFactory.getLogger(Writes.class);
 
-    private record Failure(int inARow, Instant retryAt) {}
+    private record Failure(int inARow, Deadline retry) {}
 
     private final KubernetesClient client;
-    private final InstantSource clock;
+    private final ClusterCache cache;
+    private final Ticker ticker;
     private final BooleanSupplier leading;
     private final WriteGuard guard;
     private final Map<String, Failure> failures = new ConcurrentHashMap<>();
     private Set<String> differing = new HashSet<>();
 
-    Writes(KubernetesClient client, InstantSource clock, BooleanSupplier leading) {
+    Writes(KubernetesClient client, ClusterCache cache, Ticker ticker, BooleanSupplier leading) {
         this.client = client;
-        this.clock = clock;
+        this.cache = cache;
+        this.ticker = ticker;
         this.leading = leading;
-        guard = new WriteGuard(clock);
+        guard = new WriteGuard(ticker);
     }
 
     /**
@@ -60,18 +63,23 @@ final class Writes {
             String key, @Nullable String seenVersion, Object wanted, Function<KubernetesClient, HasMetadata> write) {
         differing.add(key);
         Failure failure = failures.get(key);
-        if ((failure != null && clock.instant().isBefore(failure.retryAt())) || !guard.due(key, seenVersion, wanted)) {
+        if ((failure != null && !failure.retry().passed()) || !guard.due(key, seenVersion, wanted)) {
             return Optional.empty();
         }
         return Optional.of(() -> {
             try {
                 if (leading.getAsBoolean()) {
-                    guard.wrote(key, seenVersion, wanted, write.apply(client));
+                    HasMetadata result = write.apply(client);
+                    guard.wrote(key, seenVersion, wanted, result);
+                    cache.wrote(result);
                     failures.remove(key);
                 }
             } catch (KubernetesClientException e) {
                 int inARow = failure == null ? 1 : failure.inARow() + 1;
-                failures.put(key, new Failure(inARow, clock.instant().plus(Backoff.API.after(inARow))));
+                failures.put(key, new Failure(inARow, ticker.in(Backoff.API.after(inARow))));
+                if (ApiErrors.unanswered(e)) {
+                    cache.renewWatches();
+                }
                 // A conflict or a vanished object only means that the cache was behind.
                 LOG.atLevel(e.getCode() == 404 || e.getCode() == 409 ? Level.DEBUG : Level.WARN)
                         .log("cannot write {}: {}", key, ApiErrors.describe(e));
