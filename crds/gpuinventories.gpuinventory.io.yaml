@@ -73,6 +73,10 @@ spec:
                 description: The GPU resources in the Node's allocatable.
                 items:
                   properties:
+                    capacity:
+                      description: The Node's capacity, where the device plugin holds
+                        some of it back as unhealthy.
+                      type: integer
                     count:
                       description: How many are allocatable.
                       type: integer
@@ -169,6 +173,14 @@ spec:
                       type: string
                     severity:
                       description: Error, Warning or Info.
+                      type: string
+                    since:
+                      description: When the labeller first saw it. Absent if that
+                        is not known.
+                      type: string
+                    source:
+                      description: What showed it, such as row-remapper. It stays
+                        until that shows it gone.
                       type: string
                     vendor:
                       description: The vendor that it concerns.
@@ -278,7 +290,8 @@ spec:
                         type: string
                       type: array
                     id:
-                      description: pci:ADDRESS, else uuid:UUID, else kfd:NODE.
+                      description: pci:ADDRESS, else uuid:UUID, else kfd:NODE. For
+                        one that is gone and has none of them, missing:N.
                       type: string
                     integrated:
                       description: Whether the GPU is part of the processor.

@@ -11,7 +11,7 @@ RUN jlink --output /opt/gpu-inventory/runtime --no-header-files --no-man-pages -
       --add-modules java.base,java.desktop,java.logging,java.naming,java.net.http,java.sql,jdk.httpserver,jdk.unsupported \
  && mkdir /opt/gpu-inventory/lib \
  && cp -R /dist/bin /dist/conf /dist/LICENSE /opt/gpu-inventory/ \
- && cp /dist/lib/*.jar /opt/gpu-inventory/lib/
+ && cp -R /dist/lib/*.jar /dist/lib/native /opt/gpu-inventory/lib/
 # The cache shortens the labeller's start. It holds only for jars with these times, so they get one that every builder keeps.
 RUN touch -d 2025-01-01T00:00:00Z /opt/gpu-inventory/lib/*.jar \
  && JAVA_HOME=/opt/gpu-inventory/runtime java -cp '/dist/lib/*:/dist/lib/demo/*' io.gpuinventory.demo.Rehearsal \

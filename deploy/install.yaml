@@ -293,6 +293,10 @@ spec:
                 description: The GPU resources in the Node's allocatable.
                 items:
                   properties:
+                    capacity:
+                      description: The Node's capacity, where the device plugin holds
+                        some of it back as unhealthy.
+                      type: integer
                     count:
                       description: How many are allocatable.
                       type: integer
@@ -389,6 +393,14 @@ spec:
                       type: string
                     severity:
                       description: Error, Warning or Info.
+                      type: string
+                    since:
+                      description: When the labeller first saw it. Absent if that
+                        is not known.
+                      type: string
+                    source:
+                      description: What showed it, such as row-remapper. It stays
+                        until that shows it gone.
                       type: string
                     vendor:
                       description: The vendor that it concerns.
@@ -498,7 +510,8 @@ spec:
                         type: string
                       type: array
                     id:
-                      description: pci:ADDRESS, else uuid:UUID, else kfd:NODE.
+                      description: pci:ADDRESS, else uuid:UUID, else kfd:NODE. For
+                        one that is gone and has none of them, missing:N.
                       type: string
                     integrated:
                       description: Whether the GPU is part of the processor.
@@ -1393,6 +1406,7 @@ spec:
             - name: GPU_INVENTORY_NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
             - {name: GPU_INVENTORY_HOST_ROOT, value: "/host"}
+            - {name: GPU_INVENTORY_PROBE_INTERVAL, value: "60s"}
             - {name: GPU_INVENTORY_PROBE_TIMEOUT, value: "60s"}
           securityContext:
             # KFD's files and NVIDIA's devices are behind the device cgroup, which only privilege opens.

@@ -24,6 +24,7 @@ spec:
         gpuinventory.io/memory-at-least.24gb: "true"
         gpuinventory.io/memory-at-least.8gb: "true"
         gpuinventory.io/memory-tier: "24gb"
+        gpuinventory.io/model: "l4"
         gpuinventory.io/nvidia.arch: "sm_89"
         gpuinventory.io/nvidia.count: "1"
         gpuinventory.io/oversubscribed: "false"

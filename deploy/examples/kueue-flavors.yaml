@@ -1,5 +1,5 @@
 # One flavor for each pool. Kueue ignores the selector keys of a pod that its flavors lack, so a profile's hint also has
-# an affinity on product and partitioning: keep those two keys in every flavor.
+# an affinity on model and partitioning: keep those two keys in every flavor.
 ---
 apiVersion: kueue.x-k8s.io/v1beta1
 kind: ResourceFlavor
@@ -7,7 +7,7 @@ metadata:
   name: h100
 spec:
   nodeLabels:
-    gpuinventory.io/product: NVIDIA-H100-80GB-HBM3
+    gpuinventory.io/model: h100
     gpuinventory.io/partitioning: none
     gpuinventory.io/usable: "true"
 ---
@@ -17,7 +17,7 @@ metadata:
   name: h100-mig
 spec:
   nodeLabels:
-    gpuinventory.io/product: NVIDIA-H100-80GB-HBM3
+    gpuinventory.io/model: h100
     gpuinventory.io/partitioning: mig
     gpuinventory.io/usable: "true"
 ---
@@ -27,6 +27,6 @@ metadata:
   name: mi300x
 spec:
   nodeLabels:
-    gpuinventory.io/product: AMD-Instinct-MI300X
+    gpuinventory.io/model: mi300x
     gpuinventory.io/partitioning: none
     gpuinventory.io/usable: "true"

@@ -49,5 +49,20 @@
         <include>org.bouncycastle:*</include>
       </includes>
     </dependencySet>
+    <!-- JNA would unpack these into the temporary folder, which may be mounted noexec. -->
+    <dependencySet>
+      <outputDirectory>lib/native</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>net.java.dev.jna:jna</include>
+      </includes>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>com/sun/jna/linux-x86-64/*</include>
+          <include>com/sun/jna/linux-aarch64/*</include>
+        </includes>
+      </unpackOptions>
+    </dependencySet>
   </dependencySets>
 </assembly>

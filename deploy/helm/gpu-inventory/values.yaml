@@ -23,6 +23,7 @@ labeller:
   workloadUser: ""
   requireHostRocm: false
   allowArch: []
+  probeInterval: 60s
   probeTimeout: 60s
   # nvidia, amd or both: also write the labels of that vendor's labeller.
   compat: []

@@ -20,6 +20,7 @@ spec:
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
             {{- $settings := dict
               "HOST_ROOT" "/host"
+              "PROBE_INTERVAL" $values.probeInterval
               "PROBE_TIMEOUT" $values.probeTimeout
               "NVIDIA_DRIVER_ROOT" $values.nvidiaDriverRoot
               "WORKLOAD_USER" $values.workloadUser

@@ -10,10 +10,11 @@ import io.gpuinventory.probe.Probes;
 import io.gpuinventory.reconcile.FleetOperator;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Ticker;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -71,9 +72,9 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     private static void awaitRest(FleetOperator operator) throws InterruptedException {
-        Instant deadline = Instant.now().plus(PATIENCE);
+        Deadline deadline = Ticker.SYSTEM.in(PATIENCE);
         while (!operator.settled()) {
-            if (Instant.now().isAfter(deadline)) {
+            if (deadline.passed()) {
                 throw new CommandFailure("the operator did not finish within " + PATIENCE.toSeconds() + " s");
             }
             Thread.sleep(50);

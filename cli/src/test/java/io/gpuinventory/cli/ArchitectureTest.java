@@ -25,7 +25,9 @@ class ArchitectureTest {
 
     @Test
     void theApiKnowsNothingOfWhatUsesIt() {
-        forbid(in("api"), in("cluster", "terminal"));
+        forbid(in("api"), in("cluster", "terminal", "time"));
+        forbid(in("cluster", "terminal", "time"), LABELLER);
+        forbid(in("cluster", "terminal", "time"), OPERATOR);
     }
 
     @Test
@@ -43,6 +45,11 @@ class ArchitectureTest {
                 "java.nio.file..",
                 "java.net..",
                 "org.slf4j..");
+    }
+
+    @Test
+    void theAssessmentReadsNoClock() {
+        forbid(in("facts", "assess"), "io.gpuinventory.time..");
     }
 
     @Test

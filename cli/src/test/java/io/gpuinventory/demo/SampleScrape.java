@@ -15,6 +15,7 @@ import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.reconcile.FleetOperator;
 import io.gpuinventory.testing.Probed;
+import io.gpuinventory.time.Ticker;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +40,7 @@ public final class SampleScrape {
                     .create();
             client.resource(Resources.named(new GpuProfile(), "any")).create();
             Labeller labeller = Labeller.find(client, Probes.of(machine.machine(), null), "a", Clock.systemUTC());
-            try (var agent = new Agent(labeller, Clock.systemUTC(), Agent.TICK);
+            try (var agent = new Agent(labeller, Agent.PROBE_INTERVAL, Agent.TICK);
                     var operator =
                             new FleetOperator(client, Clock.systemUTC(), () -> true, MarkPolicy.NO_TAINTS, 100)) {
                 new Thread(new FutureTask<>(() -> {
@@ -55,7 +56,7 @@ public final class SampleScrape {
                 operator.report(metrics);
             }
         }
-        new WriteCounter().report(metrics);
+        new WriteCounter(Ticker.SYSTEM).report(metrics);
         return new String(metrics.text(), UTF_8)
                 .lines()
                 .filter(line -> !line.startsWith("#"))

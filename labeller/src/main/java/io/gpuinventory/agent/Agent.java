@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
@@ -20,9 +19,12 @@ import io.gpuinventory.probe.VendorProbe;
 import io.gpuinventory.publish.OwnNode;
 import io.gpuinventory.publish.StoredInventory;
 import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Threads;
+import io.gpuinventory.time.Ticker;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,77 +39,87 @@ import org.slf4j.LoggerFactory;
 public final class Agent implements StatusServer.Subject, AutoCloseable {
 
     public static final Duration TICK = Duration.ofSeconds(1);
+    public static final Duration PROBE_INTERVAL = Duration.ofMinutes(1);
 
     private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
+
     /** How long a slow driver may hold up the first labels of another vendor's GPUs. */
     private static final Duration FIRST_ANSWER = Duration.ofSeconds(5);
 
+    private static final Duration LONGEST_REST = Duration.ofMinutes(1);
     private static final Duration STALLED = Duration.ofMinutes(3);
 
     private final Labeller labeller;
-    private final InstantSource clock;
-    private final Duration tick;
+    private final Ticker ticker;
     private final String name;
-    private final Instant started;
+    private final Deadline firstAnswer;
     private final Semaphore wake = new Semaphore(0);
     private final Map<Vendor, VendorFacts> latest = new ConcurrentHashMap<>();
+    private final Map<Vendor, VendorWatch> watches = new EnumMap<>(Vendor.class);
     private final Mirror<Node, OwnNode> nodes;
     private final Mirror<GpuInventory, StoredInventory> inventories;
-    private final List<Thread> watches;
+    private final List<Thread> threads;
     private final NodeMetrics metrics;
+
     /** The watches start after the first labels, which would otherwise wait for the processor behind them. */
     private final CompletableFuture<Void> firstLabels = new CompletableFuture<>();
 
     private volatile boolean stopping;
     private volatile boolean published;
-    private volatile Instant lastPass;
+    private volatile Deadline stalled;
     private Facts host;
-    private Instant hostProbed;
+    private Deadline hostDue;
     private boolean assessed;
     private int failures;
 
-    /** @param tick how often fingerprints are taken */
-    public Agent(Labeller labeller, InstantSource clock, Duration tick) {
-        this.tick = tick;
+    /**
+     * @param interval between periodic probes
+     * @param tick how often fingerprints are taken
+     */
+    public Agent(Labeller labeller, Duration interval, Duration tick) {
         this.labeller = labeller;
-        this.clock = clock;
+        ticker = labeller.probes().timing().ticker();
         name = labeller.node().view().name();
         metrics = new NodeMetrics(name);
-        started = clock.instant();
-        lastPass = started;
+        firstAnswer = ticker.in(FIRST_ANSWER);
+        stalled = ticker.in(STALLED);
         host = labeller.probes().host();
-        hostProbed = started;
-        KubernetesClient client = labeller.client();
-        nodes = new Mirror<>(client.nodes().withName(name), Node::new, OwnNode::of, wake::release);
-        inventories = new Mirror<>(
-                client.resources(GpuInventory.class).withName(name),
-                GpuInventory::new,
-                StoredInventory::of,
-                wake::release);
-        watches = labeller.probes().vendors().stream().map(this::watchThread).toList();
+        hostDue = ticker.in(LONGEST_REST);
+        nodes = new Mirror<>(labeller.client(), Node.class, name, OwnNode::of, wake::release, ticker);
+        inventories =
+                new Mirror<>(labeller.client(), GpuInventory.class, name, StoredInventory::of, wake::release, ticker);
+        nodes.seed(name, labeller.node());
+        labeller.stored().ifPresent(stored -> inventories.seed(name, stored));
+        labeller.probes().vendors().forEach(probe -> watches.put(probe.vendor(), watch(probe, interval)));
+        threads = watches.entrySet().stream()
+                .map(watch -> repeating(watch.getKey().id() + "-watch", watch.getValue()::tick, tick))
+                .toList();
     }
 
     /** Returns once closed. */
     public void run() throws InterruptedException {
-        watches.forEach(Thread::start);
-        CompletableFuture<Void> synced = firstLabels
+        threads.forEach(Thread::start);
+        var unused = firstLabels
                 .completeOnTimeout(null, 2, TimeUnit.SECONDS)
-                .thenComposeAsync(unused -> CompletableFuture.allOf(nodes.start(), inventories.start()))
-                .thenRun(wake::release);
+                .thenComposeAsync(done -> CompletableFuture.allOf(nodes.start(), inventories.start()));
         while (!stopping) {
-            Duration pause = TICK;
-            lastPass = clock.instant();
+            Duration rest = TICK;
+            stalled = ticker.in(STALLED);
             try {
-                pause = pass(synced.isDone());
+                rest = pass();
                 failures = 0;
             } catch (KubernetesClientException | CommandFailure e) {
                 published = false;
+                if (ApiErrors.unanswered(e)) {
+                    nodes.renew();
+                    inventories.renew();
+                }
                 Duration delay = Backoff.API.after(++failures);
                 LOG.warn("cannot publish, and will try again in {} ms: {}", delay.toMillis(), ApiErrors.describe(e));
                 Thread.sleep(delay.toMillis());
                 wake.release();
             }
-            if (wake.tryAcquire(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (wake.tryAcquire(rest.toMillis(), TimeUnit.MILLISECONDS)) {
                 wake.drainPermits();
             }
         }
@@ -116,8 +128,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     /** A hung driver or an API server that is down is no reason to be restarted. */
     @Override
     public boolean healthy() {
-        return clock.instant().isBefore(lastPass.plus(STALLED))
-                && watches.stream().noneMatch(thread -> thread.getState() == Thread.State.TERMINATED);
+        return !stalled.passed() && threads.stream().noneMatch(thread -> thread.getState() == Thread.State.TERMINATED);
     }
 
     /** Whether the cluster has what we know. */
@@ -136,12 +147,12 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     public void close() {
         stopping = true;
         wake.release();
-        watches.forEach(Thread::interrupt);
+        threads.forEach(Thread::interrupt);
         nodes.close();
         inventories.close();
         try {
-            for (Thread watch : watches) {
-                watch.join(3000);
+            for (Thread thread : threads) {
+                thread.join(4000);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -149,30 +160,37 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     }
 
     /** Returns how long things may rest if nothing happens. */
-    private Duration pass(boolean synced) {
-        // Until the watches are up, what was fetched at the start serves.
-        Optional<Mirror.Seen<OwnNode>> node = synced ? nodes.get(name) : Optional.of(labeller.node());
+    private Duration pass() {
+        Optional<Mirror.Seen<OwnNode>> node = nodes.get(name);
         if (node.isEmpty() || !worthPublishing(node.get().view())) {
             published = false;
             return TICK;
         }
-        if (clock.instant().isAfter(hostProbed.plus(VendorWatch.INTERVAL))) {
+        if (hostDue.passed()) {
             host = labeller.probes().host();
-            hostProbed = clock.instant();
+            hostDue = ticker.in(LONGEST_REST);
         }
-        List<VendorFacts> vendors = labeller.probes().vendors().stream()
-                .map(probe -> requireNonNull(latest.get(probe.vendor())))
-                .toList();
+        Deadline next = ticker.in(LONGEST_REST);
+        List<VendorFacts> vendors = new ArrayList<>();
+        for (Map.Entry<Vendor, VendorWatch> watch : watches.entrySet()) {
+            VendorFacts own = requireNonNull(latest.get(watch.getKey()));
+            latest.replace(own.vendor(), own, own.assessed());
+            Deadline trust = watch.getValue().trustedUntil();
+            boolean overdue = trust.passed();
+            vendors.add(own.withOverdue(overdue));
+            next = overdue ? next : next.orSooner(trust);
+        }
         Facts facts = host.withVendors(vendors);
         InventoryStatus status = labeller.publisher().assess(facts, node.get().view());
         metrics.assessed(status, facts);
         assessed = true;
-        vendors.forEach(own -> latest.replace(own.vendor(), own, own.assessed()));
-        boolean settled = labeller.publisher()
-                .publish(facts, status, node.get(), synced ? inventories.get(name) : labeller.stored());
+        boolean settled = labeller.publisher().publish(facts, status, node.get(), inventories.get(name), result -> {
+            nodes.wrote(result);
+            inventories.wrote(result);
+        });
         published = true;
         firstLabels.complete(null);
-        return settled && status.graceUntil() == null ? VendorWatch.INTERVAL : TICK;
+        return settled && status.graceUntil() == null ? Duration.ofMillis(next.millisLeftUpTo(LONGEST_REST)) : TICK;
     }
 
     /** At the start it is better to wait for a driver than to call its GPUs unknown, unless others wait too. */
@@ -184,38 +202,31 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
                 latest.values().stream().collect(groupingBy(facts -> facts.stage() == VendorFacts.Stage.PENDING));
         boolean othersWait = byPending.getOrDefault(false, List.of()).stream()
                 .anyMatch(facts -> !facts.gpus().isEmpty());
-        return assessed
-                || !byPending.containsKey(true)
-                || node.driverPaused()
-                || (othersWait && clock.instant().isAfter(started.plus(FIRST_ANSWER)));
+        return assessed || !byPending.containsKey(true) || node.driverPaused() || (othersWait && firstAnswer.passed());
     }
 
-    private Thread watchThread(VendorProbe probe) {
-        var watch = new VendorWatch(
-                probe,
-                clock,
-                metrics,
-                () -> nodes.get(name).orElse(labeller.node()).view().driverPaused(),
-                facts -> {
-                    // A probe that our own stop cut short says nothing of the GPU.
-                    if (!stopping) {
-                        latest.put(facts.vendor(), facts);
-                        wake.release();
-                    }
-                });
-        var thread = new Thread(
-                () -> {
-                    try {
-                        while (!stopping) {
-                            watch.tick();
-                            Thread.sleep(tick.toMillis());
-                        }
-                    } catch (InterruptedException e) {
-                        LOG.debug("stopped watching {}", probe.vendor().id());
-                    }
-                },
-                probe.vendor().id() + "-probe");
-        thread.setDaemon(true);
-        return thread;
+    private VendorWatch watch(VendorProbe probe, Duration interval) {
+        var pause = new DriverPause(
+                () -> nodes.get(name).orElse(labeller.node()).view().driverPaused(), ticker, labeller.pausedFor());
+        return new VendorWatch(probe, labeller.probes().timing(), interval, metrics, pause, facts -> {
+            // A probe that our own stop cut short says nothing of the GPU.
+            if (!stopping) {
+                latest.put(facts.vendor(), facts);
+                wake.release();
+            }
+        });
+    }
+
+    private Thread repeating(String threadName, Runnable task, Duration every) {
+        return Threads.daemon(threadName, () -> {
+            try {
+                while (!stopping) {
+                    task.run();
+                    Thread.sleep(every.toMillis());
+                }
+            } catch (InterruptedException e) {
+                LOG.debug("stopped {}", threadName);
+            }
+        });
     }
 }

@@ -14,6 +14,7 @@ import io.gpuinventory.publish.OwnNode;
 import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.publish.StoredInventory;
 import io.gpuinventory.terminal.CommandFailure;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -50,7 +51,14 @@ public record Labeller(
         return new Labeller(
                 client,
                 probes,
-                new Publisher(client, policy, outlet, clock, node.view(), stored.map(Mirror.Seen::view)),
+                new Publisher(
+                        client,
+                        policy,
+                        outlet,
+                        clock,
+                        probes.timing().ticker(),
+                        node.view(),
+                        stored.map(Mirror.Seen::view)),
                 node,
                 stored);
     }
@@ -59,11 +67,19 @@ public record Labeller(
     public InventoryStatus once() {
         boolean paused = node.view().driverPaused();
         List<VendorFacts> vendors = probes.vendors().stream()
-                .map(probe -> paused ? probe.glance() : probe.probe())
+                .map(probe -> paused
+                        ? probe.glance().paused().withOverdue(pausedFor().compareTo(DriverPause.LONGEST) >= 0)
+                        : probe.probe())
                 .toList();
         Facts facts = probes.host().withVendors(vendors);
         InventoryStatus status = publisher.assess(facts, node.view());
-        publisher.publish(facts, status, node, stored);
+        publisher.publish(facts, status, node, stored, result -> {});
         return status;
+    }
+
+    /** How long the driver had been paused when the inventory was found. */
+    Duration pausedFor() {
+        return DriverPause.spent(
+                stored.map(seen -> seen.view().status()), publisher.clock().instant());
     }
 }

@@ -1,17 +1,14 @@
 package io.gpuinventory.assess;
 
 import io.gpuinventory.api.Condition;
-import io.gpuinventory.api.arch.CudaVersion;
-import io.gpuinventory.api.inventory.AmdSoftware;
 import io.gpuinventory.api.inventory.Candidates;
-import io.gpuinventory.api.inventory.CudaToolkit;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
-import io.gpuinventory.api.inventory.NvidiaSoftware;
 import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.Facts;
-import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
 import java.time.Instant;
@@ -19,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,59 +25,99 @@ public final class Assessment {
 
     public static InventoryStatus assess(Facts facts, @Nullable InventoryStatus previous, Policy policy, Instant now) {
         Recall recall = Recall.of(previous, facts.host());
+        List<Roster.Member> roster = Roster.of(facts, recall, policy.expectedGpus());
         List<Judgement> judgements = new ArrayList<>();
-        NvidiaSoftware nvidia = null;
-        AmdSoftware amd = null;
+        VendorFacts.Software software = VendorFacts.Software.UNKNOWN;
         for (VendorFacts vendor : facts.vendors()) {
-            List<ObservedGpu> gpus = recall.gpus(vendor);
-            VendorFacts.Software software = withSelectedToolkit(recall.software(vendor, gpus));
-            var rules = new Rules(vendor.vendor(), gpus, software, facts.advertised(), policy);
-            List<Judgement> own = gpus.stream()
-                    .map(gpu -> Judgement.of(vendor, gpu, rules.apply(gpu), recall))
+            List<Roster.Member> members = roster.stream()
+                    .filter(member -> member.vendor() == vendor.vendor())
                     .toList();
-            judgements.addAll(own);
-            nvidia = software.nvidia() != null ? software.nvidia() : nvidia;
-            amd = software.amd() != null ? withRenderAccess(software.amd(), own) : amd;
-        }
-        List<Gpu> gpus = judgements.stream()
-                .map(Judgement::gpu)
-                .sorted(Comparator.comparing(Gpu::id))
-                .toList();
-
-        var findings = new FindingList(policy.nodeName());
-        List<Gpu> candidates = candidates(judgements).all();
-        for (Judgement judgement : judgements) {
-            findings.addOfGpu(judgement, candidates.contains(judgement.gpu()), nvidia);
-        }
-        facts.vendors().stream()
-                .flatMap(vendor -> blindSpots(vendor, recall))
-                .forEach(blindSpot -> findings.addOfHost(
-                        blindSpot, gpus.isEmpty() && recall.knownToHaveNoGpu() ? Finding.INFO : Finding.WARNING));
-        findings.addNotes(Stream.concat(
-                facts.notes().stream(), facts.vendors().stream().flatMap(vendor -> vendor.notes().stream())));
-        if (!gpus.isEmpty()) {
-            policy.annotationFaults(gpus).forEach(fault -> findings.addOfHost(fault, Finding.WARNING));
+            if (!members.isEmpty()) {
+                VendorRules rules = VendorRules.of(
+                        vendor, members.stream().map(Roster.Member::observed).toList(), recall.previous(), policy);
+                Offering offering = Offering.of(vendor.vendor(), facts.advertised());
+                List<Judgement> own = members.stream()
+                        .map(member -> judge(vendor, member, rules, offering, policy))
+                        .toList();
+                judgements.addAll(own);
+                List<Gpu> described = candidates(own).described();
+                software = rules.addSoftware(
+                        software,
+                        own.stream()
+                                .filter(one -> described.contains(one.gpu()))
+                                .map(Judgement::observed)
+                                .toList());
+            }
         }
         var status = new InventoryStatus(
                 null,
-                gpus,
-                nvidia,
-                amd,
+                judgements.stream()
+                        .map(Judgement::gpu)
+                        .sorted(Comparator.comparing(Gpu::id))
+                        .toList(),
+                software.nvidia(),
+                software.amd(),
                 recall.advertised(facts.advertised()),
                 recall.host(facts.host()),
-                findings.sorted(),
+                findings(facts, judgements, recall, policy, now),
                 null,
                 List.of());
         return Outcome.addTo(status, new Condition.Stamp(recall.previous().conditions(), now));
     }
 
-    /** WSL has /dev/dxg whatever the vendor, so a missing library alone is no sign of an NVIDIA GPU. */
+    private static Judgement judge(
+            VendorFacts facts, Roster.Member member, VendorRules rules, Offering offering, Policy policy) {
+        Stream<Symptom> ofAnyVendor = Stream.of(policy.ignored(member.gpu()), offering.notAdvertised())
+                .flatMap(Optional::stream);
+        return Judgement.of(
+                facts,
+                member.observed(),
+                Stream.concat(rules.symptoms(member.observed(), member.past()), ofAnyVendor)
+                        .toList(),
+                member.past());
+    }
+
+    private static List<Finding> findings(
+            Facts facts, List<Judgement> judgements, Recall recall, Policy policy, Instant now) {
+        var findings = new FindingList(policy.nodeName(), recall.previous(), now);
+        List<Gpu> gpus = judgements.stream().map(Judgement::gpu).toList();
+        List<Gpu> candidates = candidates(judgements).all();
+        judgements.forEach(judgement -> findings.addOfGpu(judgement, candidates.contains(judgement.gpu())));
+        for (Vendor vendor : Vendor.values()) {
+            if (candidates.stream().anyMatch(gpu -> gpu.madeBy(vendor))) {
+                Offering.of(vendor, facts.advertised())
+                        .mismatch(judgements.stream()
+                                .filter(one -> one.gpu().madeBy(vendor))
+                                .toList())
+                        .ifPresent(mismatch -> findings.addOfVendor(mismatch, vendor));
+            }
+        }
+        List<Symptom> blindSpots = facts.vendors().stream()
+                .flatMap(vendor -> blindSpots(vendor, recall))
+                .toList();
+        blindSpots.forEach(blindSpot -> findings.addOfHost(
+                blindSpot,
+                gpus.isEmpty() && recall.knownToHaveNoGpu() && blindSpot.reason() != Reason.DRIVER_LIBRARY_MISSING
+                        ? Finding.INFO
+                        : Finding.WARNING));
+        findings.addNotes(Stream.concat(
+                facts.notes().stream(), facts.vendors().stream().flatMap(vendor -> vendor.notes().stream())));
+        if (!gpus.isEmpty()) {
+            policy.annotationFaults(gpus).forEach(fault -> findings.addOfHost(fault, Finding.WARNING));
+        } else if (blindSpots.isEmpty()) {
+            policy.expectedGpus()
+                    .filter(count -> count > 0)
+                    .ifPresent(count -> findings.addOfHost(Roster.shortfall(count, 0), Finding.ERROR));
+        }
+        return findings.sorted();
+    }
+
+    /** Those that are worth a finding of the host. GPUs that are known already wait for a pending driver in silence. */
     private static Stream<Symptom> blindSpots(VendorFacts vendor, Recall recall) {
-        boolean hadGpus = !recall.previous().gpusOf(vendor.vendor()).isEmpty();
+        boolean hadGpus = !recall.cards(vendor).isEmpty();
         return vendor.blindSpots().stream()
-                .filter(symptom -> hadGpus
-                        ? vendor.stage() != VendorFacts.Stage.PENDING
-                        : symptom.reason() != Reason.DRIVER_LIBRARY_MISSING);
+                .filter(symptom ->
+                        hadGpus ? vendor.stage() != VendorFacts.Stage.PENDING : symptom.verdict() != Verdict.TRUE);
     }
 
     private static Candidates candidates(List<Judgement> judgements) {
@@ -89,37 +125,5 @@ public final class Assessment {
                 .filter(judgement -> !judgement.reserved())
                 .map(Judgement::gpu)
                 .toList());
-    }
-
-    /** The newest whose major version the driver runs; of equals, the one found first. */
-    private static VendorFacts.Software withSelectedToolkit(VendorFacts.Software software) {
-        NvidiaSoftware nvidia = software.nvidia();
-        if (nvidia == null) {
-            return software;
-        }
-        ToIntFunction<CudaToolkit> level = toolkit -> Optional.ofNullable(toolkit.version())
-                .flatMap(CudaVersion::parse)
-                .map(CudaVersion::level)
-                .orElse(0);
-        Optional<CudaToolkit> selected = nvidia.cuda()
-                .flatMap(driver -> nvidia.toolkits().stream()
-                        .filter(toolkit -> level.applyAsInt(toolkit) / 1000 <= driver.major())
-                        .max(Comparator.comparingInt(level)));
-        List<CudaToolkit> toolkits = nvidia.toolkits().stream()
-                .map(toolkit ->
-                        new CudaToolkit(toolkit.version(), toolkit.path(), selected.equals(Optional.of(toolkit))))
-                .toList();
-        return new VendorFacts.Software(
-                new NvidiaSoftware(nvidia.driverVersion(), nvidia.cudaVersion(), toolkits), null, null);
-    }
-
-    private static AmdSoftware withRenderAccess(AmdSoftware amd, List<Judgement> own) {
-        List<Gpu> described = candidates(own).described();
-        return RenderAccess.of(own.stream()
-                        .filter(judgement -> described.contains(judgement.gpu()))
-                        .flatMap(judgement -> judgement.observed().devices().stream())
-                        .toList())
-                .map(access -> new AmdSoftware(amd.driverVersion(), amd.hostRocm(), access.who(), access.gids()))
-                .orElse(amd);
     }
 }

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
-import io.gpuinventory.api.inventory.NvidiaSoftware;
+import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.Symptom;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -27,13 +29,17 @@ final class FindingList {
     private static final int MAX_NOTES = 3;
 
     private final String nodeName;
+    private final InventoryStatus previous;
+    private final String now;
     private final Map<Finding, SortedSet<String>> gpusByFinding = new HashMap<>();
 
-    FindingList(String nodeName) {
+    FindingList(String nodeName, InventoryStatus previous, Instant now) {
         this.nodeName = nodeName;
+        this.previous = previous;
+        this.now = now.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 
-    void addOfGpu(Judgement judgement, boolean candidate, @Nullable NvidiaSoftware nvidia) {
+    void addOfGpu(Judgement judgement, boolean candidate) {
         Gpu gpu = judgement.gpu();
         Map<String, String> values = Map.of(
                 "<module>", Vendor.of(gpu.vendor()).orElseThrow().module(),
@@ -42,22 +48,25 @@ final class FindingList {
                 "<gid>",
                         RenderAccess.of(judgement.observed().devices())
                                 .map(RenderAccess::gidList)
-                                .orElse(""),
-                "<cuda>",
-                        Optional.ofNullable(nvidia)
-                                .flatMap(NvidiaSoftware::cuda)
-                                .map(cuda -> cuda.major() + "-" + cuda.minor())
                                 .orElse(""));
         for (Symptom symptom : judgement.symptoms()) {
-            add(finding(symptom, severity(symptom, candidate), gpu.vendor(), values))
+            add(finding(
+                            symptom,
+                            severity(symptom, candidate),
+                            gpu.vendor(),
+                            values,
+                            judgement.past().finding(symptom.reason())))
                     .add(gpu.id());
         }
-        judgement.kept().forEach(finding -> add(finding.about(List.of())).add(gpu.id()));
+    }
+
+    void addOfVendor(Symptom symptom, Vendor vendor) {
+        add(finding(symptom, Finding.WARNING, vendor.id(), Map.of(), earlierOfHost(symptom, vendor.id())));
     }
 
     /** Left out where the same is said already: both vendors walk the same bus. */
     void addOfHost(Symptom symptom, String severity) {
-        Finding finding = finding(symptom, severity, null, Map.of());
+        Finding finding = finding(symptom, severity, null, Map.of(), earlierOfHost(symptom, null));
         if (gpusByFinding.keySet().stream().noneMatch(other -> Objects.equals(other.message(), finding.message()))) {
             add(finding);
         }
@@ -84,7 +93,22 @@ final class FindingList {
         return gpusByFinding.computeIfAbsent(finding, absent -> new TreeSet<>());
     }
 
-    private Finding finding(Symptom symptom, String severity, @Nullable String vendor, Map<String, String> values) {
+    /** The host can have several of one reason, so one with the same message comes first. */
+    private Optional<Finding> earlierOfHost(Symptom symptom, @Nullable String vendor) {
+        String message = PlainText.line(symptom.message(), MAX_MESSAGE);
+        return previous.findings().stream()
+                .filter(old -> old.gpuIds().isEmpty()
+                        && old.hasReason(symptom.reason())
+                        && Objects.equals(old.vendor(), vendor))
+                .min(Comparator.comparing(old -> !message.equals(old.message())));
+    }
+
+    private Finding finding(
+            Symptom symptom,
+            String severity,
+            @Nullable String vendor,
+            Map<String, String> values,
+            Optional<Finding> earlier) {
         String remedy = symptom.remedy().replace("<node>", nodeName);
         for (Map.Entry<String, String> value : values.entrySet()) {
             // A remedy is pasted into a shell, and an id may come from a driver.
@@ -96,11 +120,14 @@ final class FindingList {
                 vendor,
                 List.of(),
                 PlainText.line(symptom.message(), MAX_MESSAGE),
-                remedy);
+                remedy,
+                earlier.isPresent() ? earlier.get().since() : now,
+                symptom.source() == null ? null : symptom.source().id());
     }
 
     private static String severity(Symptom symptom, boolean candidate) {
         if (symptom.reason() == Reason.RENDER_GROUP_REQUIRED
+                || (symptom.reason() == Reason.PROBE_PAUSED && symptom.verdict() == Verdict.TRUE)
                 || (!candidate && symptom.reason() != Reason.INTEGRATED_BESIDE_DISCRETE)) {
             return Finding.INFO;
         }

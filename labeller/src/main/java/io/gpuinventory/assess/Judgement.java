@@ -1,64 +1,121 @@
 package io.gpuinventory.assess;
 
-import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
-import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.ObservedGpu;
+import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * The verdict on one GPU.
+ * The verdict on one GPU, and the symptoms that become its findings. The first row that fits decides:
  *
- * @param kept findings of the previous inventory that stand, because this probe could not tell
+ * <pre>
+ * This look                                       Verdict
+ * the driver is yet to be asked, or is paused     the last one, with its findings
+ * a fault, seen now or not yet seen to be gone    False
+ * the first or second failed probe in a row       the last one, with ProbeFailed beside it
+ * anything else that leaves us unable to tell     Unknown
+ * nothing in the way                              True
+ * </pre>
+ *
+ * The last verdict counts only within its boot, and only until the driver is overdue.
  */
-record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, List<Finding> kept) {
+record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past past) {
+
     static final int FAILURES_UNTIL_UNKNOWN = 3;
 
-    static Judgement of(VendorFacts facts, ObservedGpu observed, List<Symptom> symptoms, Recall recall) {
+    /** @param ruled what the policy and the rest of the node add to the probe's own symptoms */
+    static Judgement of(VendorFacts facts, ObservedGpu observed, List<Symptom> ruled, Past past) {
         GpuDraft draft = GpuDraft.of(facts.vendor(), observed.description());
-        Symptom last = symptoms.isEmpty() ? null : symptoms.get(symptoms.size() - 1);
-        if (last == null || last.reason() != Reason.PROBE_FAILED) {
-            return new Judgement(
-                    observed, draft.judged(last == null ? Verdict.TRUE : last.verdict(), 0), symptoms, List.of());
+        List<Symptom> listed = listed(
+                Stream.concat(observed.symptoms().stream(), ruled.stream()).toList(), past.unrefuted(observed), past);
+        Verdict verdict = worst(listed);
+        Optional<Symptom> silence = listed.stream().filter(Judgement::isSilence).findFirst();
+        if (silence.isEmpty()) {
+            return new Judgement(observed, draft.judged(verdict, 0), listed, past);
         }
-        Optional<Gpu> before = recall.before(observed.description()).filter(old -> recall.sameBoot());
         int failures = Math.min(
-                FAILURES_UNTIL_UNKNOWN,
-                before.map(Gpu::failedProbes).orElse(0) + (facts.stage() == VendorFacts.Stage.FRESH ? 1 : 0));
-        boolean pending = facts.stage() == VendorFacts.Stage.PENDING;
-        Optional<Gpu> standing =
-                before.filter(old -> (pending || failures < FAILURES_UNTIL_UNKNOWN || neverAnswered(old))
-                        && stillStands(old, pending, recall.previous()));
-        if (standing.isEmpty()) {
-            return new Judgement(observed, draft.judged(Verdict.UNKNOWN, failures), symptoms, List.of());
+                FAILURES_UNTIL_UNKNOWN, past.failedProbes() + (facts.stage() == VendorFacts.Stage.FRESH ? 1 : 0));
+        Reason cause = past.cause();
+        if (past.sameBoot() && !facts.overdue()) {
+            if (facts.stage() == VendorFacts.Stage.PENDING) {
+                if (cause == null || !cause.reserves()) {
+                    return new Judgement(
+                            observed, draft.judged(past.verdict(), failures), whileWaiting(silence.get(), past), past);
+                }
+            } else if (verdict != Verdict.FALSE && failures < FAILURES_UNTIL_UNKNOWN && survivesAFailure(past)) {
+                List<Symptom> kept = Stream.concat(
+                                past.symptoms().stream().filter(old -> !isSilence(old)), silence.stream())
+                        .toList();
+                return new Judgement(observed, draft.judged(past.verdict(), failures), kept, past);
+            }
         }
-        List<Finding> kept = recall.previous().findingsOf(standing.get()).stream()
-                .filter(finding -> pending || !finding.hasReason(Reason.PROBE_FAILED))
-                .toList();
-        return new Judgement(
-                observed, draft.judged(standing.get().verdict(), failures), pending ? List.of() : symptoms, kept);
+        return new Judgement(observed, draft.judged(verdict, failures), listed, past);
     }
 
-    /** Lost since the boot, it has no description: as Unknown it would take the others' labels away. */
-    private static boolean neverAnswered(Gpu old) {
-        return old.verdict() == Verdict.FALSE && old.arch() == null;
-    }
-
-    /** A probe that got as far as failing has disproved the rows before ProbeFailed. */
-    private static boolean stillStands(Gpu old, boolean pending, InventoryStatus previous) {
-        return previous.cause(old)
-                .flatMap(finding -> Reason.of(finding.reason()))
-                .map(cause -> pending ? !cause.reserves() : cause.compareTo(Reason.PROBE_FAILED) > 0)
-                .orElse(true);
+    boolean shows(Reason reason) {
+        return symptoms.stream().anyMatch(symptom -> symptom.reason() == reason);
     }
 
     boolean reserved() {
         return symptoms.stream().anyMatch(symptom -> symptom.reason().reserves());
+    }
+
+    /**
+     * In the order of {@link Reason}, up to and with the first that makes the GPU False or Unknown, since later ones
+     * mostly follow from it. Past that stands what must not be forgotten, and what holds whatever the verdict.
+     */
+    private static List<Symptom> listed(List<Symptom> fresh, List<Symptom> unrefuted, Past past) {
+        List<Symptom> listed = new ArrayList<>();
+        for (Symptom symptom : Stream.concat(fresh.stream(), unrefuted.stream())
+                .sorted(Comparator.comparing(Symptom::reason))
+                .toList()) {
+            Verdict soFar = worst(listed);
+            if (soFar == Verdict.TRUE
+                    || unrefuted.contains(symptom)
+                    || Source.ofDrivers().contains(symptom.source())
+                    || symptom.reason() == Reason.INTEGRATED_BESIDE_DISCRETE
+                    || (soFar == Verdict.UNKNOWN
+                            && symptom.verdict() == Verdict.FALSE
+                            && past.hadFault(symptom.reason()))) {
+                listed.add(symptom);
+            }
+        }
+        return listed;
+    }
+
+    private static Verdict worst(List<Symptom> symptoms) {
+        List<Verdict> verdicts = symptoms.stream().map(Symptom::verdict).toList();
+        return verdicts.contains(Verdict.FALSE)
+                ? Verdict.FALSE
+                : verdicts.contains(Verdict.UNKNOWN) ? Verdict.UNKNOWN : Verdict.TRUE;
+    }
+
+    /** Whether it says only that the driver gave no answer. */
+    private static boolean isSilence(Symptom symptom) {
+        return symptom.reason() == Reason.PROBE_FAILED || symptom.reason() == Reason.PROBE_PAUSED;
+    }
+
+    /** A pause is shown. The few seconds before a probe are not. */
+    private static List<Symptom> whileWaiting(Symptom silence, Past past) {
+        boolean pauseBegins = silence.reason() == Reason.PROBE_PAUSED
+                && past.finding(Reason.PROBE_PAUSED).isEmpty();
+        return Stream.concat(past.symptoms().stream(), pauseBegins ? Stream.of(silence.tolerable()) : Stream.empty())
+                .toList();
+    }
+
+    /** A probe that got as far as failing has disproved the causes before ProbeFailed. */
+    private static boolean survivesAFailure(Past past) {
+        Reason cause = past.cause();
+        return past.verdict() == Verdict.TRUE
+                || (past.verdict() == Verdict.UNKNOWN && cause != null && cause.compareTo(Reason.PROBE_PAUSED) > 0);
     }
 }

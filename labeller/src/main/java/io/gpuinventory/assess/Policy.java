@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user has said about how to judge a node.
  *
- * @param annotations the Node's, of which ignore-gpus and allow-arch count
+ * @param annotations the Node's, of which ignore-gpus, allow-arch and expected-gpus count
  */
 public record Policy(
         String nodeName,
@@ -27,6 +27,8 @@ public record Policy(
         boolean requireHostRocm,
         Set<GpuArch> allowedArchs,
         Map<String, String> annotations) {
+
+    private static final int MAX_EXPECTED_GPUS = 256;
 
     public static Policy lenient(String nodeName) {
         return new Policy(nodeName, null, false, Set.of(), Map.of());
@@ -43,8 +45,20 @@ public record Policy(
                                 GpuArch.parse(entry).filter(arch::equals).isPresent());
     }
 
-    boolean ignores(Gpu gpu) {
-        return annotation(LabelKeys.IGNORE_GPUS_ANNOTATION).anyMatch(entry -> names(entry, gpu));
+    Optional<Symptom> ignored(Gpu gpu) {
+        return Symptom.when(
+                annotation(LabelKeys.IGNORE_GPUS_ANNOTATION).anyMatch(entry -> names(entry, gpu)),
+                Reason.IGNORED,
+                "The Node's annotation " + LabelKeys.IGNORE_GPUS_ANNOTATION + " names the GPU.");
+    }
+
+    Optional<Integer> expectedGpus() {
+        return Optional.of(annotations
+                        .getOrDefault(LabelKeys.EXPECTED_GPUS_ANNOTATION, "")
+                        .strip())
+                .filter(text -> text.matches("[0-9]{1,9}"))
+                .map(Integer::valueOf)
+                .filter(count -> count <= MAX_EXPECTED_GPUS);
     }
 
     /** Entries that have no effect, which their author would want to know. */
@@ -57,7 +71,11 @@ public record Policy(
                         fault(
                                 LabelKeys.ALLOW_ARCH_ANNOTATION,
                                 entry -> GpuArch.parse(entry).isEmpty(),
-                                "is not an architecture such as gfx1036"))
+                                "is not an architecture such as gfx1036"),
+                        fault(
+                                LabelKeys.EXPECTED_GPUS_ANNOTATION,
+                                entry -> expectedGpus().isEmpty(),
+                                "is not one number from 0 to " + MAX_EXPECTED_GPUS))
                 .flatMap(Optional::stream)
                 .toList();
     }

@@ -3,25 +3,21 @@ package io.gpuinventory.assess;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gpuinventory.api.inventory.Advertised;
-import io.gpuinventory.api.inventory.AmdSoftware;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NodeState;
-import io.gpuinventory.api.inventory.NvidiaSoftware;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.ObservedGpu;
-import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the previous inventory adds to a probe: labels are load-bearing, so what was known is not forgotten. */
@@ -35,10 +31,12 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
             Reason.DRIVER_NOT_LOADED,
             Reason.PROBE_DENIED,
             Reason.PROBE_FAILED,
+            Reason.PROBE_PAUSED,
             Reason.KFD_UNAVAILABLE,
             Reason.DRIVER_LIBRARY_MISSING,
             Reason.DRIVER_VERSION_MISMATCH,
-            Reason.GPU_LOST);
+            Reason.GPU_LOST,
+            Reason.GPU_NOT_STARTED);
 
     static Recall of(@Nullable InventoryStatus previous, Host host) {
         return new Recall(
@@ -74,114 +72,42 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
         return sameBoot && NodeState.of(previous) == NodeState.NO_GPU;
     }
 
-    /** The same model in the same place. */
-    Optional<Gpu> before(Gpu gpu) {
-        return previous.gpus().stream()
-                .filter(old -> old.id().equals(gpu.id()) && old.vendor().equals(gpu.vendor()))
-                .filter(old -> old.deviceId() == null
-                        || gpu.deviceId() == null
-                        || old.deviceId().equals(gpu.deviceId()))
-                .findFirst();
+    /** The vendor's GPUs of before, without entries that stand for no card. */
+    List<Gpu> cards(VendorFacts facts) {
+        var byPlace = new TreeMap<String, Gpu>();
+        previous.gpusOf(facts.vendor()).stream()
+                .filter(gpu -> !bare(gpu) && !facts.virtualFunctions().contains(gpu.id()))
+                .forEach(gpu -> byPlace.putIfAbsent(requireNonNullElse(gpu.pciAddress(), gpu.id()), gpu));
+        return List.copyOf(byPlace.values());
     }
 
-    /** The GPUs that were seen, filled in, and those that should have been. */
-    List<ObservedGpu> gpus(VendorFacts facts) {
-        return Stream.concat(facts.gpus().stream().map(gpu -> filledIn(facts.vendor(), gpu)), missing(facts))
-                .sorted(Comparator.comparing(gpu -> gpu.description().id()))
-                .toList();
+    Past past(Gpu old) {
+        return Past.of(old, previous, sameBoot);
     }
 
-    VendorFacts.Software software(VendorFacts facts, List<ObservedGpu> gpus) {
-        if (gpus.isEmpty()) {
-            return VendorFacts.Software.UNKNOWN;
+    /** Whether nothing says what it is. No probe makes such an entry. */
+    static boolean bare(Gpu gpu) {
+        return gpu.deviceId() == null && gpu.uuid() == null && gpu.product() == null && gpu.arch() == null;
+    }
+
+    /** What the probe lacks comes from the earlier description, which wins altogether where the probe was blind. */
+    static ObservedGpu filledIn(Vendor vendor, ObservedGpu gpu, Gpu old) {
+        Gpu seen = gpu.description();
+        var draft = new GpuDraft(vendor, seen.id());
+        draft.pciAddress = seen.pciAddress();
+        draft.uuid = seen.uuid();
+        draft.numaNode = seen.numaNode();
+        draft.fillFrom(blind(gpu) ? old : seen);
+        draft.fillFrom(blind(gpu) ? seen : old);
+        boolean partitionsUnseen = seen.deviceMemoryBytes() == null && !gpu.shows(Reason.MIG_UNCONFIGURED);
+        if (partitionsUnseen && !old.partitions().isEmpty() && Objects.equals(draft.partitioning, old.partitioning())) {
+            draft.partitions = old.partitions();
         }
-        VendorFacts.Software seen = facts.software();
-        return switch (facts.vendor()) {
-            case NVIDIA -> new VendorFacts.Software(nvidia(seen.nvidia()), null, null);
-            case AMD ->
-                new VendorFacts.Software(null, amd(seen, gpus.stream().anyMatch(Recall::blind)), seen.searchFault());
-        };
+        return gpu.describedAs(draft.observed().description());
     }
 
-    private ObservedGpu filledIn(Vendor vendor, ObservedGpu gpu) {
-        return before(gpu.description())
-                .map(old -> {
-                    GpuDraft draft = GpuDraft.of(vendor, blind(gpu) ? old : gpu.description());
-                    draft.fillFrom(blind(gpu) ? gpu.description() : old);
-                    boolean partitionsUnseen = gpu.description().deviceMemoryBytes() == null
-                            && gpu.symptoms().stream()
-                                    .noneMatch(symptom -> symptom.reason() == Reason.MIG_UNCONFIGURED);
-                    if (partitionsUnseen
-                            && !old.partitions().isEmpty()
-                            && Objects.equals(draft.partitioning, old.partitioning())) {
-                        draft.partitions = old.partitions();
-                    }
-                    return gpu.describedAs(draft.observed().description());
-                })
-                .orElse(gpu);
-    }
-
-    private Stream<ObservedGpu> missing(VendorFacts facts) {
-        Optional<Symptom> why = facts.blindSpots().stream().findFirst();
-        return previous.gpusOf(facts.vendor()).stream()
-                .filter(old -> sameBoot || why.isPresent())
-                .filter(old -> facts.gpus().stream()
-                        .map(ObservedGpu::description)
-                        .noneMatch(gpu -> gpu.id().equals(old.id())
-                                || (old.uuid() != null && old.uuid().equals(gpu.uuid()))))
-                .map(old -> new ObservedGpu(
-                        old,
-                        List.of(unbound(old)
-                                .filter(symptom ->
-                                        why.isPresent() || symptom.reason().reserves())
-                                .or(() -> why)
-                                .orElseGet(() -> lost(old))),
-                        List.of(),
-                        null,
-                        null));
-    }
-
-    /** A GPU that its driver never had has no description, and as a candidate would take the others' labels away. */
-    private Optional<Symptom> unbound(Gpu old) {
-        return previous.cause(old)
-                .flatMap(finding -> Stream.of(Reason.PASSTHROUGH_BOUND, Reason.DRIVER_NOT_LOADED)
-                        .filter(finding::hasReason)
-                        .findFirst()
-                        .map(reason -> new Symptom(reason, String.valueOf(finding.message()))));
-    }
-
-    private static Symptom lost(Gpu gpu) {
-        return new Symptom(
-                Reason.GPU_LOST,
-                "The GPU " + requireNonNullElse(gpu.pciAddress(), gpu.id())
-                        + " was there earlier in this boot, and is gone.");
-    }
-
-    private @Nullable NvidiaSoftware nvidia(@Nullable NvidiaSoftware seen) {
-        NvidiaSoftware before = previous.nvidia();
-        if (seen == null || before == null) {
-            return seen != null ? seen : before;
-        }
-        return new NvidiaSoftware(
-                seen.driverVersion() != null ? seen.driverVersion() : before.driverVersion(),
-                seen.cudaVersion() != null ? seen.cudaVersion() : before.cudaVersion(),
-                seen.toolkits());
-    }
-
-    private @Nullable AmdSoftware amd(VendorFacts.Software software, boolean blind) {
-        AmdSoftware seen = software.amd();
-        AmdSoftware before = previous.amd();
-        if (seen == null || before == null) {
-            return seen != null ? seen : before;
-        }
-        return new AmdSoftware(
-                seen.driverVersion() == null && blind ? before.driverVersion() : seen.driverVersion(),
-                software.searchFault() != null ? before.hostRocm() : seen.hostRocm(),
-                blind ? before.renderAccess() : null,
-                blind ? before.renderGids() : List.of());
-    }
-
-    private static boolean blind(ObservedGpu gpu) {
-        return gpu.symptoms().stream().anyMatch(symptom -> BLINDING.contains(symptom.reason()));
+    static boolean blind(ObservedGpu gpu) {
+        return gpu.symptoms().stream()
+                .anyMatch(symptom -> symptom.verdict() != Verdict.TRUE && BLINDING.contains(symptom.reason()));
     }
 }

@@ -8,6 +8,7 @@ import io.gpuinventory.host.FileTable;
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.host.NvidiaDriver;
 import io.gpuinventory.probe.Probes;
+import io.gpuinventory.probe.Timing;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -32,8 +33,13 @@ public record Capture(
     static final String FORMAT = "gpu-inventory-capture";
     static final int VERSION = 1;
 
-    /** Runs the probes, and masks what identifies the machine. */
     public static Capture take(Machine machine, @Nullable String nvidiaDriverRoot, Map<String, String> settings) {
+        return take(machine, nvidiaDriverRoot, settings, Timing.DEFAULT);
+    }
+
+    /** Runs the probes, and masks what identifies the machine. */
+    public static Capture take(
+            Machine machine, @Nullable String nvidiaDriverRoot, Map<String, String> settings, Timing timing) {
         FileTable files = FileTable.empty();
         var replies = new AtomicReference<>(DriverReplies.NONE);
         var environment = new TreeMap<>(machine.environment());
@@ -47,7 +53,8 @@ public record Capture(
         };
         Probes.of(
                         new Machine(() -> new RecordingFiles(machine.files().get(), files), environment, driver),
-                        nvidiaDriverRoot)
+                        nvidiaDriverRoot,
+                        timing)
                 .all();
 
         var masks = new Masks();

@@ -54,8 +54,14 @@ record RecordingFiles(HostFiles source, FileTable table) implements HostFiles {
     }
 
     private <T> Optional<T> keep(String question, String path, Supplier<Optional<T>> asking, Consumer<T> keeping) {
+        // This stays in the table if the read never returns.
+        table.faults()
+                .put(
+                        question + " " + path,
+                        new FileTable.Fault(UnreadableException.Kind.FAILED, "reading " + path + " did not end"));
         try {
             Optional<T> answer = asking.get();
+            table.faults().remove(question + " " + path);
             answer.ifPresent(keeping);
             return answer;
         } catch (UnreadableException e) {

@@ -60,4 +60,15 @@ final class Converters {
             return orRefuse(timeout.filter(time -> !time.isZero()), text, "a time such as 60s or 2m");
         }
     }
+
+    static final class ToInterval implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            return orRefuse(
+                    Optional.of(new ToTimeout().convert(text))
+                            .filter(time -> time.toSeconds() >= 1 && time.compareTo(Duration.ofHours(1)) <= 0),
+                    text,
+                    "between 1s and 1h");
+        }
+    }
 }

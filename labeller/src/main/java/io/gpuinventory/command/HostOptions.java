@@ -6,8 +6,10 @@ import io.gpuinventory.capture.CaptureFile;
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.host.RootedFiles;
 import io.gpuinventory.probe.Probes;
+import io.gpuinventory.probe.Timing;
 import io.gpuinventory.probe.nvidia.child.ChildDriver;
 import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.time.Ticker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -51,8 +53,8 @@ public final class HostOptions {
             names = "--probe-timeout",
             paramLabel = "TIME",
             converter = Converters.ToTimeout.class,
-            description = "How long NVIDIA's driver may take to answer. Default: 60s.")
-    private Duration probeTimeout = Duration.ofSeconds(60);
+            description = "How long a driver may take to answer. Default: 60s.")
+    private Duration probeTimeout = Timing.DEFAULT.timeout();
 
     @Option(
             names = "--from-capture",
@@ -74,7 +76,14 @@ public final class HostOptions {
                 () -> new RootedFiles(hostRoot),
                 System.getenv(),
                 new ChildDriver(hostRoot, probeTimeout, ProcessBuilder::start));
-        var host = new Subject(machine, driverRoot(), workloadUser, caller(), requireHostRocm, allowArch.archs());
+        var host = new Subject(
+                machine,
+                driverRoot(),
+                workloadUser,
+                caller(),
+                requireHostRocm,
+                allowArch.archs(),
+                new Timing(Ticker.SYSTEM, probeTimeout));
         return capture == null ? host : host.replaying(CaptureFile.read(capture));
     }
 

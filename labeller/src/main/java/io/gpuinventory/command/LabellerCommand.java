@@ -15,6 +15,7 @@ import io.gpuinventory.publish.Publisher;
 import io.gpuinventory.terminal.Shutdown;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -42,6 +43,13 @@ public final class LabellerCommand implements Callable<Integer> {
             description = "Write the labels here for Node Feature Discovery, and do not patch the Node.")
     private @Nullable Path featureFile;
 
+    @Option(
+            names = "--probe-interval",
+            paramLabel = "TIME",
+            converter = Converters.ToInterval.class,
+            description = "How often to probe when no file has changed, from 1s to 1h. Default: 60s.")
+    private Duration probeInterval = Agent.PROBE_INTERVAL;
+
     @Option(names = "--once", description = "Probe and publish once, then exit.")
     private boolean once;
 
@@ -59,8 +67,7 @@ public final class LabellerCommand implements Callable<Integer> {
         Policy policy = subject.policy(node.name(subject));
         try (KubernetesClient client = cluster.connect(Api.LABELLER)) {
             var outlet = new Publisher.Outlet(
-                    compat.compat(),
-                    featureFile == null ? new NodeLabels(client, clock) : new FeatureFile(featureFile));
+                    compat.compat(), featureFile == null ? new NodeLabels(client) : new FeatureFile(featureFile));
             if (once) {
                 Labeller.find(client, probes, policy, outlet, clock).once();
                 return 0;
@@ -68,7 +75,7 @@ public final class LabellerCommand implements Callable<Integer> {
             try (var server = new StatusServer(httpPort, cluster.writes())) {
                 Labeller labeller =
                         ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, outlet, clock));
-                var agent = new Agent(labeller, clock, Agent.TICK);
+                var agent = new Agent(labeller, probeInterval, Agent.TICK);
                 server.serve(agent);
                 Shutdown.onSignal(agent::close);
                 agent.run();

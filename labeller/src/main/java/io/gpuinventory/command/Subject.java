@@ -12,6 +12,7 @@ import io.gpuinventory.capture.Capture;
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.Probes;
+import io.gpuinventory.probe.Timing;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -32,10 +33,11 @@ record Subject(
         @Nullable WorkloadUser workloadUser,
         @Nullable WorkloadUser caller,
         boolean requireHostRocm,
-        Set<GpuArch> allowedArchs) {
+        Set<GpuArch> allowedArchs,
+        Timing timing) {
 
     Probes probes() {
-        return Probes.of(machine, driverRoot);
+        return Probes.of(machine, driverRoot, timing);
     }
 
     /** For the labeller, which judges access for no one unless it is told. */
@@ -67,7 +69,7 @@ record Subject(
                 "allow-arch",
                 allowedArchs.stream().map(GpuArch::toString).sorted().collect(joining(",")));
         settings.values().removeIf(String::isEmpty);
-        return Capture.take(machine, driverRoot, settings);
+        return Capture.take(machine, driverRoot, settings, timing);
     }
 
     /** The captured machine, judged as it was; the flags of this run add to that. */
@@ -85,6 +87,7 @@ record Subject(
                                 allowedArchs.stream(),
                                 PlainText.entries(setting.apply("allow-arch")).stream()
                                         .flatMap(arch -> GpuArch.parse(arch).stream()))
-                        .collect(toSet()));
+                        .collect(toSet()),
+                timing);
     }
 }

@@ -2,6 +2,7 @@ package io.gpuinventory.facts;
 
 import io.gpuinventory.api.PlainText;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Text from a driver or the kernel, made fit for an inventory. */
 public final class DriverText {
@@ -19,5 +20,10 @@ public final class DriverText {
         return Optional.of(hex)
                 .filter(digits -> digits.matches("[0-9a-f]{32}") && !digits.matches("0+"))
                 .map(digits -> digits.replaceFirst("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-"));
+    }
+
+    /** On Jetson, NVML leaves out the "GPU-" that other sources put in front. */
+    public static boolean sameUuid(String one, @Nullable String other) {
+        return other != null && one.replaceFirst("^GPU-", "").equalsIgnoreCase(other.replaceFirst("^GPU-", ""));
     }
 }

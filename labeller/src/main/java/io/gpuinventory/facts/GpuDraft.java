@@ -10,8 +10,10 @@ import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.host.FileInfo;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A GPU's description while its sources are being read. What stays null is unknown. */
@@ -35,6 +37,7 @@ public final class GpuDraft {
 
     public final List<Symptom> symptoms = new ArrayList<>();
     public final List<FileInfo> devices = new ArrayList<>();
+    public final Set<Source> unheard = EnumSet.noneOf(Source.class);
     public @Nullable Long freeBytes;
     public @Nullable Details details;
 
@@ -44,7 +47,7 @@ public final class GpuDraft {
     }
 
     public static GpuDraft at(Vendor vendor, PciAddress address) {
-        var draft = new GpuDraft(vendor, "pci:" + address);
+        var draft = new GpuDraft(vendor, address.gpuId());
         draft.pciAddress = address.toString();
         return draft;
     }
@@ -76,7 +79,12 @@ public final class GpuDraft {
 
     public ObservedGpu observed() {
         return new ObservedGpu(
-                judged(Verdict.UNKNOWN, 0), List.copyOf(symptoms), List.copyOf(devices), freeBytes, details);
+                judged(Verdict.UNKNOWN, 0),
+                List.copyOf(symptoms),
+                List.copyOf(devices),
+                freeBytes,
+                details,
+                Set.copyOf(unheard));
     }
 
     public Gpu judged(Verdict verdict, int failedProbes) {

@@ -30,6 +30,10 @@ public record PciAddress(long domain, int bus, int device, int function) impleme
                 domain & 0xffffffffL, (int) (location >> 8 & 0xff), (int) (location >> 3 & 0x1f), (int) (location & 7));
     }
 
+    public String gpuId() {
+        return "pci:" + this;
+    }
+
     public PciAddress firstFunction() {
         return new PciAddress(domain, bus, device, 0);
     }

@@ -5,14 +5,18 @@ import io.gpuinventory.api.inventory.NvidiaSoftware;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one probe of one vendor saw.
  *
- * @param blindSpots why there may be more GPUs than these
+ * @param blindSpots why there may be more GPUs than these; a tolerable one is no sign of a GPU by itself
  * @param notes files that were not as they should be, and cost a field
+ * @param virtualFunctions the ids of devices that look like GPUs, and are parts of another
+ * @param overdue whether the driver has been silent for longer than an earlier verdict may stand
  */
 public record VendorFacts(
         Vendor vendor,
@@ -20,7 +24,22 @@ public record VendorFacts(
         Software software,
         List<Symptom> blindSpots,
         List<String> notes,
-        Stage stage) {
+        Stage stage,
+        Set<String> virtualFunctions,
+        boolean overdue) {
+
+    public VendorFacts(
+            Vendor vendor,
+            List<ObservedGpu> gpus,
+            Software software,
+            List<Symptom> blindSpots,
+            List<String> notes,
+            Stage stage) {
+        this(vendor, gpus, software, blindSpots, notes, stage, Set.of(), false);
+    }
+
+    /** What a pending look says of each GPU that the driver has yet to answer for. */
+    public static final Symptom NOT_ASKED_YET = new Symptom(Reason.PROBE_FAILED, "The driver has not answered yet.");
 
     public enum Stage {
         /** Only files were read; the driver has yet to be asked. */
@@ -50,7 +69,37 @@ public record VendorFacts(
     }
 
     public VendorFacts assessed() {
-        return stage == Stage.FRESH ? new VendorFacts(vendor, gpus, software, blindSpots, notes, Stage.ASSESSED) : this;
+        return stage == Stage.FRESH
+                ? new VendorFacts(vendor, gpus, software, blindSpots, notes, Stage.ASSESSED, virtualFunctions, overdue)
+                : this;
+    }
+
+    public VendorFacts withOverdue(boolean late) {
+        return new VendorFacts(vendor, gpus, software, blindSpots, notes, stage, virtualFunctions, late);
+    }
+
+    /** Says of a pending look that the driver will not be asked for now. */
+    public VendorFacts paused() {
+        if (stage != Stage.PENDING) {
+            return this;
+        }
+        var pause = new Symptom(
+                Reason.PROBE_PAUSED,
+                "NVIDIA's operator has paused its device plugin here, so the driver is left alone. The last verdict stands for 30 minutes.");
+        UnaryOperator<List<Symptom>> explained = symptoms -> symptoms.stream()
+                .map(symptom -> symptom.equals(NOT_ASKED_YET) ? pause : symptom)
+                .toList();
+        return new VendorFacts(
+                vendor,
+                gpus.stream()
+                        .map(gpu -> gpu.withSymptoms(explained.apply(gpu.symptoms())))
+                        .toList(),
+                software,
+                explained.apply(blindSpots),
+                notes,
+                stage,
+                virtualFunctions,
+                overdue);
     }
 
     public boolean shows(Reason reason) {

@@ -14,7 +14,7 @@ import java.util.Map;
  *
  * @param labels those under our prefix
  * @param labelled false for a Node without any label, which has no map to add to
- * @param driverPaused whether NVIDIA's operator has paused its own clients here, for an upgrade or a MIG change
+ * @param driverPaused whether NVIDIA's operator has paused its device plugin here, for an upgrade or a MIG change
  */
 public record OwnNode(
         String name,
@@ -39,8 +39,11 @@ public record OwnNode(
                 LabelKeys.under(LabelKeys.PREFIX, metadata.getAnnotations()),
                 node.getStatus() == null
                         ? List.of()
-                        : Advertised.among(node.getStatus().getAllocatable()),
-                LabelKeys.under("nvidia.com/gpu.deploy.", metadata.getLabels()).values().stream()
-                        .anyMatch(value -> value.contains("paused-for-")));
+                        : Advertised.among(
+                                node.getStatus().getAllocatable(),
+                                node.getStatus().getCapacity()),
+                metadata.getLabels()
+                        .getOrDefault("nvidia.com/gpu.deploy.device-plugin", "")
+                        .contains("paused-for-"));
     }
 }

@@ -5,8 +5,9 @@ import static java.util.stream.Collectors.toMap;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.cluster.PeerLabel;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Ticker;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -34,15 +35,17 @@ final class PeerClaim {
     record Share(PeerClaim claim, Map<String, String> current, Map<String, String> wanted) {}
 
     private final Vendor vendor;
-    private final Deque<Instant> removals = new ArrayDeque<>();
+    private final Ticker ticker;
+    private final Deque<Deadline> removals = new ArrayDeque<>();
     private Set<String> written = Set.of();
     private @Nullable String warning;
 
-    PeerClaim(Vendor vendor) {
+    PeerClaim(Vendor vendor, Ticker ticker) {
+        this.ticker = ticker;
         this.vendor = vendor;
     }
 
-    Optional<Share> share(OwnNode node, Map<String, String> labels, Instant now) {
+    Optional<Share> share(OwnNode node, Map<String, String> labels) {
         Map<Boolean, List<PeerLabel>> byOurs = node.peerLabels().stream()
                 .filter(label -> label.vendor() == vendor)
                 .collect(Collectors.partitioningBy(label ->
@@ -53,7 +56,7 @@ final class PeerClaim {
         var wanted = new HashMap<>(labels);
         theirs.forEach(label -> wanted.remove(label.key()));
 
-        removals.removeIf(time -> time.isBefore(now.minus(FIGHT)));
+        removals.removeIf(Deadline::passed);
 
         Optional<String> rival = theirs.stream()
                 .filter(label -> !NO_LABELLER.matcher(label.writer()).matches())
@@ -73,11 +76,11 @@ final class PeerClaim {
     }
 
     /** Removals are counted by our repairs, since a watch may skip the moment in which a label was there. */
-    void wrote(Share share, Instant now) {
+    void wrote(Share share) {
         if (written.stream()
                 .anyMatch(key ->
                         share.wanted().containsKey(key) && !share.current().containsKey(key))) {
-            removals.add(now);
+            removals.add(ticker.in(FIGHT));
         }
         written = Set.copyOf(share.wanted().keySet());
     }

@@ -1,5 +1,6 @@
 package io.gpuinventory.publish;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.inventory.InventoryStatus;
@@ -7,13 +8,14 @@ import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.assess.Assessment;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.cluster.Mirror;
-import io.gpuinventory.cluster.WriteGuard;
 import io.gpuinventory.compat.Compat;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.time.Ticker;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Assesses facts and writes the difference to the Node and its inventory. Used by one thread. */
@@ -33,6 +35,7 @@ public final class Publisher {
     private final Outlet outlet;
     private final InstantSource clock;
     private final InventoryWriter inventory;
+    private final StartupGrace grace;
     private @Nullable Memory memory;
     private @Nullable InventoryStatus announced;
 
@@ -42,17 +45,24 @@ public final class Publisher {
             Policy policy,
             Outlet outlet,
             InstantSource clock,
+            Ticker ticker,
             OwnNode node,
             Optional<StoredInventory> stored) {
         this.client = client;
         this.policy = policy;
         this.outlet = outlet;
         this.clock = clock;
-        inventory = new InventoryWriter(client, new WriteGuard(clock));
+        inventory = new InventoryWriter(client, ticker);
+        grace = new StartupGrace(ticker);
         announced = stored.map(StoredInventory::status).orElse(null);
         if (announced != null) {
             memory = new Memory(stored.get().ownedBy(node) ? node.uid() : null, announced);
         }
+    }
+
+    /** The wall clock that dates what is published. */
+    public InstantSource clock() {
+        return clock;
     }
 
     /** Works out the inventory and remembers it. Each fresh probe must come here exactly once. */
@@ -62,19 +72,24 @@ public final class Publisher {
         InventoryStatus status = Assessment.assess(
                 facts.withAdvertised(node.advertised()), previous, policy.annotated(node.annotations()), now);
         boolean sameNode = memory != null && node.uid().equals(memory.nodeUid());
-        status = status.withGraceUntil(StartupGrace.end(node, sameNode ? previous : null, status, now)
+        status = status.withGraceUntil(grace.end(node, sameNode ? previous : null, status, now)
                 .map(Instant::toString)
                 .orElse(null));
         memory = new Memory(node.uid(), status);
         return status;
     }
 
-    /** Returns whether all was as wanted already. One write that fails does not hold up the other. */
+    /**
+     * Returns whether all was as wanted already. One write that fails does not hold up the other.
+     *
+     * @param onWrite is given what the API server answers to each write
+     */
     public boolean publish(
             Facts facts,
             InventoryStatus status,
             Mirror.Seen<OwnNode> node,
-            Optional<Mirror.Seen<StoredInventory>> stored) {
+            Optional<Mirror.Seen<StoredInventory>> stored,
+            Consumer<HasMetadata> onWrite) {
         boolean settled;
         try {
             settled = status.graceUntil() != null
@@ -82,12 +97,13 @@ public final class Publisher {
                             .publish(
                                     node,
                                     InventoryLabels.of(status),
-                                    outlet.compat().labels(facts, status));
+                                    outlet.compat().labels(facts, status),
+                                    onWrite);
         } catch (KubernetesClientException | CommandFailure e) {
-            inventory.publish(node.view(), stored, status);
+            inventory.publish(node.view(), stored, status, onWrite);
             throw e;
         }
-        settled &= inventory.publish(node.view(), stored, status);
+        settled &= inventory.publish(node.view(), stored, status, onWrite);
         StateEvents.announce(client, node.view(), announced, status, clock.instant());
         announced = status;
         return settled;

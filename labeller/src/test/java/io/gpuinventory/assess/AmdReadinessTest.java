@@ -190,7 +190,7 @@ class AmdReadinessTest {
 
         Probed.of(sketch)
                 .hasLabels("arch=gfx1100", "amd.count=1", "rocm.ready=true")
-                .hasFindings("RocmRuntimeMissing Info");
+                .hasFindings("RocmRuntimeMissing Info", "IntegratedBesideDiscrete Warning");
         Probed.of(sketch.rocm("6.4.1"))
                 .hasLabels("arch=gfx1100", "count=1", "count.gfx1036=1")
                 .hasFindings("ArchUnsupported Info", "IntegratedBesideDiscrete Warning");

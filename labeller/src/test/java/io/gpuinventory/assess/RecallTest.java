@@ -97,14 +97,13 @@ class RecallTest {
     }
 
     @Test
-    void aGpuThatLeavesTheBusIsLostUntilTheNextBoot() {
+    void aGpuThatLeavesTheBusIsLost() {
         Probed lost = healthy.then(sketch.without(SECOND).withoutReplies(".*Get[A-Za-z]*/1.*"))
                 .then(sketch)
                 .hasLabels("count=1", "count.sm_90=2")
                 .hasFindings("GpuLost Error");
 
         assertThat(lost.finding().message()).contains("0000:02:00.0");
-        lost.then(sketch.file(BOOT, "second")).hasLabels("count.sm_90=1").hasFindings();
     }
 
     @Test

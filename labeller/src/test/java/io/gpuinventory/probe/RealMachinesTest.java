@@ -13,23 +13,18 @@ import io.gpuinventory.api.inventory.Interconnect;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.api.inventory.Summary;
 import io.gpuinventory.testing.DiskHost;
-import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Probed;
-import io.gpuinventory.testing.Shell;
+import io.gpuinventory.testing.RealHosts;
 import io.gpuinventory.testing.StandInDriver;
 import java.io.IOException;
 import java.math.BigInteger;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Captures of real machines. They are other people's data, so they lie outside the repository. */
 class RealMachinesTest {
-    private static final Path CAPTURES = Path.of(System.getProperty("hosts", "../../shared/hosts"));
 
     @TempDir
     Path root;
@@ -157,20 +152,11 @@ class RealMachinesTest {
                         null);
     }
 
-    /** None of the captures has /dev. */
     private DiskHost amd(String name) {
-        DiskHost host = unpack(name).file("/dev/kfd", "").mode("/dev/kfd", 0666);
-        IntStream.range(128, 192)
-                .mapToObj(minor -> "/dev/dri/renderD" + minor)
-                .forEach(path -> host.file(path, "").mode(path, 0666));
-        return host;
+        return new RealHosts(root).amd(name);
     }
 
     private DiskHost unpack(String name) {
-        if (!Files.isDirectory(CAPTURES)) {
-            Needs.skip("the captures of real machines, in -Dhosts=" + CAPTURES);
-        }
-        Shell.run("tar", "-xzf", CAPTURES.resolve(name + ".tar.gz"), "-C", root).succeeded();
-        return new DiskHost(root);
+        return new RealHosts(root).unpack(name);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.cluster.PeerLabel;
+import io.gpuinventory.time.Ticker;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,6 @@ class PeerClaimTest {
                 Map.of(),
                 List.of(),
                 false);
-        return new PeerClaim(Vendor.AMD).share(node, WANTED, Instant.EPOCH);
+        return new PeerClaim(Vendor.AMD, Ticker.SYSTEM).share(node, WANTED);
     }
 }

@@ -73,7 +73,11 @@ public record DiskHost(Path root) {
 
     public Machine machine(Map<String, String> environment, Duration deadline) {
         return new Machine(() -> new RootedFiles(root), environment, new ChildDriver(root, deadline, command -> {
-            command.environment().remove("LD_LIBRARY_PATH");
+            // A real driver on this machine's own path must not answer for the host.
+            command.environment()
+                    .computeIfPresent(
+                            "LD_LIBRARY_PATH",
+                            (name, path) -> path.replace(System.getenv().getOrDefault(name, ""), ""));
             return command.start();
         }));
     }

@@ -51,6 +51,27 @@ public record Probed(InventoryStatus status) {
         return denying(sketch, "names", "/sys/class/kfd/kfd/topology/nodes");
     }
 
+    /** Each GPU has a UUID that ends in its number, and is in the module's list. */
+    public static Sketch identified(String model, int... cards) {
+        Sketch sketch = sketch(model, cards.length).nvidiaDriver("580.95.05", 13000);
+        for (int index = 0; index < cards.length; index++) {
+            sketch.reply("nvmlDeviceGetUUID/" + index, 0, "GPU-card-" + cards[index])
+                    .reply("nvmlDeviceGetRemappedRows/" + index, 0, "0 0 0 0")
+                    .file(
+                            "/proc/driver/nvidia/gpus/0000:%02x:00.0/information".formatted(index + 1),
+                            "Device Minor: " + index + "\n");
+        }
+        return sketch;
+    }
+
+    public static Sketch rebooted(Sketch sketch, String boot) {
+        return sketch.file("/proc/sys/kernel/random/boot_id", boot);
+    }
+
+    public static Policy annotated(String key, String value) {
+        return LENIENT.annotated(Map.of(LabelKeys.PREFIX + key, value));
+    }
+
     public static Probed of(Facts facts) {
         return new Probed(null).then(facts, LENIENT);
     }

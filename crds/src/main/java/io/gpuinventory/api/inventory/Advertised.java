@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.gpuinventory.api.ApiObject;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,15 @@ public record Advertised(
         long count,
 
         @JsonPropertyDescription("While the device plugin is down: how many there were before.") @Nullable
-        Long lastCount) {
+        Long lastCount,
+
+        @JsonPropertyDescription("The Node's capacity, where the device plugin holds some of it back as unhealthy.")
+        @Nullable
+        Long capacity) {
+
+    public Advertised(String resourceName, long count, @Nullable Long lastCount) {
+        this(resourceName, count, lastCount, null);
+    }
 
     public Advertised(String resourceName, long count) {
         this(resourceName, count, null);
@@ -33,6 +42,17 @@ public record Advertised(
                                 entry.getKey(),
                                 entry.getValue().getNumericalAmount().longValue()))
                         .toList();
+    }
+
+    /** As above, each with its capacity where that is larger. */
+    public static List<Advertised> among(Map<String, Quantity> allocatable, Map<String, Quantity> capacity) {
+        return among(allocatable).stream()
+                .map(resource -> Optional.ofNullable(capacity.get(resource.resourceName()))
+                        .map(whole -> whole.getNumericalAmount().longValue())
+                        .filter(whole -> whole > resource.count())
+                        .map(whole -> new Advertised(resource.resourceName(), resource.count(), null, whole))
+                        .orElse(resource))
+                .toList();
     }
 
     public static List<Advertised> of(Vendor vendor, List<Advertised> all) {

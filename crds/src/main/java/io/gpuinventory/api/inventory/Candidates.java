@@ -34,8 +34,7 @@ public record Candidates(List<Gpu> all) {
 
     private static Candidates unreserved(InventoryStatus status, List<Gpu> gpus) {
         Set<String> reserved = status.findings().stream()
-                .filter(finding ->
-                        Reason.of(finding.reason()).filter(Reason::reserves).isPresent())
+                .filter(Finding::reserves)
                 .flatMap(finding -> finding.gpuIds().stream())
                 .collect(toSet());
         return among(gpus.stream().filter(gpu -> !reserved.contains(gpu.id())).toList());
@@ -64,10 +63,17 @@ public record Candidates(List<Gpu> all) {
         return all.stream().filter(gpu -> gpu.verdict() != Verdict.FALSE).toList();
     }
 
-    /** Those that the labels speak of. */
+    /**
+     * Those that the labels speak of. When all are unusable, one that never answered is left to another of its model,
+     * or it would take that one's labels away.
+     */
     public List<Gpu> described() {
         List<Gpu> notFalse = notFalse();
-        return notFalse.isEmpty() ? all : notFalse;
+        return notFalse.isEmpty()
+                ? all.stream()
+                        .filter(gpu -> gpu.arch() != null || !hasDescribedTwin(gpu))
+                        .toList()
+                : notFalse;
     }
 
     /** The value that they share; "mixed" where they differ; empty where one has none. */
@@ -99,5 +105,12 @@ public record Candidates(List<Gpu> all) {
         List<T> values =
                 described.stream().map(property).filter(Objects::nonNull).toList();
         return values.isEmpty() || values.size() < described.size() ? Optional.empty() : Optional.of(values);
+    }
+
+    private boolean hasDescribedTwin(Gpu gpu) {
+        return all.stream()
+                .anyMatch(other -> other.arch() != null
+                        && other.vendor().equals(gpu.vendor())
+                        && (gpu.deviceId() == null || gpu.deviceId().equals(other.deviceId())));
     }
 }

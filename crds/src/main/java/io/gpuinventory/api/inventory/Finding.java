@@ -6,7 +6,10 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import io.gpuinventory.api.Api;
 import io.gpuinventory.api.ApiObject;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +30,13 @@ public record Finding(
         @JsonPropertyDescription("The specifics.") @Nullable String message,
 
         @JsonPropertyDescription("What to do about it.") @Nullable
-        String remedy) {
+        String remedy,
+
+        @JsonPropertyDescription("When the labeller first saw it. Absent if that is not known.") @Nullable
+        String since,
+
+        @JsonPropertyDescription("What showed it, such as row-remapper. It stays until that shows it gone.") @Nullable
+        String source) {
 
     public static final String ERROR = "Error";
     public static final String WARNING = "Warning";
@@ -37,8 +46,27 @@ public record Finding(
         gpuIds = Api.orEmpty(gpuIds);
     }
 
+    public Finding(
+            String reason,
+            String severity,
+            @Nullable String vendor,
+            List<String> gpuIds,
+            @Nullable String message,
+            @Nullable String remedy) {
+        this(reason, severity, vendor, gpuIds, message, remedy, null, null);
+    }
+
     public boolean hasReason(Reason other) {
         return reason.equals(other.id());
+    }
+
+    /** Empty where since is absent, or no time. */
+    public Optional<Instant> began() {
+        try {
+            return Optional.ofNullable(since).map(Instant::parse);
+        } catch (DateTimeParseException e) {
+            return Optional.empty();
+        }
     }
 
     /** Whether someone should look at it. */
@@ -53,7 +81,11 @@ public record Finding(
     }
 
     public Finding about(List<String> ids) {
-        return new Finding(reason, severity, vendor, ids, message, remedy);
+        return new Finding(reason, severity, vendor, ids, message, remedy, since, source);
+    }
+
+    boolean reserves() {
+        return Reason.of(reason).filter(Reason::reserves).isPresent();
     }
 
     /** A reason from a newer labeller is judged by its severity. */

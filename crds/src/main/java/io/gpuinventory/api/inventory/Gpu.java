@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 @ApiObject
 public record Gpu(
-        @Required @JsonPropertyDescription("pci:ADDRESS, else uuid:UUID, else kfd:NODE.")
+        @Required
+        @JsonPropertyDescription(
+                "pci:ADDRESS, else uuid:UUID, else kfd:NODE. For one that is gone and has none of them, missing:N.")
         String id,
 
         @JsonPropertyDescription("In lower case, with a domain of at least four digits.") @Nullable
@@ -103,6 +105,11 @@ public record Gpu(
 
     public Optional<Gfx> gfx() {
         return parsedArch().filter(Gfx.class::isInstance).map(Gfx.class::cast);
+    }
+
+    /** Our short name for its device id, such as h100; null for an id that our table lacks. */
+    public @Nullable String model() {
+        return DeviceModels.nameOf(this).orElse(null);
     }
 
     public boolean partitioned() {

@@ -65,11 +65,19 @@ public record InventoryStatus(
                 .toList();
     }
 
-    /** The finding that made a GPU False or Unknown. It ended the GPU's list, so it is the last one that could. */
+    /**
+     * The finding that made a GPU False or Unknown: the first of its faults. Where severities do not tell, as on a GPU
+     * that is no candidate, it is the last one that could, since the cause ends a GPU's list.
+     */
     public Optional<Finding> cause(Gpu gpu) {
-        return findingsOf(gpu).stream()
+        List<Finding> possible = findingsOf(gpu).stream()
                 .filter(finding -> finding.canCause(gpu.verdict()))
-                .reduce((first, last) -> last);
+                .toList();
+        return possible.stream()
+                .filter(finding -> finding.reserves() || finding.severity().equals(Finding.ERROR))
+                .findFirst()
+                .or(() -> possible.stream().filter(Finding::troubling).reduce((first, last) -> last))
+                .or(() -> possible.stream().reduce((first, last) -> last));
     }
 
     public @Nullable String bootId() {

@@ -17,6 +17,9 @@ public enum NodeState {
 
     public static NodeState of(InventoryStatus status) {
         if (status.gpus().isEmpty()) {
+            if (status.findings().stream().anyMatch(finding -> finding.hasReason(Reason.GPU_LOST))) {
+                return UNUSABLE;
+            }
             boolean couldNotLook = status.findings().stream().anyMatch(Finding::troubling);
             return couldNotLook ? UNKNOWN : NO_GPU;
         }

@@ -32,6 +32,10 @@ public enum Reason {
             "ProbeFailed",
             UNKNOWN,
             "If the driver is healthy, attach the output of gpu-inventory capture to a bug report. To see its errors: sudo dmesg | grep -iE 'nvrm|amdgpu|kfd'"),
+    PROBE_PAUSED(
+            "ProbePaused",
+            UNKNOWN,
+            "Nothing, while NVIDIA's operator is at work here. If it has finished, end the pause: kubectl label --overwrite node <node> nvidia.com/gpu.deploy.device-plugin=true"),
     KFD_UNAVAILABLE(
             "KfdUnavailable",
             FALSE,
@@ -80,6 +84,10 @@ public enum Reason {
             "GpuLost",
             FALSE,
             "Drain and power-cycle the node; if it comes again, check the card's power and seating. The kernel's account: sudo dmesg | grep -iE 'xid|<address>'"),
+    GPU_NOT_STARTED(
+            "GpuNotStarted",
+            FALSE,
+            "Drain and power-cycle the node; if it comes again, check the card's power, seating and firmware. The driver's account: sudo dmesg | grep -iE 'RmInitAdapter|<address>'"),
     MEMORY_FAULT(
             "MemoryFault", FALSE, "Have the card replaced. The evidence: nvidia-smi -i <address> -q -d ROW_REMAPPER"),
     MIG_UNCONFIGURED(
@@ -89,7 +97,7 @@ public enum Reason {
     FABRIC_NOT_READY(
             "FabricNotReady",
             FALSE,
-            "Install the Fabric Manager of the driver's version, and start it: sudo systemctl enable --now nvidia-fabricmanager"),
+            "In confidential-computing mode, set the GPU ready with nvidia-smi conf-compute -srs 1. With NVSwitch, install the Fabric Manager of the driver's version, and start it: sudo systemctl enable --now nvidia-fabricmanager"),
     CUDA_INIT_FAILED(
             "CudaInitFailed",
             FALSE,
@@ -102,6 +110,10 @@ public enum Reason {
             "NotAdvertised",
             TRUE,
             "Restart the device plugin's pod on this node. To find it: kubectl get pods -A --field-selector spec.nodeName=<node> | grep device-plugin"),
+    CAPACITY_MISMATCH(
+            "CapacityMismatch",
+            TRUE,
+            "Mend any GPU that has a finding, read the device plugin's log, and restart its pod. To find it: kubectl get pods -A --field-selector spec.nodeName=<node> | grep device-plugin"),
     ANNOTATION_INVALID(
             "AnnotationInvalid",
             TRUE,

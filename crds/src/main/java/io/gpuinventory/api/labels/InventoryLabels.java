@@ -74,6 +74,7 @@ public final class InventoryLabels {
     private void addDescription(Candidates candidates) {
         put("vendor", candidates.common(Gpu::vendor));
         put("product", candidates.common(Gpu::product));
+        put("model", candidates.common(Gpu::model));
         put("family", candidates.common(Gpu::family));
         put("arch", candidates.common(Gpu::arch));
         put("memory-mib", memoryMib(candidates));

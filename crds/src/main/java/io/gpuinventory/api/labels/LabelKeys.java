@@ -13,6 +13,7 @@ public final class LabelKeys {
     public static final String USABLE = PREFIX + "usable";
     public static final String VENDOR = PREFIX + "vendor";
     public static final String PRODUCT = PREFIX + "product";
+    public static final String MODEL = PREFIX + "model";
     public static final String ARCH = PREFIX + "arch";
     public static final String MEMORY_MIB = PREFIX + "memory-mib";
     public static final String MEMORY_TIER = PREFIX + "memory-tier";
@@ -21,6 +22,7 @@ public final class LabelKeys {
 
     public static final String IGNORE_GPUS_ANNOTATION = PREFIX + "ignore-gpus";
     public static final String ALLOW_ARCH_ANNOTATION = PREFIX + "allow-arch";
+    public static final String EXPECTED_GPUS_ANNOTATION = PREFIX + "expected-gpus";
     public static final String UNUSABLE_TAINT = PREFIX + "unusable";
 
     private LabelKeys() {}

@@ -2,6 +2,7 @@ package io.gpuinventory.probe.amd;
 
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.host.UnreadableException;
@@ -24,6 +25,7 @@ final class AmdDevices {
             }
         } catch (UnreadableException e) {
             gpu.symptoms.add(Symptom.of(e));
+            gpu.unheard.add(Source.DEVICE_FILES);
         }
     }
 

@@ -31,6 +31,15 @@ final class AmdModels {
                         row.find("apu").isPresent()));
     }
 
+    /** How many partitions the GPU has in CPX mode. */
+    static Optional<Integer> dies(@Nullable String deviceId) {
+        return DEVICES.stream()
+                .filter(row -> row.get("id").equals(deviceId))
+                .flatMap(row -> row.find("dies").stream())
+                .findFirst()
+                .map(Integer::valueOf);
+    }
+
     static Optional<Gfx> targetOfCore(String version) {
         return Optional.ofNullable(CORES.get(version)).flatMap(row -> Gfx.parse(row.get("target")));
     }

@@ -10,6 +10,7 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.PciAddress;
+import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
 import io.gpuinventory.host.HostFiles;
@@ -67,8 +68,12 @@ public final class AmdProbe implements VendorProbe {
     public VendorFacts probe() {
         HostFiles files = machine.files().get();
         var read = new Attributes(files);
-        PciBus.Census census = bus.census(files);
         KfdTopology topology = KfdTopology.read(files);
+        // A host can run ROCm on a virtual function of its own.
+        PciBus.Census census = bus.census(files)
+                .counting(function -> function.boundTo(Vendor.AMD)
+                        && topology.nodes().stream()
+                                .anyMatch(node -> function.address().equals(node.location())));
         Set<PciAddress> bound = census.gpus().values().stream()
                 .filter(gpu -> gpu.boundTo(Vendor.AMD))
                 .map(PciGpu::address)
@@ -99,13 +104,16 @@ public final class AmdProbe implements VendorProbe {
                             .add(gpu));
             if (nodes.isEmpty()) {
                 gpu.symptoms.add(
-                        device.flatMap(pci -> pci.bindingSymptom(Vendor.AMD)).orElseGet(() -> whyNoNode(topology)));
+                        device.flatMap(pci -> AmdBinding.symptom(pci, read)).orElseGet(() -> whyNoNode(topology)));
+                gpu.unheard.add(Source.DEVICE_FILES);
                 continue;
             }
             gpu.interconnect = Interconnect.PCIE;
             AmdDevices.check(files, gpu, device.map(PciGpu::folder), nodes);
             if (topology.fault() != null && !gpu.partitions.isEmpty()) {
                 gpu.symptoms.add(topology.fault()); // A node that we could not read may be one of its partitions.
+            } else {
+                AmdCapacity.mismatch(gpu, nodes.size()).ifPresent(gpu.symptoms::add);
             }
         }
         hives.forEach((hive, members) -> {
@@ -142,7 +150,9 @@ public final class AmdProbe implements VendorProbe {
                 software,
                 blindSpots,
                 notes,
-                VendorFacts.Stage.FRESH);
+                VendorFacts.Stage.FRESH,
+                census.functionIds(),
+                false);
     }
 
     private static long bound(PciBus.Census census) {

@@ -61,6 +61,6 @@ record KfdTopology(
     }
 
     private static String id(KfdNode node, Set<PciAddress> onBus) {
-        return address(node, onBus).map(address -> "pci:" + address).orElse("kfd:" + node.number());
+        return address(node, onBus).map(PciAddress::gpuId).orElse("kfd:" + node.number());
     }
 }

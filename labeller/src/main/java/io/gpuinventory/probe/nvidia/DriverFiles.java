@@ -8,6 +8,7 @@ import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.LibraryFolders;
+import io.gpuinventory.probe.LoaderConfig;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -25,9 +26,14 @@ final class DriverFiles {
             Pattern.compile("Kernel Module.*?\\b([0-9]{1,4}\\.[0-9]{1,4}(\\.[0-9]{1,4})?)\\b");
     /** The host itself, NVIDIA's GPU Operator, and GKE. */
     private static final List<String> ROOTS = List.of("", "/run/nvidia/driver", "/home/kubernetes/bin/nvidia");
-    /** The module, and the devices of WSL and Jetson, which have none of its files. */
-    private static final List<String> SIGNS_OF_A_DRIVER =
-            List.of(PROC, "/sys/module/nvidia", "/dev/nvidiactl", "/dev/dxg", "/dev/nvgpu", "/dev/nvhost-gpu");
+
+    private static final List<String> SIGNS_OF_THE_MODULE = List.of(PROC, "/sys/module/nvidia", "/dev/nvidiactl");
+    private static final List<String> SIGNS_OF_A_JETSON = List.of("/dev/nvgpu", "/dev/nvhost-gpu");
+
+    /** WSL has it whatever the vendor. */
+    private static final String WSL_DEVICE = "/dev/dxg";
+
+    private static final Pattern NOT_THE_DRIVERS = Pattern.compile(".*/(stubs|compat)(/.*)?");
 
     private static final List<String> FOLDERS = Stream.of(
                     LibraryFolders.DISTRIBUTION.stream(),
@@ -53,6 +59,7 @@ final class DriverFiles {
             PciAddress address,
             @Nullable String model,
             @Nullable String uuid,
+            @Nullable String deviceMinor,
             boolean excluded) {}
 
     private final HostFiles files;
@@ -66,7 +73,47 @@ final class DriverFiles {
     }
 
     boolean driverLoaded() {
-        return SIGNS_OF_A_DRIVER.stream().anyMatch(path -> read.info(path).isPresent());
+        return hasAny(SIGNS_OF_THE_MODULE) || jetson() || hasAny(List.of(WSL_DEVICE));
+    }
+
+    /** Its GPU is on no bus, and its module does not list it. */
+    boolean jetson() {
+        return hasAny(SIGNS_OF_A_JETSON);
+    }
+
+    /** Whether all that we see would be there with another vendor's GPU too. */
+    boolean couldBeAnyVendor() {
+        return !hasAny(SIGNS_OF_THE_MODULE) && !jetson() && !hasLibrary();
+    }
+
+    boolean hasLibrary() {
+        return Stream.of(NVML, CUDA)
+                .anyMatch(name -> library(name, Optional.empty()).isPresent());
+    }
+
+    /** Empty where no module is loaded. */
+    Optional<Boolean> openModule() {
+        return read.line(PROC + "/version").map(line -> line.contains("Open Kernel Module"));
+    }
+
+    DriverInstallation installation() {
+        Optional<String> version = moduleVersion();
+        Optional<FileInfo> nvml = library(NVML, version);
+        Optional<FileInfo> cuda = library(CUDA, version);
+        Stream<String> beside = Stream.of(nvml, cuda)
+                .flatMap(Optional::stream)
+                .map(library ->
+                        library.realPath().substring(0, library.realPath().lastIndexOf('/')));
+        List<String> folders =
+                Stream.concat(beside, configuredFolders()).distinct().toList();
+        return new DriverInstallation(
+                version,
+                nvml,
+                cuda,
+                controlDevice(),
+                folders,
+                read.info("/sys/module/nvidia_vgpu_vfio").isPresent(),
+                this::placesTried);
     }
 
     Optional<String> moduleVersion() {
@@ -92,6 +139,7 @@ final class DriverFiles {
                                     field(information, "GPU UUID")
                                             .filter(uuid -> !uuid.contains("?"))
                                             .orElse(null),
+                                    field(information, "Device Minor").orElse(null),
                                     field(information, "GPU Excluded")
                                             .filter("Yes"::equals)
                                             .isPresent());
@@ -108,20 +156,37 @@ final class DriverFiles {
                         root.isEmpty() ? Stream.empty() : Stream.of(root),
                         FOLDERS.stream().map(folder -> root + folder)))
                 .toList();
+        return libraryIn(folders, name, moduleVersion)
+                .or(() -> libraryIn(configuredFolders().toList(), name, moduleVersion));
+    }
+
+    private Optional<FileInfo> libraryIn(List<String> folders, String name, Optional<String> moduleVersion) {
         return Stream.concat(moduleVersion.stream(), Stream.of("1"))
                 .flatMap(version -> folders.stream().map(folder -> folder + "/" + name + "." + version))
                 .flatMap(path -> read.info(path).stream())
-                .filter(library -> !library.directory() && !library.realPath().matches(".*/(stubs|compat)/.*"))
+                .filter(library -> !library.directory()
+                        && !NOT_THE_DRIVERS.matcher(library.realPath()).matches())
                 .findFirst();
     }
 
-    Optional<FileInfo> controlDevice() {
+    private Stream<String> configuredFolders() {
+        return LoaderConfig.folders(files, read).stream()
+                .flatMap(folder -> read.info(folder).stream())
+                .map(FileInfo::realPath)
+                .filter(folder -> !NOT_THE_DRIVERS.matcher(folder).matches());
+    }
+
+    private boolean hasAny(List<String> paths) {
+        return paths.stream().anyMatch(path -> read.info(path).isPresent());
+    }
+
+    private Optional<FileInfo> controlDevice() {
         return roots.stream()
                 .flatMap(root -> read.info(root + "/dev/nvidiactl").stream())
                 .findFirst();
     }
 
-    String placesTried() {
+    private String placesTried() {
         return "the library folders ("
                 + String.join(
                         ", ",
@@ -129,7 +194,7 @@ final class DriverFiles {
                                 .filter(folder -> read.info(folder).isPresent())
                                 .toList()) + ") under "
                 + roots.stream().map(root -> root.isEmpty() ? "/" : root).collect(joining(", "))
-                + ", and the loader's path";
+                + ", those of ld.so.conf, and the loader's path";
     }
 
     /** Leaves out each GPU's information file: reading that one can wake the GPU. */

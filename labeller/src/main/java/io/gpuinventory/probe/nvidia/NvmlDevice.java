@@ -14,12 +14,17 @@ import io.gpuinventory.facts.Details;
 import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.PciAddress;
+import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.host.DriverReplies;
+import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -33,22 +38,15 @@ record NvmlDevice(DriverReplies replies, String at) {
     private static final int MIG_ATTRIBUTES = 9;
     private static final long FABRIC_COMPLETED = 3;
     private static final Pattern MIG_PROFILE = Pattern.compile("MIG ([0-9a-z.+-]{1,24})$");
-    /** Those that can tell that the GPU is gone. */
-    private static final List<String> VITAL_CALLS = List.of(
-            "nvmlDeviceGetHandleByIndex",
-            "nvmlDeviceGetPciInfo",
-            "nvmlDeviceGetUUID",
-            "nvmlDeviceGetName",
-            "nvmlDeviceGetCudaComputeCapability",
-            "nvmlDeviceGetMemoryInfo_v2",
-            "nvmlDeviceGetMemoryInfo");
+    static final String HANDLE = "nvmlDeviceGetHandleByIndex";
+    private static final String REMAPPED_ROWS = "nvmlDeviceGetRemappedRows";
+
+    /** NVML can answer the others from its own memory. */
+    private static final Set<String> CALLS_THAT_REACH_THE_GPU =
+            Set.of("nvmlDeviceGetMemoryInfo_v2", "nvmlDeviceGetMemoryInfo", "nvmlDeviceGetMigMode", REMAPPED_ROWS);
 
     static List<NvmlDevice> all(DriverReplies replies) {
-        return IntStream.iterate(
-                        0,
-                        index -> replies.code("nvmlDeviceGetHandleByIndex/" + index)
-                                .isPresent(),
-                        index -> index + 1)
+        return IntStream.iterate(0, index -> replies.code(HANDLE + "/" + index).isPresent(), index -> index + 1)
                 .mapToObj(index -> new NvmlDevice(replies, "/" + index))
                 .toList();
     }
@@ -67,18 +65,67 @@ record NvmlDevice(DriverReplies replies, String at) {
         return replies.number("nvmlDeviceGetMigMode" + at).orElse(0L) == 1;
     }
 
-    /** The loss of the GPU, or why it could not even be identified. */
+    /** The loss of the GPU, whichever call tells of it; else why nothing can be said of it. Any other error costs a field. */
     Optional<Symptom> failure() {
-        List<Symptom> failures = VITAL_CALLS.stream()
-                .flatMap(call -> replies.code(call + at).stream()
-                        .filter(code -> code != 0)
-                        .mapToObj(code -> DriverErrors.ofNvml(call, code, replies)))
-                .toList();
-        return failures.stream()
-                .filter(symptom -> symptom.reason() == Reason.GPU_LOST)
-                .findFirst()
-                .or(() ->
-                        failures.stream().findFirst().filter(first -> address().isEmpty() && uuid().isEmpty()));
+        List<Symptom> errors = errors(call -> true);
+        Optional<Symptom> loss = errors.stream()
+                .filter(error -> error.reason() == Reason.GPU_LOST)
+                .findFirst();
+        if (loss.isPresent()) {
+            return loss;
+        }
+        if (address().isEmpty() && uuid().isEmpty()) {
+            return errors.stream().findFirst();
+        }
+
+        return errors(CALLS_THAT_REACH_THE_GPU::contains).stream()
+                .filter(error -> !reached() && error.reason() == Reason.PROBE_FAILED)
+                .findFirst();
+    }
+
+    /** Its own sources that have answered. To say that a call is not supported is an answer of a working GPU. */
+    Set<Source> heard() {
+        Set<Source> heard = EnumSet.noneOf(Source.class);
+        if (errors(call -> true).isEmpty() && (reached() || onNoBus())) {
+            heard.add(Source.NVML_DEVICE);
+        }
+        if (replies.succeeded(REMAPPED_ROWS + at)) {
+            heard.add(Source.ROW_REMAPPER);
+        }
+        if (migEnabled()
+                ? slots().anyMatch(slot -> replies.succeeded(MIG_HANDLE + slot))
+                : replies.succeeded("nvmlDeviceGetMigMode" + at)) {
+            heard.add(Source.MIG);
+        }
+        return heard;
+    }
+
+    private boolean reached() {
+        return CALLS_THAT_REACH_THE_GPU.stream().anyMatch(call -> replies.succeeded(call + at));
+    }
+
+    /** A Jetson's GPU supports none of the calls that would reach it. */
+    private boolean onNoBus() {
+        return hasNoMemoryFigure() && address().isEmpty();
+    }
+
+    /** In the order of the calls' names. */
+    private List<Symptom> errors(Predicate<String> calls) {
+        return new TreeMap<>(replies.calls())
+                .entrySet().stream()
+                        .filter(call -> call.getValue().code() != 0
+                                && !DriverErrors.unsupported(
+                                        OptionalInt.of(call.getValue().code())))
+                        .flatMap(call -> {
+                            String name = call.getKey().split("/", 2)[0];
+                            boolean ours =
+                                    name.startsWith("nvmlDevice") && (call.getKey() + "/").startsWith(name + at + "/");
+                            return ours && calls.test(name)
+                                    ? Stream.of(DriverErrors.ofNvml(
+                                            name, call.getValue().code(), replies))
+                                    : Stream.empty();
+                        })
+                        .toList();
     }
 
     void describe(GpuDraft gpu) {
@@ -98,7 +145,7 @@ record NvmlDevice(DriverReplies replies, String at) {
         describeMig(gpu);
         gpu.interconnect = interconnect();
         failure().ifPresent(gpu.symptoms::add);
-        if (replies.number("nvmlDeviceGetRemappedRows" + at, 3).orElse(0L) != 0) {
+        if (replies.number(REMAPPED_ROWS + at, 3).orElse(0L) != 0) {
             gpu.symptoms.add(new Symptom(
                     Reason.MEMORY_FAULT,
                     "The GPU failed to remap a faulty row of its memory, so results may be wrong."));
@@ -149,11 +196,14 @@ record NvmlDevice(DriverReplies replies, String at) {
         }
     }
 
-    private List<String> filledSlots() {
+    private Stream<String> slots() {
         return Stream.iterate(0, slot -> slot + 1)
                 .map(slot -> at + "/" + slot)
-                .takeWhile(slot -> replies.code(MIG_HANDLE + slot).isPresent())
-                .filter(slot -> replies.code(MIG_HANDLE + slot).orElse(0) != NOT_FOUND)
+                .takeWhile(slot -> replies.code(MIG_HANDLE + slot).isPresent());
+    }
+
+    private List<String> filledSlots() {
+        return slots().filter(slot -> replies.code(MIG_HANDLE + slot).orElse(0) != NOT_FOUND)
                 .toList();
     }
 

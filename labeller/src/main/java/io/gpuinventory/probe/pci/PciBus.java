@@ -1,6 +1,7 @@
 package io.gpuinventory.probe.pci;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.facts.DriverText;
@@ -15,8 +16,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -31,8 +34,29 @@ public final class PciBus {
     private static final int DISPLAY_CLASS = 0x03;
     private static final int ACCELERATOR_CLASS = 0x12;
 
-    /** @param visible false in sandboxes and WSL, which have no PCI tree */
-    public record Census(boolean visible, SortedMap<PciAddress, PciGpu> gpus, List<Symptom> blindSpots) {}
+    /**
+     * @param visible false in sandboxes and WSL, which have no PCI tree
+     * @param functions the SR-IOV virtual functions of those GPUs; a guest sees one as a GPU of its own
+     */
+    public record Census(
+            boolean visible,
+            SortedMap<PciAddress, PciGpu> gpus,
+            SortedMap<PciAddress, PciGpu> functions,
+            List<Symptom> blindSpots) {
+
+        /** Counts these virtual functions as GPUs all the same. */
+        public Census counting(Predicate<PciGpu> inUse) {
+            var all = new TreeMap<>(gpus);
+            functions.values().stream().filter(inUse).forEach(function -> all.put(function.address(), function));
+            var rest = new TreeMap<>(functions);
+            rest.keySet().removeAll(all.keySet());
+            return new Census(visible, all, rest, blindSpots);
+        }
+
+        public Set<String> functionIds() {
+            return functions.keySet().stream().map(PciAddress::gpuId).collect(toSet());
+        }
+    }
 
     private final Vendor vendor;
     private long fingerprints;
@@ -45,6 +69,7 @@ public final class PciBus {
 
     public Census census(HostFiles files) {
         var gpus = new TreeMap<PciAddress, PciGpu>();
+        var functions = new TreeMap<PciAddress, PciGpu>();
         List<Symptom> blindSpots = new ArrayList<>();
         List<String> listing = List.of();
         try {
@@ -54,14 +79,20 @@ public final class PciBus {
         }
         for (String name : listing) {
             try {
-                read(files, name).ifPresent(gpu -> gpus.put(gpu.address(), gpu));
+                read(files, name)
+                        .ifPresent(gpu -> (files.link(gpu.folder() + "/physfn").isPresent() ? functions : gpus)
+                                .put(gpu.address(), gpu));
             } catch (UnreadableException e) {
                 blindSpots.add(Symptom.of(e));
             }
         }
         lastListing = listing;
         lastGpuFolders = gpus.values().stream().map(PciGpu::folder).toList();
-        return new Census(!listing.isEmpty(), gpus, blindSpots.stream().limit(1).toList());
+        return new Census(
+                !listing.isEmpty(),
+                gpus,
+                functions,
+                blindSpots.stream().limit(1).toList());
     }
 
     /** The vendor's GPUs with their drivers. The other devices are read again only when the bus has changed. */

@@ -7,6 +7,7 @@ import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.probe.Attributes;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A GPU on the bus. {@code folder} is its place in sysfs; {@code driver} is null where none is bound. */
@@ -32,21 +33,22 @@ public record PciGpu(
         return gpu;
     }
 
-    /** For a GPU that its vendor's driver does not report: why, if the binding explains it. */
-    public Optional<Symptom> bindingSymptom(Vendor vendor) {
-        if (driver == null) {
-            return Optional.of(new Symptom(
-                    Reason.DRIVER_NOT_LOADED, "No driver is bound to the GPU; compute needs " + vendor.module() + "."));
+    /**
+     * For a GPU that its vendor's driver does not report: why, if the binding explains it.
+     *
+     * @param remedy for a GPU that lacks its driver
+     */
+    public Optional<Symptom> bindingSymptom(Vendor vendor, Supplier<String> remedy) {
+        if (boundTo(vendor)) {
+            return Optional.empty();
         }
         // The variant VFIO drivers have names such as nvgrace_gpu_vfio_pci.
-        if (driver.replace('_', '-').endsWith("vfio-pci") || driver.equals("pci-stub")) {
+        if (driver != null && (driver.contains("vfio") || driver.equals("pci-stub"))) {
             return Optional.of(new Symptom(
                     Reason.PASSTHROUGH_BOUND, "The GPU is bound to " + driver + ", so the host's pods cannot use it."));
         }
-        return boundTo(vendor)
-                ? Optional.empty()
-                : Optional.of(new Symptom(
-                        Reason.DRIVER_NOT_LOADED,
-                        "The GPU is bound to " + driver + "; compute needs " + vendor.module() + "."));
+        String holder = driver == null ? "No driver is bound to the GPU" : "The GPU is bound to " + driver;
+        return Optional.of(new Symptom(Reason.DRIVER_NOT_LOADED, holder + "; compute needs " + vendor.module() + ".")
+                .withRemedy(remedy.get()));
     }
 }

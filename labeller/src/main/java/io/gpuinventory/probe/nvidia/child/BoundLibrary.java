@@ -32,6 +32,18 @@ final class BoundLibrary {
         this.library = library;
     }
 
+    /** Loads JNA's own library. Of a failure it gives the last words only, since the path before them is new each time. */
+    static DriverReplies.Reply start() {
+        try {
+            buffer();
+            return new DriverReplies.Reply(0, "");
+        } catch (LinkageError e) {
+            String message = String.valueOf(e.getMessage());
+            return new DriverReplies.Reply(
+                    1, message.substring(message.lastIndexOf(':') + 1).strip());
+        }
+    }
+
     static Optional<BoundLibrary> load(CallLog log, String name, String path) {
         var loaded = new AtomicReference<NativeLibrary>();
         log.record("dlopen/" + name, () -> {

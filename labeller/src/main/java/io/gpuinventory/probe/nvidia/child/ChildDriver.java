@@ -1,8 +1,11 @@
 package io.gpuinventory.probe.nvidia.child;
 
+import static java.util.stream.Collectors.joining;
+
 import com.sun.jna.Native;
 import io.gpuinventory.host.DriverReplies;
 import io.gpuinventory.host.NvidiaDriver;
+import io.gpuinventory.probe.LibraryFolders;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,6 +26,7 @@ import org.slf4j.LoggerFactory;
 /** Asks the real driver, in a child process with a deadline. At most one child exists at a time. */
 public final class ChildDriver implements NvidiaDriver {
     private static final Logger LOG = LoggerFactory.getLogger(ChildDriver.class);
+    private static final String LIBRARY_PATH = "LD_LIBRARY_PATH";
     private static final Duration TIME_TO_DIE = Duration.ofSeconds(2);
     private static final List<String> JVM_OPTIONS = List.of(
             "-Xmx16m",
@@ -108,8 +112,7 @@ public final class ChildDriver implements NvidiaDriver {
         command.add("-Djna.tmpdir=" + folder);
         // Without this JNA runs ldconfig, to search folders that we never ask it to.
         command.add("-Djna.platform.library.path=");
-        command.addAll(List.of(
-                "-cp", codeOf(ChildMain.class) + File.pathSeparator + codeOf(Native.class), ChildMain.class.getName()));
+        command.addAll(List.of("-cp", classPath(), ChildMain.class.getName()));
         command.add(log.toString());
         command.add(onDisk(request.controlDevice(), "/dev/nvidiactl"));
         command.add(onDisk(request.nvml(), "libnvidia-ml.so.1"));
@@ -122,7 +125,31 @@ public final class ChildDriver implements NvidiaDriver {
                 .redirectError(ProcessBuilder.Redirect.DISCARD);
         NOT_INHERITED.forEach(builder.environment()::remove);
         builder.environment().put("CUDA_FORCE_PRELOAD_LIBRARIES", "0");
+        if (!request.libraryFolders().isEmpty()) {
+            builder.environment().put(LIBRARY_PATH, libraryPath(request));
+        }
         return builder;
+    }
+
+    /** The distribution has JNA's own library unpacked in lib/native, so that it need not be run from the temporary folder. */
+    private static String classPath() {
+        Path jna = codeOf(Native.class);
+        return Stream.of(codeOf(ChildMain.class), jna.resolveSibling("native"), jna)
+                .map(Path::toString)
+                .collect(joining(File.pathSeparator));
+    }
+
+    /** Our own folders come first: the host's C library would not work with our loader. */
+    private String libraryPath(Request request) {
+        return Stream.of(
+                        Stream.of(System.getProperty("java.home") + "/lib"),
+                        Stream.ofNullable(System.getenv(LIBRARY_PATH)).filter(inherited -> !inherited.isEmpty()),
+                        LibraryFolders.DISTRIBUTION.stream(),
+                        request.libraryFolders().stream()
+                                .map(folder -> Path.of(hostRoot + folder).toString())
+                                .filter(folder -> folder.matches("[^:;$]*")))
+                .flatMap(folders -> folders)
+                .collect(joining(":"));
     }
 
     private String onDisk(@Nullable String hostPath, String otherwise) {

@@ -1,5 +1,7 @@
 package io.gpuinventory.probe.nvidia.child;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.gpuinventory.host.DriverReplies;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,10 +21,13 @@ public final class ChildMain {
         endWithParent();
         try (var log = new CallLog(Path.of(args[0]))) {
             log.record("open/nvidiactl", () -> open(Path.of(args[1])));
-            BoundLibrary.load(log, "nvml", args[2]).ifPresent(nvml -> new NvmlCalls(nvml).askAll());
-            if (args.length > 3) {
-                BoundLibrary.load(log, "cuda", args[3]).ifPresent(cuda -> new CudaCalls(cuda).askAll());
+            if (log.record("dlopen/jna", BoundLibrary::start).code() == 0) {
+                BoundLibrary.load(log, "nvml", args[2]).ifPresent(nvml -> new NvmlCalls(nvml).askAll());
+                if (args.length > 3) {
+                    BoundLibrary.load(log, "cuda", args[3]).ifPresent(cuda -> new CudaCalls(cuda).askAll());
+                }
             }
+            recordAccess(log, Path.of(args[1]).resolveSibling("."));
         }
         Runtime.getRuntime().halt(0);
     }
@@ -37,6 +42,17 @@ public final class ChildMain {
             boolean denied = e instanceof AccessDeniedException
                     || String.valueOf(e.getMessage()).contains("not permitted");
             return new DriverReplies.Reply(denied ? 13 : 2, "");
+        }
+    }
+
+    /** NVML leaves out a GPU whose device we may not use. Opening one would start the GPU, so this only asks. */
+    private static void recordAccess(CallLog log, Path devices) {
+        for (String name : requireNonNullElse(devices.toFile().list(), new String[0])) {
+            if (name.matches("nvidia[0-9]{1,3}")) {
+                log.record(
+                        "access/".concat(name),
+                        () -> new DriverReplies.Reply(Files.isWritable(devices.resolve(name)) ? 0 : 13, ""));
+            }
         }
     }
 

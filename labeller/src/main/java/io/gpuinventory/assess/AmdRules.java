@@ -1,80 +1,87 @@
 package io.gpuinventory.assess;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
-import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.AmdSoftware;
-import io.gpuinventory.api.inventory.CudaToolkit;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.Reason;
-import io.gpuinventory.api.inventory.Vendor;
-import io.gpuinventory.api.inventory.Verdict;
-import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The findings that depend on the policy or on the rest of the node. Probes bring the others as symptoms. */
-record Rules(
-        Vendor vendor,
-        List<ObservedGpu> siblings,
-        VendorFacts.Software software,
-        List<Advertised> advertised,
-        Policy policy) {
+/** ROCm's support, the host's ROCm, and access to the device files. */
+final class AmdRules implements VendorRules {
     private static final String OPEN_TO_GROUP = """
             Open the devices to a group: echo 'SUBSYSTEM=="kfd|drm", KERNEL=="kfd|renderD*", GROUP="render", MODE="0660"' \
             | sudo tee /etc/udev/rules.d/70-amdgpu.rules && sudo udevadm control --reload && sudo udevadm trigger""";
 
-    /** In the order of {@link Reason}, up to and with the first that makes the GPU False or Unknown. */
-    List<Symptom> apply(ObservedGpu gpu) {
-        List<Symptom> all = new ArrayList<>(gpu.symptoms());
-        Stream<Optional<Symptom>> ofVendor =
-                switch (vendor) {
-                    case AMD ->
-                        Stream.of(
-                                archUnknown(gpu.description()),
-                                rocmMissing(gpu.description()),
-                                archUnsupported(gpu.description()),
-                                accessDenied(gpu),
-                                groupRequired(gpu),
-                                integratedBesideDiscrete(gpu.description()));
-                    case NVIDIA -> Stream.of(toolkitNewerThanDriver());
-                };
-        Stream.concat(ofVendor, Stream.of(ignored(gpu.description()), notAdvertised()))
-                .flatMap(Optional::stream)
-                .forEach(all::add);
-        all.sort(Comparator.comparing(Symptom::reason));
-        int tolerable = (int) all.stream()
-                .takeWhile(symptom -> symptom.verdict() == Verdict.TRUE)
-                .count();
-        return all.subList(0, Math.min(tolerable + 1, all.size()));
+    private final @Nullable AmdSoftware software;
+    private final @Nullable Symptom searchFault;
+    private final List<ObservedGpu> siblings;
+    private final Policy policy;
+
+    AmdRules(VendorFacts.Software seen, @Nullable AmdSoftware before, List<ObservedGpu> gpus, Policy policy) {
+        this.policy = policy;
+        siblings = gpus;
+        searchFault = seen.searchFault();
+        software = recalled(seen.amd(), before, gpus.stream().anyMatch(Recall::blind), searchFault != null);
     }
 
-    private Optional<Symptom> ignored(Gpu gpu) {
-        return when(
-                policy.ignores(gpu),
-                Reason.IGNORED,
-                "The Node's annotation " + LabelKeys.IGNORE_GPUS_ANNOTATION + " names the GPU.");
+    @Override
+    public Stream<Symptom> symptoms(ObservedGpu gpu, Past past) {
+        return Stream.of(
+                        archUnknown(gpu.description()),
+                        rocmMissing(gpu.description(), past),
+                        archUnsupported(gpu.description()),
+                        accessDenied(gpu),
+                        groupRequired(gpu),
+                        integratedBesideDiscrete(gpu))
+                .flatMap(Optional::stream);
+    }
+
+    @Override
+    public VendorFacts.Software addSoftware(VendorFacts.Software others, List<ObservedGpu> described) {
+        AmdSoftware amd = software;
+        if (amd == null) {
+            return others;
+        }
+        return new VendorFacts.Software(
+                others.nvidia(),
+                RenderAccess.of(described.stream()
+                                .flatMap(gpu -> gpu.devices().stream())
+                                .toList())
+                        .map(access ->
+                                new AmdSoftware(amd.driverVersion(), amd.hostRocm(), access.who(), access.gids()))
+                        .orElse(amd),
+                null);
+    }
+
+    private static @Nullable AmdSoftware recalled(
+            @Nullable AmdSoftware seen, @Nullable AmdSoftware before, boolean blind, boolean searchFailed) {
+        if (seen == null || before == null) {
+            return seen != null ? seen : before;
+        }
+        return new AmdSoftware(
+                seen.driverVersion() == null && blind ? before.driverVersion() : seen.driverVersion(),
+                searchFailed ? before.hostRocm() : seen.hostRocm(),
+                blind ? before.renderAccess() : null,
+                blind ? before.renderGids() : List.of());
     }
 
     private static Optional<Symptom> archUnknown(Gpu gpu) {
-        return when(
+        return Symptom.when(
                 gpu.arch() == null,
                 Reason.ARCH_UNKNOWN,
                 "Neither KFD, ip_discovery nor the device id gives the gfx target of the GPU.");
     }
 
-    private Optional<Symptom> rocmMissing(Gpu gpu) {
+    private Optional<Symptom> rocmMissing(Gpu gpu, Past past) {
         boolean small = gpu.gfx()
                 .filter(gfx -> gfx.smallIntegrated() && !policy.allows(gfx))
                 .isPresent();
-        if ((software.amd() != null && software.amd().hostRocm() != null) || !(small || policy.requireHostRocm())) {
+        if ((software != null && software.hostRocm() != null) || !(small || policy.requireHostRocm())) {
             return Optional.empty();
         }
         Symptom missing = policy.requireHostRocm()
@@ -87,7 +94,7 @@ record Rules(
                         Reason.ROCM_RUNTIME_MISSING,
                         gpu.arch()
                                 + " is a small integrated GPU that stock ROCm images do not run on, and the host has no ROCm.");
-        return Optional.of(requireNonNullElse(software.searchFault(), missing));
+        return Optional.of(searchFault == null || past.hadFault(missing.reason()) ? missing : searchFault);
     }
 
     private Optional<Symptom> archUnsupported(Gpu gpu) {
@@ -143,40 +150,13 @@ record Rules(
                                 .withRemedy(OPEN_TO_GROUP));
     }
 
-    private Optional<Symptom> integratedBesideDiscrete(Gpu gpu) {
-        boolean beside = gpu.knownIntegrated()
-                && siblings.stream()
-                        .anyMatch(other -> !other.description().knownIntegrated()
-                                && !other.devices().isEmpty());
-        return when(
-                beside,
+    private Optional<Symptom> integratedBesideDiscrete(ObservedGpu gpu) {
+        return Symptom.when(
+                gpu.description().knownIntegrated()
+                        && gpu.driven()
+                        && siblings.stream()
+                                .anyMatch(other -> !other.description().knownIntegrated() && other.driven()),
                 Reason.INTEGRATED_BESIDE_DISCRETE,
                 "AMD's device plugin may hand a pod this integrated GPU in place of the card beside it.");
-    }
-
-    private Optional<Symptom> toolkitNewerThanDriver() {
-        return Optional.ofNullable(software.nvidia())
-                .flatMap(nvidia -> when(
-                        nvidia.cudaVersion() != null
-                                && !nvidia.toolkits().isEmpty()
-                                && nvidia.toolkits().stream().noneMatch(CudaToolkit::selected),
-                        Reason.TOOLKIT_NEWER_THAN_DRIVER,
-                        "The driver runs CUDA " + nvidia.cudaVersion()
-                                + ", and every toolkit on the host has a newer major version."));
-    }
-
-    private Optional<Symptom> notAdvertised() {
-        return when(
-                Advertised.pluginDown(vendor, advertised),
-                Reason.NOT_ADVERTISED,
-                "The GPU is usable, but the Node offers 0 of "
-                        + Advertised.of(vendor, advertised).stream()
-                                .map(Advertised::resourceName)
-                                .collect(joining(", "))
-                        + ": the device plugin is down.");
-    }
-
-    private static Optional<Symptom> when(boolean condition, Reason reason, String message) {
-        return condition ? Optional.of(new Symptom(reason, message)) : Optional.empty();
     }
 }

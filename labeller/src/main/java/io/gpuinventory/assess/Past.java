@@ -1,0 +1,92 @@
+package io.gpuinventory.assess;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.gpuinventory.api.inventory.Finding;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.facts.ObservedGpu;
+import io.gpuinventory.facts.Source;
+import io.gpuinventory.facts.Symptom;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the previous inventory said of one card.
+ *
+ * @param gpu null for a card that it did not have
+ */
+record Past(
+        @Nullable Gpu gpu, List<Finding> findings, @Nullable Reason cause, boolean sameBoot) {
+
+    static final Past NONE = new Past(null, List.of(), null, false);
+
+    static Past of(Gpu gpu, InventoryStatus previous, boolean sameBoot) {
+        return new Past(
+                gpu,
+                previous.findingsOf(gpu),
+                previous.cause(gpu)
+                        .flatMap(finding -> Reason.of(finding.reason()))
+                        .orElse(null),
+                sameBoot);
+    }
+
+    Verdict verdict() {
+        return gpu == null ? Verdict.UNKNOWN : gpu.verdict();
+    }
+
+    int failedProbes() {
+        return gpu == null || !sameBoot ? 0 : requireNonNullElse(gpu.failedProbes(), 0);
+    }
+
+    Optional<Finding> finding(Reason reason) {
+        return findings.stream().filter(finding -> finding.hasReason(reason)).findFirst();
+    }
+
+    boolean hadFault(Reason reason) {
+        return symptoms().stream()
+                .anyMatch(symptom -> symptom.reason() == reason && symptom.verdict() == Verdict.FALSE);
+    }
+
+    List<Symptom> symptoms() {
+        return findings.stream()
+                .flatMap(finding -> Reason.of(finding.reason()).map(reason -> symptom(finding, reason)).stream())
+                .toList();
+    }
+
+    /**
+     * The findings that this probe has not shown to be gone, since their source gave no answer. A new boot or another
+     * driver ends most of them, but not on a card that never answered: as Unknown it would take the others' labels away.
+     */
+    List<Symptom> unrefuted(ObservedGpu now) {
+        boolean unbound = now.symptoms().stream()
+                .anyMatch(symptom -> symptom.source() == Source.BUS && symptom.reason() != Reason.GPU_LOST);
+        boolean sameDriver = !unbound && (sameBoot || (gpu != null && gpu.arch() == null));
+        return symptoms().stream()
+                .filter(old -> old.source() != null
+                        && now.unheard().contains(old.source())
+                        && (sameDriver || old.source().outlivesTheDriver()))
+                .filter(old -> now.symptoms().stream().noneMatch(fresh -> supersedes(fresh, old)))
+                .toList();
+    }
+
+    private static boolean supersedes(Symptom fresh, Symptom old) {
+        return fresh.reason() == old.reason() || (fresh.source() == old.source() && fresh.verdict() == Verdict.FALSE);
+    }
+
+    /** A reason that can condemn a GPU was stored as a Warning where it did not. */
+    private Symptom symptom(Finding finding, Reason reason) {
+        boolean decided = verdict() == Verdict.FALSE
+                ? reason.verdict() == Verdict.FALSE && !finding.severity().equals(Finding.WARNING)
+                : reason == cause;
+        var symptom = new Symptom(
+                reason,
+                decided ? verdict() : Verdict.TRUE,
+                requireNonNullElse(finding.message(), ""),
+                requireNonNullElse(finding.remedy(), reason.remedy()));
+        return Source.of(finding.source()).map(symptom::from).orElse(symptom);
+    }
+}

@@ -1,0 +1,96 @@
+package io.gpuinventory.probe.nvidia;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.gpuinventory.host.DriverReplies;
+import io.gpuinventory.host.NvidiaDriver;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Ticker;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the driver no more than it must, and for a limited time remembers the answers that are costly to get. */
+final class SparingDriver {
+    /** cuInit takes time and GPU memory. But it is the only call that shows that the Fabric Manager has died. */
+    static final Duration CUDA_ANSWERS_LAST = Duration.ofMinutes(3);
+
+    /** Any question powers a sleeping card up. */
+    static final Duration ANSWERS_LAST_IN_SLEEP = Duration.ofHours(24);
+
+    /** All that a look learns by waking the GPUs. */
+    record Answers(List<DriverFiles.ListedGpu> listed, DriverReplies replies) {}
+
+    /** @param state what must be the same for the value to hold */
+    private record Memo<T>(Object state, T value, Deadline expiry) {
+        Optional<T> valueIn(Object now) {
+            return state.equals(now) && !expiry.passed() ? Optional.of(value) : Optional.empty();
+        }
+    }
+
+    private record CudaAnswers(Map<String, DriverReplies.Reply> nvmlIdentity, Map<String, DriverReplies.Reply> calls) {}
+
+    private final NvidiaDriver driver;
+    private final Ticker ticker;
+    private @Nullable Memo<CudaAnswers> cuda;
+    private @Nullable Memo<Answers> healthy;
+
+    SparingDriver(NvidiaDriver driver, Ticker ticker) {
+        this.driver = driver;
+        this.ticker = ticker;
+    }
+
+    /** What cards that are asleep said when last asked, if all was well and no file has changed since. */
+    Optional<Answers> beforeSleep(Object fingerprint) {
+        return Optional.ofNullable(healthy).flatMap(memo -> memo.valueIn(fingerprint));
+    }
+
+    void wasHealthy(Object fingerprint, Answers answers) {
+        healthy = new Memo<>(fingerprint, answers, ticker.in(ANSWERS_LAST_IN_SLEEP));
+    }
+
+    DriverReplies ask(DriverInstallation installed, Object fingerprint) {
+        Memo<CudaAnswers> memo = cuda;
+        cuda = null;
+        healthy = null;
+        Optional<CudaAnswers> known = Optional.ofNullable(memo).flatMap(kept -> kept.valueIn(fingerprint));
+        if (known.isPresent()) {
+            DriverReplies replies = driver.ask(installed.request(false));
+            if (replies.interruption() != null) {
+                return replies;
+            }
+            if (nvmlIdentity(replies).equals(known.get().nvmlIdentity())) {
+                cuda = memo;
+                var calls = new TreeMap<>(replies.calls());
+                calls.putAll(known.get().calls());
+                return new DriverReplies(calls, null);
+            }
+        }
+        Deadline expiry = ticker.in(CUDA_ANSWERS_LAST);
+        DriverReplies replies = driver.ask(installed.request(true));
+        // Without NVML, libcuda is all that would notice a fault.
+        if (replies.interruption() == null
+                && replies.succeeded("nvmlInit")
+                && replies.succeeded("cuInit")
+                && replies.code("cuDeviceGetCount").orElse(0) == 0) {
+            cuda = new Memo<>(fingerprint, new CudaAnswers(nvmlIdentity(replies), select(replies, "cu.*")), expiry);
+        }
+        return replies;
+    }
+
+    private static Map<String, DriverReplies.Reply> nvmlIdentity(DriverReplies replies) {
+        return select(replies, "nvml(Init|SystemGetDriverVersion|DeviceGet(HandleByIndex|UUID|MigMode)).*");
+    }
+
+    private static Map<String, DriverReplies.Reply> select(DriverReplies replies, String keys) {
+        Predicate<String> wanted = Pattern.compile(keys).asMatchPredicate();
+        return replies.calls().entrySet().stream()
+                .filter(call -> wanted.test(call.getKey()))
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+}
