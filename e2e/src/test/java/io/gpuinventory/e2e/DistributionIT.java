@@ -3,6 +3,7 @@ package io.gpuinventory.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
@@ -12,6 +13,8 @@ import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -101,5 +104,35 @@ class DistributionIT {
     private static ProcessBuilder command(Object... arguments) {
         return Product.commandAt(elsewhere.resolve("a b/gpu-inventory"), arguments)
                 .directory(elsewhere.toFile());
+    }
+
+    @Test
+    void theDriverIsAskedThoughTheTemporaryFolderIsNoexec(@TempDir Path scratch) {
+        if (Shell.run("sh", "-c", "unshare -rm mount -t tmpfs none " + scratch).exit() != 0) {
+            Needs.skip("a mount namespace of its own (unshare -rm)");
+        }
+        var host = new DiskHost(scratch.resolve("host")).file("/tmp/empty", "");
+        new StandInDriver(host).h200(1);
+        Path bare = scratch.resolve("bare");
+        Shell.run("cp", "-R", Product.HOME, bare).succeeded();
+        Shell.run("rm", "-rf", bare.resolve("lib/native")).succeeded();
+        Function<Path, String> probe = home -> {
+            ProcessBuilder command = Product.commandAt(home, "probe", "--host-root", host.root());
+            command.command()
+                    .addAll(
+                            0,
+                            List.of(
+                                    "unshare",
+                                    "-rm",
+                                    "sh",
+                                    "-c",
+                                    "mount -t tmpfs -o noexec none $0 && exec \"$@\"",
+                                    host.at("/tmp").toString()));
+            command.environment().put("GPU_INVENTORY_JAVA_OPTS", "-Djava.io.tmpdir=" + host.at("/tmp"));
+            return Shell.run(command, "").succeeded();
+        };
+
+        assertThat(probe.apply(Product.HOME)).contains("Ready", "sm_90");
+        assertThat(probe.apply(bare)).contains("ProbeFailed", "noexec");
     }
 }

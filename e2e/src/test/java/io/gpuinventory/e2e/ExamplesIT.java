@@ -33,7 +33,12 @@ class ExamplesIT {
         NODES.add("t4", Probed.sketch("t4", 1).nvidiaDriver("580.95.05", 13000), Map.of("nvidia.com/gpu", 1));
         NODES.add("h100", Probed.sketch("h100", 8).nvidiaDriver("580.95.05", 13000), Map.of("nvidia.com/gpu", 8));
         NODES.add("mig", Probed.sketch("h100", 1, "1g.10gb"), Map.of("nvidia.com/gpu", 7));
-        NODES.add("mi300x", Probed.sketch("mi300x", 8).renderGroup(109), Map.of("amd.com/gpu", 8));
+        NODES.add(
+                "mi300x",
+                Probed.sketch("mi300x", 1)
+                        .file("/sys/bus/pci/devices/0000:01:00.0/product_name", "AMD Instinct MI300X OAM")
+                        .renderGroup(109),
+                Map.of("amd.com/gpu", 1));
         NODES.add("ryzen", Probed.sketch("raphael", 1).renderGroup(109), Map.of("amd.com/gpu", 1));
         CLUSTER.keep(CLUSTER.start("operator"));
     }

@@ -6,12 +6,11 @@ import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.Api;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.probe.Probes;
+import io.gpuinventory.probe.Timing;
 import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.time.Ticker;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.InstantSource;
 import picocli.CommandLine;
 
 /** The labeller's agent with its clock running 50 times as fast. Arguments: kubeconfig, node, host root. */
@@ -21,13 +20,11 @@ final class FastLabeller {
     private FastLabeller() {}
 
     public static void main(String[] args) throws InterruptedException {
-        Instant start = Instant.now();
-        InstantSource fast =
-                () -> start.plus(Duration.between(start, Instant.now()).multipliedBy(SPEED));
+        var timing = new Timing(() -> Ticker.SYSTEM.now().multipliedBy(SPEED), Timing.DEFAULT.timeout());
         KubernetesClient client = CommandLine.populateCommand(new ClusterOptions(), "--kubeconfig", args[0])
                 .connect(Api.LABELLER);
         Labeller labeller = Labeller.find(
-                client, Probes.of(new DiskHost(Path.of(args[2])).machine(), null), args[1], Clock.systemUTC());
-        new Agent(labeller, fast, Agent.TICK.dividedBy(SPEED)).run();
+                client, Probes.of(new DiskHost(Path.of(args[2])).machine(), null, timing), args[1], Clock.systemUTC());
+        new Agent(labeller, Agent.PROBE_INTERVAL, Agent.TICK.dividedBy(SPEED)).run();
     }
 }

@@ -15,6 +15,7 @@ import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.StandInDriver;
+import io.gpuinventory.time.Ticker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,12 +30,14 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Kills labellers, the operator and the API server, and compacts etcd, in a seeded order while hosts change.
+ * Kills labellers, the operator and the API server, compacts etcd and freezes connections, in a seeded order while hosts change.
  * A longer run: -Dit.test=FaultIT -Dfaults=200 -Dseed=7.
  */
 class FaultIT {
@@ -50,33 +53,49 @@ class FaultIT {
     private final Map<String, Daemon> labellers = new TreeMap<>();
     private final Map<String, Set<Map<String, String>>> labelsSeen = new ConcurrentHashMap<>();
 
+    private Relay relay;
+
+    @BeforeEach
+    void startRelay() throws IOException {
+        relay = new Relay(CLUSTER);
+    }
+
+    @AfterEach
+    void closeRelay() throws IOException {
+        relay.close();
+    }
+
     @Test
     void unchangedHostsKeepTheirLabelsAndAllEndsAsAFreshComputation(@TempDir Path folder) throws Exception {
         CLUSTER.installCrds();
-        Stream.concat(STEADY.stream(), CHANGING.stream())
-                .forEach(name -> startNode(name, new DiskHost(folder.resolve(name))));
+        for (String name : Stream.concat(STEADY.stream(), CHANGING.stream()).toList()) {
+            startNode(name, new DiskHost(folder.resolve(name)));
+        }
         nodes.profile("any", "{}");
-        Daemon operator = CLUSTER.start("operator", "--taint-unusable");
+        Daemon operator = start("operator", "--taint-unusable");
         await().until(() -> nodes.selected("any").size() == 4);
         labellers.values().forEach(Daemon::awaitReady);
         long writesBefore = writesToSteadyNodes();
 
         try (var watch = new Mirror<>(
-                CLUSTER.client.nodes(),
-                Node::new,
+                CLUSTER.client,
+                Node.class,
+                null,
                 node -> labelsSeen
                         .computeIfAbsent(node.getMetadata().getName(), name -> ConcurrentHashMap.newKeySet())
                         .add(node.getMetadata().getLabels()),
-                () -> {})) {
+                () -> {},
+                Ticker.SYSTEM)) {
             watch.start().join();
             List<Callable<?>> faults = new ArrayList<>(List.of(
                     () -> restart(labellers.get(STEADY.get(0))),
                     () -> restart(labellers.get(STEADY.get(1))),
                     () -> restart(labellers.get(pick(CHANGING))),
                     () -> restart(operator),
+                    relay::freeze,
                     () -> outage(false),
                     () -> outage(true)));
-            for (int step = 0; step < Integer.getInteger("faults", 12); step++) {
+            for (int step = 0; step < Integer.getInteger("faults", 14); step++) {
                 if (step % faults.size() == 0) {
                     Collections.shuffle(faults, random);
                 }
@@ -104,7 +123,7 @@ class FaultIT {
                 .isGreaterThan(CHANGING.size());
     }
 
-    private void startNode(String name, DiskHost host) {
+    private void startNode(String name, DiskHost host) throws IOException {
         if (name.endsWith("nvidia")) {
             new StandInDriver(host).h200(1);
         } else {
@@ -112,7 +131,12 @@ class FaultIT {
         }
         hosts.put(name, host);
         nodes.add(name);
-        labellers.put(name, CLUSTER.start("labeller", "--node-name", name, "--host-root", host.root()));
+        labellers.put(name, start("labeller", "--node-name", name, "--host-root", host.root()));
+    }
+
+    private Daemon start(String command, Object... flags) throws IOException {
+        return CLUSTER.start(
+                Product.command(command, "--kubeconfig", relay.kubeconfig(command), "--http-port=0", List.of(flags)));
     }
 
     private void changeAHost() {
@@ -151,7 +175,7 @@ class FaultIT {
             boolean good = NodeState.of(fresh).verdict() == Verdict.TRUE;
             assertThat(nodes.inventory(name).getStatus())
                     .usingRecursiveComparison()
-                    .ignoringFields("conditions.lastTransitionTime")
+                    .ignoringFields("conditions.lastTransitionTime", "findings.since")
                     .isEqualTo(fresh);
             assertThat(LabelKeys.under(LabelKeys.PREFIX, node.getMetadata().getLabels()))
                     .isEqualTo(InventoryLabels.of(fresh));

@@ -1,0 +1,234 @@
+package io.gpuinventory.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.gpuinventory.agent.Agent;
+import io.gpuinventory.agent.Labeller;
+import io.gpuinventory.api.Api;
+import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.cluster.ApiErrors;
+import io.gpuinventory.cluster.ClusterOptions;
+import io.gpuinventory.cluster.JsonPatch;
+import io.gpuinventory.cluster.Resources;
+import io.gpuinventory.plan.Sketch;
+import io.gpuinventory.probe.Probes;
+import io.gpuinventory.probe.Timing;
+import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.testing.Probed;
+import io.gpuinventory.testing.Shell;
+import io.gpuinventory.time.Ticker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+
+/** Dead connections, stepping clocks and rival writers. The limits here are the product's deadlines, not its speed. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class StaleAnswersIT {
+    @RegisterExtension
+    static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();
+
+    private static final Nodes NODES = new Nodes(CLUSTER);
+    private static final Duration TO_THE_NODE = Duration.ofSeconds(30);
+
+    private static Relay operatorsRelay;
+    private static Daemon operator;
+    private static long operatorFrozen;
+
+    @TempDir
+    Path root;
+
+    DiskHost host;
+
+    /** The operator needs two minutes to give its watches up, and the other tests run meanwhile. */
+    @BeforeAll
+    static void freezeTheOperator() throws IOException {
+        CLUSTER.installCrds();
+        operatorsRelay = new Relay(CLUSTER);
+        operator = CLUSTER.start(
+                Product.command("operator", "--kubeconfig", operatorsRelay.kubeconfig("operator"), "--http-port=0"));
+        CLUSTER.keep(operator);
+        NODES.add("before", Probed.sketch("t4", 1), Map.of());
+        await().until(() -> NODES.condition("before") != null);
+        assertThat(operatorsRelay.freeze()).isPositive();
+        operatorFrozen = System.nanoTime();
+        NODES.add("after", Probed.sketch("t4", 1), Map.of());
+    }
+
+    @AfterAll
+    static void closeRelay() throws IOException {
+        operatorsRelay.close();
+    }
+
+    @BeforeEach
+    void makeHost() {
+        host = new DiskHost(root).with(Probed.sketch("mi210", 1));
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void theOperatorWritesAgainAfterItsConnectionsDie() {
+        Duration left = Duration.ofMinutes(3).minusNanos(System.nanoTime() - operatorFrozen);
+
+        await().atMost(left.toSeconds() > 5 ? left : Duration.ofSeconds(5))
+                .until(() -> "True".equals(NODES.condition("after")));
+
+        System.out.println("the operator wrote again within "
+                + Duration.ofNanos(System.nanoTime() - operatorFrozen).toSeconds() + " s");
+        assertThat(operator.process().isAlive()).isTrue();
+    }
+
+    @Test
+    void aChangeReachesTheNodeThoughOpenConnectionsDie() throws IOException {
+        try (var relay = new Relay(CLUSTER)) {
+            Daemon labeller = start("frozen", relay.kubeconfig("labeller"));
+            host.mode("/dev/kfd", 0660);
+            NODES.awaitLabel("frozen", "amd.render-access", "group");
+            await().until(() -> NODES.inventory("frozen").getStatus().findings().size() == 1);
+
+            // The connection of that write is still open, and the next write takes it.
+            relay.freeze();
+            host.without("/dev/kfd");
+
+            awaitUsable("frozen", "false");
+            assertThat(labeller.log()).contains("no answer came in time");
+            CLUSTER.kubectl("label", "node", "frozen", "gpuinventory.io/arch-");
+            NODES.awaitLabel("frozen", "arch", "gfx90a");
+        }
+    }
+
+    @Test
+    void aGpuThatIsMendedAndBreaksAgainShowsThoughTheWatchesAreSilent() throws IOException {
+        host.without("/dev/kfd");
+        try (var relay = new Relay(CLUSTER)) {
+            Daemon labeller = start("silent", relay.kubeconfig("labeller"));
+            await().atMost(TO_THE_NODE).until(() -> relay.openConnections() == 2);
+            relay.freeze();
+
+            host.file("/dev/kfd", "").mode("/dev/kfd", 0666);
+            awaitUsable("silent", "true");
+            host.without("/dev/kfd");
+            awaitUsable("silent", "false");
+
+            await().atMost(TO_THE_NODE)
+                    .until(() -> NODES.inventory("silent")
+                            .getStatus()
+                            .summary()
+                            .state()
+                            .equals("Unusable"));
+            assertThat(labeller.log()).as("only the watches were cut").doesNotContain("cannot publish");
+        }
+    }
+
+    @Test
+    void twoLabellersWithDifferentFlagsBackOffAndSaySo() throws IOException {
+        Daemon lenient = start("contested", CLUSTER.kubeconfig("labeller"));
+        int before = CLUSTER.audit.writes("labeller").size();
+
+        Daemon strict =
+                CLUSTER.start("labeller", "--node-name", "contested", "--host-root", root, "--require-host-rocm");
+
+        await().atMost(TO_THE_NODE).until(() -> (lenient.log() + strict.log()).contains("another labeller"));
+        await().during(Duration.ofSeconds(5))
+                .until(() -> CLUSTER.audit.writes("labeller").size() - before < 60);
+    }
+
+    @Test
+    void aRevokedTokenIsCalledThat() throws IOException {
+        Path revoked = CLUSTER.credentials.writeKubeconfig("revoked", "no-longer-valid");
+
+        Shell.Result result =
+                Shell.run(Product.command("labeller", "--once", "--node-name", "before", "--kubeconfig", revoked), "");
+
+        assertThat(result.err()).contains("401", "revoked").doesNotContain("cannot reach");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 4})
+    void aWriteThatIsTooLargeIsCalledThat(int mebibytes) {
+        try (KubernetesClient client = connect("admin")) {
+            var patch = new JsonPatch().add("/status/summary/product", "x".repeat(mebibytes << 20));
+
+            assertThatThrownBy(() -> patch.applyToStatus(client, Resources.named(new GpuInventory(), "before")))
+                    .extracting(ApiErrors::describe)
+                    .asString()
+                    .contains("too large")
+                    .doesNotContain("cannot reach");
+        }
+    }
+
+    @Test
+    void aWallClockThatStepsBackDelaysNoProbeAndAtRestOnlyWatchesAreRenewed() throws Exception {
+        NODES.add("stepping");
+        var skipped = new AtomicLong();
+        var wallOffset = new AtomicLong();
+        Sketch sketch = Probed.sketch("l4", 1);
+        Probes probes = Probes.of(
+                sketch.machine(),
+                null,
+                new Timing(() -> Ticker.SYSTEM.now().plusMinutes(skipped.get()), Timing.DEFAULT.timeout()));
+        try (KubernetesClient client = connect("labeller");
+                var agent = new Agent(
+                        Labeller.find(
+                                client, probes, "stepping", () -> Instant.now().plusSeconds(wallOffset.get())),
+                        Duration.ofMinutes(1),
+                        Duration.ofMillis(50))) {
+            new Thread(new FutureTask<>(() -> {
+                        agent.run();
+                        return null;
+                    }))
+                    .start();
+            await().until(agent::ready);
+            long others = CLUSTER.audit.requestsBesideWatches("labeller");
+            int all = CLUSTER.audit.requests("labeller").size();
+
+            skipped.addAndGet(3);
+            await().until(() -> CLUSTER.audit.requests("labeller").size() >= all + 2 && agent.ready());
+            assertThat(CLUSTER.audit.requestsBesideWatches("labeller")).isEqualTo(others);
+
+            wallOffset.set(-3600);
+            sketch.reply("nvmlDeviceGetMemoryInfo/0", 15, "");
+            skipped.addAndGet(1);
+            awaitUsable("stepping", "false");
+        }
+    }
+
+    private static KubernetesClient connect(String user) {
+        return CommandLine.populateCommand(
+                        new ClusterOptions(),
+                        "--kubeconfig",
+                        CLUSTER.kubeconfig(user).toString())
+                .connect(Api.LABELLER);
+    }
+
+    private Daemon start(String node, Path kubeconfig) {
+        NODES.add(node);
+        Daemon labeller = CLUSTER.start(Product.command(
+                "labeller", "--kubeconfig", kubeconfig, "--http-port=0", "--node-name", node, "--host-root", root));
+        labeller.awaitReady();
+        return labeller;
+    }
+
+    private static void awaitUsable(String node, String value) {
+        await().atMost(TO_THE_NODE).until(() -> value.equals(NODES.labels(node).get(LabelKeys.USABLE)));
+    }
+}
