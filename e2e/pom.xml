@@ -11,6 +11,10 @@
   <artifactId>gpu-inventory-e2e</artifactId>
   <description>Tests and benchmarks of the built distribution on a real control plane.</description>
 
+  <properties>
+    <forks>2</forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gpuinventory</groupId>
@@ -37,6 +41,11 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Most of a class's time goes to waiting, and each has a control plane of its own. -->
+          <forkCount>${forks}</forkCount>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
+        </configuration>
         <executions>
           <execution>
             <goals>

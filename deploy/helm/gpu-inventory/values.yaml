@@ -18,7 +18,7 @@ labeller:
   hostRoot: /
   # Lets a driver that is mounted later appear. Use None where the node's root is not a shared mount.
   mountPropagation: HostToContainer
-  # These five are the labeller's flags of the same names.
+  # These six are the labeller's flags of the same names.
   nvidiaDriverRoot: ""
   workloadUser: ""
   requireHostRocm: false

@@ -14,7 +14,7 @@ groups:
       - alert: GpuNotSeenOrNotOffered
         expr: >-
           max by (node, reason) (gpu_inventory_findings{severity="Warning",
-            reason=~"ProbeDenied|ProbeFailed|ArchUnknown|DriverLibraryMissing|NotAdvertised"}) > 0
+            reason=~"ProbeDenied|ProbeFailed|ProbePaused|ArchUnknown|DriverLibraryMissing|NotAdvertised|CapacityMismatch"}) > 0
         for: 15m
         labels: {severity: warning}
         annotations:

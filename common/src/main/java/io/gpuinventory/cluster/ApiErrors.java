@@ -63,9 +63,10 @@ public final class ApiErrors {
         }
         String message =
                 failure.getStatus() == null ? rootCause(e) : failure.getStatus().getMessage();
-        String refusal = failure.getCode() == TOO_LARGE
-                ? "the write is too large"
-                : "the API server answered " + failure.getCode();
+        // etcd's two limits reach us as a 500, in words only.
+        boolean tooLarge = failure.getCode() == TOO_LARGE
+                || String.valueOf(message).matches("(?s).*(send message larger than max|request is too large).*");
+        String refusal = tooLarge ? "the write is too large" : "the API server answered " + failure.getCode();
         return PlainText.line(refusal + ": " + message, 500);
     }
 

@@ -13,7 +13,6 @@ import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -118,16 +117,14 @@ class DistributionIT {
         Shell.run("rm", "-rf", bare.resolve("lib/native")).succeeded();
         Function<Path, String> probe = home -> {
             ProcessBuilder command = Product.commandAt(home, "probe", "--host-root", host.root());
-            command.command()
-                    .addAll(
-                            0,
-                            List.of(
-                                    "unshare",
-                                    "-rm",
-                                    "sh",
-                                    "-c",
-                                    "mount -t tmpfs -o noexec none $0 && exec \"$@\"",
-                                    host.at("/tmp").toString()));
+            command.command(Shell.words(
+                    "unshare",
+                    "-rm",
+                    "sh",
+                    "-c",
+                    "mount -t tmpfs -o noexec none $0 && exec \"$@\"",
+                    host.at("/tmp"),
+                    command.command()));
             command.environment().put("GPU_INVENTORY_JAVA_OPTS", "-Djava.io.tmpdir=" + host.at("/tmp"));
             return Shell.run(command, "").succeeded();
         };

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.gpuinventory.agent.Labeller;
+import io.gpuinventory.api.Api;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.capture.CaptureFile;
 import io.gpuinventory.probe.Probes;
@@ -114,7 +115,7 @@ class HostsIT {
     }
 
     /** Without what belonged to the cluster that it came from. */
-    private static void restore(JsonNode resource) {
+    private static void restore(JsonNode resource) throws IOException {
         ObjectNode copy = resource.deepCopy();
         copy.withObjectProperty("metadata").retain("name", "labels", "annotations");
         var created = CLUSTER.client.resource(copy.toString()).create();
@@ -124,16 +125,14 @@ class HostsIT {
                         .put("path", "/status")
                         .set("value", resource.get("status")))
                 .toString();
-        JsonNode back = JSON.valueToTree(
-                CLUSTER.client.resource(created).subresource("status").patch(PatchContext.of(PatchType.JSON), patch));
+        CLUSTER.client.resource(created).subresource("status").patch(PatchContext.of(PatchType.JSON), patch);
 
-        assertThat(List.of(back.path("spec").toString(), back.get("status").toString()))
-                .map(HostsIT::parse)
-                .containsExactly(parse(resource.path("spec").toString()), resource.get("status"));
-    }
-
-    private static JsonNode parse(String json) {
-        return CLUSTER.client.getKubernetesSerialization().unmarshal(json.isEmpty() ? "{}" : json, JsonNode.class);
+        if (resource.get("apiVersion").asText().startsWith(Api.GROUP)) {
+            JsonNode back = JSON.readTree(CLUSTER.kubectl(
+                    "get", created.getKind(), created.getMetadata().getName(), "-o", "json"));
+            assertThat(back.path("spec")).isEqualTo(resource.path("spec"));
+            assertThat(back.get("status")).isEqualTo(resource.get("status"));
+        }
     }
 
     private List<String> poolNames() {

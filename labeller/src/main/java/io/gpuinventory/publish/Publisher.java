@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Publisher {
     /** Which labels are wanted beside our own, and where they all go. */
     public record Outlet(Compat compat, LabelSink sink) {
+        /** @param clock is not used: all waiting is by a monotonic clock */
         public static Outlet toNode(KubernetesClient client, InstantSource clock) {
-            return new Outlet(Compat.NONE, new NodeLabels(client, clock));
+            return new Outlet(Compat.NONE, new NodeLabels(client));
         }
     }
 
