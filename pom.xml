@@ -26,6 +26,7 @@
   </modules>
 
   <properties>
+    <forks>2</forks>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <fabric8.version>7.9.0</fabric8.version>
@@ -156,7 +157,8 @@
           <version>3.5.4</version>
           <configuration>
             <!-- The tests end before the optimising compiler pays for itself. -->
-            <argLine>-XX:TieredStopAtLevel=1</argLine>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <forkCount>${forks}</forkCount>
           </configuration>
         </plugin>
       </plugins>

@@ -11,10 +11,6 @@
   <artifactId>gpu-inventory-e2e</artifactId>
   <description>Tests and benchmarks of the built distribution on a real control plane.</description>
 
-  <properties>
-    <forks>2</forks>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.gpuinventory</groupId>
@@ -44,7 +40,7 @@
         <configuration>
           <!-- Most of a class's time goes to waiting, and each has a control plane of its own. -->
           <forkCount>${forks}</forkCount>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
         </configuration>
         <executions>
           <execution>

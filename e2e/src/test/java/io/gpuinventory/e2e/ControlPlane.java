@@ -14,8 +14,10 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
@@ -164,7 +166,9 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     }
 
     void awaitApiServer() {
-        await().until(() -> tryKubectl("", "get", "--raw", "/readyz").exit() == 0);
+        // Each kubectl takes a tenth of a second of the processor, which the API server needs to start.
+        await().pollInterval(Duration.ofMillis(700))
+                .until(() -> tryKubectl("", "get", "--raw", "/readyz").exit() == 0);
     }
 
     /** Forgets all history, so that every watch must list again. */
@@ -258,9 +262,10 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     }
 
     private Daemon component(String program, Object... flags) {
-        components.add(new Daemon(
-                new ProcessBuilder(Shell.words(Binaries.of(program), List.of(flags))),
-                folder.resolve(program + ".log")));
+        var command = new ProcessBuilder(Shell.words(Binaries.of(program), List.of(flags)));
+        // Memory for speed: collecting garbage is much of a short-lived API server's work.
+        command.environment().putAll(Map.of("GOGC", "400", "GOMEMLIMIT", "1GiB"));
+        components.add(new Daemon(command, folder.resolve(program + ".log")));
         return components.get(components.size() - 1);
     }
 }

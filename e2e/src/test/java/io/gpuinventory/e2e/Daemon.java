@@ -1,5 +1,6 @@
 package io.gpuinventory.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import io.gpuinventory.testing.Shell;
@@ -9,6 +10,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -16,6 +18,8 @@ import java.util.regex.Pattern;
 /** A process that a test started, with its output in a file. */
 final class Daemon implements AutoCloseable {
     private static final Pattern PORT = Pattern.compile("serving HTTP on port ([0-9]+)");
+
+    private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     private final ProcessBuilder command;
     private final Path log;
@@ -55,7 +59,11 @@ final class Daemon implements AutoCloseable {
     }
 
     String log() {
-        return Shell.run("cat", log).succeeded();
+        try {
+            return new String(Files.readAllBytes(log), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     int httpPort() {
@@ -72,11 +80,10 @@ final class Daemon implements AutoCloseable {
     }
 
     static HttpResponse<String> get(int port, String path) throws IOException, InterruptedException {
-        return HttpClient.newHttpClient()
-                .send(
-                        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-                                .build(),
-                        HttpResponse.BodyHandlers.ofString());
+        return HTTP.send(
+                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
     }
 
     void awaitReady() {

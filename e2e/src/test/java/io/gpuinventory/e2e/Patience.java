@@ -9,7 +9,7 @@ final class Patience {
 
     static void set() {
         Awaitility.setDefaultTimeout(Duration.ofSeconds(Long.getLong("patience", 90)));
-        Awaitility.setDefaultPollInterval(Duration.ofMillis(100));
+        Awaitility.setDefaultPollInterval(Duration.ofMillis(200));
         Awaitility.setDefaultPollDelay(Duration.ZERO);
     }
 }

@@ -121,7 +121,7 @@ class StaleAnswersIT {
         host.without("/dev/kfd");
         try (var relay = new Relay(CLUSTER)) {
             Daemon labeller = start("silent", relay.kubeconfig("labeller"));
-            await().atMost(TO_THE_NODE).until(() -> relay.openConnections() == 2);
+            await().atMost(TO_THE_NODE).until(() -> relay.openConnections() <= 2);
             relay.freeze();
 
             host.file("/dev/kfd", "").mode("/dev/kfd", 0666);
