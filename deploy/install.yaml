@@ -395,8 +395,8 @@ spec:
                       description: Error, Warning or Info.
                       type: string
                     since:
-                      description: When the labeller first saw it. Absent if that
-                        is not known.
+                      description: When it began, as far as the labeller saw. Absent
+                        if that is not known.
                       type: string
                     source:
                       description: What showed it, such as row-remapper. It stays
@@ -584,11 +584,20 @@ spec:
                     product:
                       description: The product name.
                       type: string
+                    serial:
+                      description: The serial number on the card.
+                      type: string
+                    slot:
+                      description: The firmware's name for the slot that it is in.
+                      type: string
                     usable:
                       description: True, False or Unknown. The findings say why.
                       type: string
                     uuid:
                       description: The UUID, as the vendor's tools print it.
+                      type: string
+                    vbios:
+                      description: The version of its firmware.
                       type: string
                     vendor:
                       description: amd or nvidia.
@@ -603,6 +612,34 @@ spec:
                 description: 'Set while a new Node keeps the labels that it registered
                   with: the time at which it no longer does.'
                 type: string
+              history:
+                description: The last 20 times that an Error or a Warning began or
+                  ended, oldest first.
+                items:
+                  properties:
+                    change:
+                      description: Began or Ended.
+                      type: string
+                    gpuIds:
+                      description: The GPUs that it concerns. None if it is about
+                        the host.
+                      items:
+                        type: string
+                      type: array
+                    message:
+                      description: The start of the message of a finding that began.
+                      type: string
+                    reason:
+                      description: The finding's reason.
+                      type: string
+                    severity:
+                      description: The finding's severity.
+                      type: string
+                    time:
+                      description: When it happened.
+                      type: string
+                  type: object
+                type: array
               host:
                 description: The machine around the GPUs.
                 properties:
@@ -623,6 +660,18 @@ spec:
                     items:
                       type: string
                     type: array
+                type: object
+              kernelLog:
+                description: How far the kernel log has been judged.
+                properties:
+                  clearedBy:
+                    description: The value of the Node's annotation clear-faults that
+                      has been acted on.
+                    type: string
+                  sequence:
+                    description: Records of this boot up to this number have been
+                      judged, and begin no finding again.
+                    type: integer
                 type: object
               nvidia:
                 description: NVIDIA's software on the host.
@@ -1406,10 +1455,11 @@ spec:
             - name: GPU_INVENTORY_NODE_NAME
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
             - {name: GPU_INVENTORY_HOST_ROOT, value: "/host"}
+            - {name: GPU_INVENTORY_KERNEL_LOG, value: "/dev/kmsg"}
             - {name: GPU_INVENTORY_PROBE_INTERVAL, value: "60s"}
             - {name: GPU_INVENTORY_PROBE_TIMEOUT, value: "60s"}
           securityContext:
-            # KFD's files and NVIDIA's devices are behind the device cgroup, which only privilege opens.
+            # KFD's files, NVIDIA's devices and the kernel log are behind the device cgroup, which only privilege opens.
             privileged: true
             readOnlyRootFilesystem: true
             runAsUser: 0

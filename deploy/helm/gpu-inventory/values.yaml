@@ -18,13 +18,14 @@ labeller:
   hostRoot: /
   # Lets a driver that is mounted later appear. Use None where the node's root is not a shared mount.
   mountPropagation: HostToContainer
-  # These six are the labeller's flags of the same names.
+  # These seven are the labeller's flags of the same names.
   nvidiaDriverRoot: ""
   workloadUser: ""
   requireHostRocm: false
   allowArch: []
   probeInterval: 60s
   probeTimeout: 60s
+  kernelLog: /dev/kmsg
   # nvidia, amd or both: also write the labels of that vendor's labeller.
   compat: []
   # For compat with nvidia, the device plugin's MIG strategy: none, single or mixed.

@@ -11,6 +11,24 @@ groups:
           summary: "A GPU of {{ $labels.node }} cannot be used: {{ $labels.reason }}."
           description: "The remedy for this node: kubectl get gpuinventory {{ $labels.node }} -o jsonpath='{.status.findings}'"
           runbook_url: "docs/troubleshooting.md#{{ $labels.reason | toLower }}"
+      # These do not pass during a boot, so there is no need to wait as long.
+      - alert: GpuFailed
+        expr: max by (node, reason) (gpu_inventory_findings{severity="Error", reason=~"GpuLost|ResetRequired|MemoryFault"}) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "A GPU of {{ $labels.node }} has failed: {{ $labels.reason }}."
+          description: "Which card, and since when: kubectl describe gpuinventory {{ $labels.node }}"
+          runbook_url: "docs/troubleshooting.md#{{ $labels.reason | toLower }}"
+      - alert: GpuUnhealthy
+        expr: >-
+          max by (node, reason) (gpu_inventory_findings{severity="Warning",
+            reason=~"MemoryRepairPending|Throttled|LinkDegraded|HardwareErrors"}) > 0
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: "A GPU of {{ $labels.node }} works, but is unwell: {{ $labels.reason }}."
+          runbook_url: "docs/troubleshooting.md#{{ $labels.reason | toLower }}"
       - alert: GpuNotSeenOrNotOffered
         expr: >-
           max by (node, reason) (gpu_inventory_findings{severity="Warning",

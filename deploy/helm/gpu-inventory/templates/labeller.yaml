@@ -22,6 +22,7 @@ spec:
               "HOST_ROOT" "/host"
               "PROBE_INTERVAL" $values.probeInterval
               "PROBE_TIMEOUT" $values.probeTimeout
+              "KERNEL_LOG" $values.kernelLog
               "NVIDIA_DRIVER_ROOT" $values.nvidiaDriverRoot
               "WORKLOAD_USER" $values.workloadUser
               "REQUIRE_HOST_ROCM" $values.requireHostRocm
@@ -39,7 +40,7 @@ spec:
             {{- end }}
           securityContext:
             {{- if $values.privileged }}
-            # KFD's files and NVIDIA's devices are behind the device cgroup, which only privilege opens.
+            # KFD's files, NVIDIA's devices and the kernel log are behind the device cgroup, which only privilege opens.
             privileged: true
             readOnlyRootFilesystem: true
             runAsUser: 0

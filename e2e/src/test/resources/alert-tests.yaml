@@ -8,6 +8,7 @@ tests:
       - {series: 'gpu_inventory_findings{node="vm-host", reason="PassthroughBound", severity="Info"}', values: 1x60}
       - {series: 'gpu_inventory_findings{node="no-plugin", reason="NotAdvertised", severity="Warning"}', values: 1x60}
       - {series: 'gpu_inventory_findings{node="lab", reason="ArchUnsupported", severity="Warning"}', values: 1x60}
+      - {series: 'gpu_inventory_findings{node="hot", reason="Throttled", severity="Warning"}', values: 1x60}
       - {series: 'gpu_inventory_profile_matching_nodes{profile="huge"}', values: 0x60}
       - {series: 'gpu_inventory_profile_matching_nodes{profile="small"}', values: 3x60}
       - {series: 'gpu_inventory_api_writes_total{instance="denied", result="error"}', values: 0+2x60}
@@ -15,6 +16,23 @@ tests:
       - {series: 'gpu_inventory_operator_leading{instance="leader"}', values: 1x20 stale}
       - {series: 'gpu_inventory_operator_leading{instance="standby"}', values: 0x60}
     alert_rule_test:
+      - {eval_time: 1m, alertname: GpuFailed}
+      - eval_time: 5m
+        alertname: GpuFailed
+        exp_alerts:
+          - exp_labels: {severity: critical, node: lost, reason: GpuLost}
+            exp_annotations:
+              summary: "A GPU of lost has failed: GpuLost."
+              description: "Which card, and since when: kubectl describe gpuinventory lost"
+              runbook_url: docs/troubleshooting.md#gpulost
+      - {eval_time: 10m, alertname: GpuUnhealthy}
+      - eval_time: 20m
+        alertname: GpuUnhealthy
+        exp_alerts:
+          - exp_labels: {severity: info, node: hot, reason: Throttled}
+            exp_annotations:
+              summary: "A GPU of hot works, but is unwell: Throttled."
+              runbook_url: docs/troubleshooting.md#throttled
       - {eval_time: 10m, alertname: GpuUnusable}
       - {eval_time: 20m, alertname: GpuInventoryOperatorDown}
       - eval_time: 20m

@@ -80,6 +80,11 @@ typedef struct { uint version; u64 total, reserved, free, used; } MemoryV2;
 typedef struct { uint sms, copy, decoder, encoder, jpeg, ofa, gpuSlices, computeSlices; u64 memoryMb; } Attributes;
 typedef struct { uint version; unsigned char cluster[16]; int status; uint clique; unsigned char state; uint health; } Fabric;
 
+typedef struct { Fabric v2; unsigned char summary; } FabricV3;
+typedef struct { uint id, scope; long long time, latency; int type, code; union { uint narrow; u64 wide; } value; } Field;
+typedef struct { uint version; u64 counts[11]; uint exceeded; } Sram;
+typedef struct { uint version, channel, unit; } Repair;
+
 /* Handles have high bits, so that one cut to 32 bits is noticed. */
 #define TAG 0x7700000000ULL
 #define HANDLE(gpu, slot) ((void *)(uintptr_t)(TAG | (gpu) << 8 | ((slot) + 1)))
@@ -156,7 +161,9 @@ int nvmlDeviceGetMemoryInfo_v2(void *handle, MemoryV2 *memory) {
 }
 
 int nvmlDeviceGetRemappedRows(void *handle, uint *correctable, uint *uncorrectable, uint *pending, uint *failed) {
-    *correctable = *uncorrectable = *pending = NUMBER("remapped.%d", GPU(handle));
+    ENTER("nvmlDeviceGetRemappedRows", GPU(handle));
+    *correctable = *uncorrectable = NUMBER("remapped.%d", GPU(handle));
+    *pending = NUMBER("remapPending.%d", GPU(handle));
     *failed = NUMBER("remapFailed.%d", GPU(handle));
     return 0;
 }
@@ -189,11 +196,53 @@ int nvmlDeviceGetNvLinkState(void *handle, uint link, int *up) {
 }
 
 int nvmlDeviceGetGpuFabricInfoV(void *handle, Fabric *fabric) {
-    if (fabric->version != (sizeof *fabric | 2 << 24)) return 25;
-    fabric->clique = NUMBER("clique.%d", GPU(handle));
+    int gpu = GPU(handle), v3 = *setting("fabricSummary.%d", gpu);
+    if (v3 && fabric->version == (sizeof(FabricV3) | 3 << 24)) {
+        ((FabricV3 *)fabric)->summary = NUMBER("fabricSummary.%d", gpu);
+    } else if (fabric->version != (sizeof *fabric | 2 << 24)) {
+        return 25;
+    }
+    fabric->clique = NUMBER("clique.%d", gpu);
     memset(fabric->cluster, fabric->clique ? 0xab : 0, 16);
-    fabric->status = 0;
+    fabric->status = NUMBER("fabricStatus.%d", gpu);
+    fabric->health = NUMBER("fabricHealth.%d", gpu);
     fabric->state = fabric->clique ? 3 : 0;
+    return 0;
+}
+
+/* What a GPU has no setting for is not supported. */
+#define ANSWER(target, key) (*setting(key ".%d", GPU(handle)) ? (target = NUMBER(key ".%d", GPU(handle)), 0) : 3)
+#define TEXT(key) (*setting(key ".%d", GPU(handle)) ? copy(text, size, setting(key ".%d", GPU(handle))) : 3)
+
+int nvmlDeviceGetSerial(void *handle, char *text, uint size) { return TEXT("serial"); }
+int nvmlDeviceGetVbiosVersion(void *handle, char *text, uint size) { return TEXT("vbios"); }
+int nvmlDeviceGetRetiredPagesPendingStatus(void *handle, int *pending) { return ANSWER(*pending, "retirePending"); }
+int nvmlDeviceGetComputeMode(void *handle, int *mode) { return ANSWER(*mode, "computeMode"); }
+int nvmlDeviceGetCurrentClocksThrottleReasons(void *handle, u64 *bits) { return ANSWER(*bits, "clocks"); }
+int nvmlDeviceValidateInforom(void *handle) { return enter("nvmlDeviceValidateInforom", GPU(handle)); }
+
+int nvmlDeviceGetTotalEccErrors(void *handle, int uncorrected, int lifetime, u64 *count) {
+    return uncorrected == 1 && lifetime == 0 ? ANSWER(*count, "ecc") : (*count = 1234, 0);
+}
+
+int nvmlDeviceGetSramEccErrorStatus(void *handle, Sram *sram) {
+    memset(sram->counts, 1, sizeof sram->counts);
+    return sram->version == (sizeof *sram | 1 << 24) ? ANSWER(sram->exceeded, "sram") : 25;
+}
+
+int nvmlDeviceGetRepairStatus(void *handle, Repair *repair) {
+    repair->unit = NUMBER("repairUnit.%d", GPU(handle));
+    return repair->version == (sizeof *repair | 1 << 24) ? ANSWER(repair->channel, "repairChannel") : 25;
+}
+
+int nvmlDeviceGetFieldValues(void *handle, int count, Field *fields) {
+    for (Field *field = fields; field < fields + count; field++) {
+        int failure = NUMBER("fail.field.%d.%u", GPU(handle), field->id);
+        field->code = failure ? failure : *setting("field.%d.%u", GPU(handle), field->id) ? 0 : 3;
+        field->type = 1;
+        field->value.wide = -1;
+        field->value.narrow = NUMBER("field.%d.%u", GPU(handle), field->id);
+    }
     return 0;
 }
 #endif

@@ -50,11 +50,21 @@ record SampleNode(String name, Sketch machine, Map<String, Integer> allocatable,
                         new Sketch().add(ryzenGraphics(), 1).renderGroup(109),
                         Map.of("amd.com/gpu", 1),
                         List.of()),
+                new SampleNode("sample-xid", afterAnXid(), Map.of("nvidia.com/gpu", 8), List.of(gpuTaint)),
                 new SampleNode("sample-broken", upgradedWithoutReboot(), Map.of(), List.of()));
     }
 
     private static GpuModel ryzenGraphics() {
         return Catalogue.named("raphael").withMemory(15 * MemorySize.GIB);
+    }
+
+    private static Sketch afterAnXid() {
+        return new Sketch()
+                .add(Catalogue.named("h100"), 8)
+                .nvidiaDriver("570.172.08", 12080)
+                .file(
+                        "/dev/kmsg",
+                        "4,5120,86400000000,-;NVRM: Xid (PCI:0000:03:00): 119, pid=4711, name=python, Timeout waiting for RPC from GSP\n");
     }
 
     private static Sketch upgradedWithoutReboot() {

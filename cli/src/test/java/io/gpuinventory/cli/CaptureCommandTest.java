@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuinventory.capture.CaptureFile;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.StandInDriver;
 import java.io.IOException;
@@ -99,5 +100,60 @@ class CaptureCommandTest {
     private void refused(String text, String why) throws IOException {
         Cli.failsInOneLine(
                 Cli.run("probe", "--from-capture", Files.writeString(out.resolve("bad.json"), text)), 1, why);
+    }
+
+    @Test
+    void healthFindingsReplayWithoutSerialsProcessNamesOrOtherLinesOfTheLog() throws IOException {
+        String card = "/sys/bus/pci/devices/0000:01:00.0";
+        var host = new DiskHost(root)
+                .with(Probed.sketch("mi210", 1)
+                        .file(card + "/serial_number", "692251001124\n")
+                        .file(card + "/unique_id", "a1b2c3d4e5f60718\n")
+                        .file(card + "/ras/event_state", "Fatal Error: count:1, last_seqno:3\n"));
+        new StandInDriver(host)
+                .h200(5)
+                .h200(6)
+                .set("serial.0", "1654223001234")
+                .set("ecc.1", 2)
+                .set("clocks.1", 0x48);
+        host.file(
+                "/var/log/records",
+                new Kmsg()
+                        .records(
+                                "usb 1-1: SerialNumber: secret",
+                                "NVRM: GPU Board Serial Number: 1654223001234",
+                                "NVRM: Xid (PCI:0000:05:00): 119, pid=4242, name=secret, Timeout",
+                                "NVRM: Xid (PCI:0000:06:00): 13, pid=4242, name=secret, x",
+                                Kmsg.AMD + "GPU reset(1) failed for secret"));
+        List<Object> flags = List.of("--host-root", root, "--kernel-log", host.at("/var/log/records"));
+
+        String capture = Cli.run("capture", flags).succeeded();
+
+        assertThat(capture)
+                .doesNotContain("secret", "pid=", "692251001124", "1654223001234", "a1b2c3d4", "usb", "): 13");
+        String live = Cli.run("probe", flags).succeeded();
+        assertThat(live)
+                .contains(
+                        "Xid 119",
+                        "serial 1654223001234",
+                        "a reset of the GPU failed",
+                        "RAS event",
+                        "uncorrected memory errors",
+                        "Seen once",
+                        "too hot");
+        assertThat(Cli.run("probe", "--from-capture", Files.writeString(out.resolve("c"), capture))
+                        .succeeded()
+                        .replaceAll("The card: .*", ""))
+                .isEqualTo(live.replaceAll("The card: .*", ""));
+        assertThat(Cli.run(
+                                "probe",
+                                "--host-root",
+                                host.file("/dev/kmsg", Files.readString(host.at("/var/log/records")))
+                                        .root(),
+                                "--kernel-log",
+                                " None")
+                        .succeeded())
+                .doesNotContain("ResetRequired")
+                .contains("RAS event");
     }
 }

@@ -14,6 +14,7 @@ import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.reconcile.FleetOperator;
+import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.time.Ticker;
 import java.time.Clock;
@@ -33,6 +34,7 @@ public final class SampleScrape {
         Sketch machine = Probed.sketch("mi210", 1)
                 .renderGroup(109)
                 .file("/sys/bus/pci/devices/0000:01:00.0/mem_info_vram_used", "1");
+        Kmsg.logging(machine, Kmsg.XID + "13, a program's fault");
         var metrics = new Metrics();
         try (var cluster = new EmbeddedCluster(false)) {
             KubernetesClient client = cluster.client();

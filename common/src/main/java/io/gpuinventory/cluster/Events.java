@@ -2,6 +2,7 @@ package io.gpuinventory.cluster;
 
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventSource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -12,16 +13,16 @@ import java.time.temporal.ChronoUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Records Events on Nodes. */
-public final class NodeEvents {
-    private static final Logger LOG = LoggerFactory.getLogger(NodeEvents.class);
+/** Records Events on objects that have no namespace. */
+public final class Events {
+    private static final Logger LOG = LoggerFactory.getLogger(Events.class);
 
-    public record Notice(String node, String uid, boolean warning, String reason, String message) {}
+    public record Notice(String name, String uid, boolean warning, String reason, String message) {}
 
-    private NodeEvents() {}
+    private Events() {}
 
     /** An Event is a courtesy: one that cannot be stored is logged, and not tried again. */
-    public static void record(KubernetesClient client, Notice notice, Instant now) {
+    public static void record(KubernetesClient client, Class<? extends HasMetadata> kind, Notice notice, Instant now) {
         String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
         var event = new Event();
         var metadata = new ObjectMeta();
@@ -29,7 +30,14 @@ public final class NodeEvents {
         // The API server takes Events of cluster-scoped objects in this namespace only.
         metadata.setNamespace("default");
         event.setMetadata(metadata);
-        event.setInvolvedObject(new ObjectReference("v1", null, "Node", notice.node(), null, null, notice.uid()));
+        event.setInvolvedObject(new ObjectReference(
+                HasMetadata.getApiVersion(kind),
+                null,
+                HasMetadata.getKind(kind),
+                notice.name(),
+                null,
+                null,
+                notice.uid()));
         event.setSource(new EventSource("gpu-inventory", null));
         event.setType(notice.warning() ? "Warning" : "Normal");
         event.setReason(notice.reason());
@@ -40,7 +48,7 @@ public final class NodeEvents {
         try {
             client.resource(event).create();
         } catch (KubernetesClientException e) {
-            LOG.warn("cannot record the Event {} on {}: {}", notice.reason(), notice.node(), ApiErrors.describe(e));
+            LOG.warn("cannot record the Event {} on {}: {}", notice.reason(), notice.name(), ApiErrors.describe(e));
         }
     }
 }

@@ -5,6 +5,7 @@ import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot.GaugeDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.InfoSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
@@ -21,6 +22,8 @@ public final class Metrics {
 
     private final Map<String, GaugeSnapshot.Builder> gauges = new HashMap<>();
     private final Map<String, CounterSnapshot.Builder> counters = new HashMap<>();
+
+    private final Map<String, InfoSnapshot.Builder> infos = new HashMap<>();
 
     /** An unknown value is left out. */
     public void gauge(String name, String help, @Nullable Number value, String... labels) {
@@ -47,10 +50,21 @@ public final class Metrics {
                         .build());
     }
 
+    /** The name gains _info, and the value is 1. */
+    public void info(String name, String help, String... labels) {
+        infos.computeIfAbsent(
+                        name,
+                        absent -> InfoSnapshot.builder().name(PREFIX + name).help(help))
+                .dataPoint(InfoSnapshot.InfoDataPointSnapshot.builder()
+                        .labels(Labels.of(labels))
+                        .build());
+    }
+
     public byte[] text() throws IOException {
         MetricSnapshots.Builder all = MetricSnapshots.builder();
         gauges.values().forEach(gauge -> all.metricSnapshot(gauge.build()));
         counters.values().forEach(counter -> all.metricSnapshot(counter.build()));
+        infos.values().forEach(info -> all.metricSnapshot(info.build()));
         var out = new ByteArrayOutputStream();
         PrometheusTextFormatWriter.create().write(out, all.build());
         return out.toByteArray();

@@ -77,6 +77,7 @@ class DistributionIT {
                     .containsPattern("sample-h100 +Ready +nvidia +NVIDIA H100 80GB HBM3 +sm_90 +8/8 +80Gi")
                     .containsPattern("sample-gfx1036 +Unusable .* RocmRuntimeMissing")
                     .containsPattern("sample-broken +Unusable .* DriverVersionMismatch")
+                    .containsPattern("sample-xid +Degraded .* 7/8 .* ResetRequired")
                     .containsPattern("sample-h100 +matches")
                     .containsPattern("sample-rtx5090 +ArchNotInBuild +sm_120 runs none of")
                     .contains(

@@ -73,7 +73,8 @@ class HostsIT {
 
         assertThat(nodes.labels(machine).entrySet())
                 .map(label -> label.toString().replace(LabelKeys.PREFIX, ""))
-                .contains(labels.split(" "));
+                .contains(labels.split(" "))
+                .contains("healthy=" + labels.contains("usable=true"));
     }
 
     @Test

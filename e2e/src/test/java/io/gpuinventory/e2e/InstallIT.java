@@ -60,6 +60,16 @@ class InstallIT {
         assertThat(NODE.kubectl("exec", "daemonset/gpu-inventory-labeller", "--", "ls", "-R", "/opt/gpu-inventory/lib"))
                 .contains("jna")
                 .doesNotContain("mock", "netty", "junit", "tests.jar");
+
+        assertThat(labellerLog()).containsPattern("following the kernel log /dev/kmsg, after [1-9][0-9]* records");
+        Map<String, String> privileged = NODE.labels();
+        NODE.install("labeller.privileged=false");
+        await().until(() -> labellerLog().contains("the kernel log is not seen: cannot read /dev/kmsg"));
+        assertThat(NODE.labels()).isEqualTo(privileged);
+    }
+
+    private static String labellerLog() {
+        return NODE.kubectl("logs", "-l", "app.kubernetes.io/component=labeller", "--tail=-1");
     }
 
     @Test
@@ -69,8 +79,7 @@ class InstallIT {
         new StandInDriver(host).h200(5);
         hostRoot = NODE.upload(host);
 
-        NODE.install("labeller.hostRoot=" + hostRoot);
-
+        NODE.install("labeller.hostRoot=" + hostRoot, "labeller.privileged=true");
         await().untilAsserted(() -> assertThat(NODE.labels())
                 .containsEntry("gpuinventory.io/nvidia.arch", "sm_90")
                 .containsEntry("gpuinventory.io/cuda.ready", "true")

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
@@ -58,6 +59,7 @@ class MonitoringIT {
             throws Exception {
         CLUSTER.installCrds();
         var host = new DiskHost(root).with(Probed.sketch("mi210", 1).without("/dev/kfd"));
+        host.file("/dev/kmsg", new Kmsg().records("NVRM: Xid (PCI:0000:05:00): 94, contained"));
         new StandInDriver(host).h200(5).set("name.0", "Quote\" back\\slash");
         CLUSTER.client
                 .resource(Nodes.node("gpu-1", Map.of("nvidia.com/gpu", 1)))

@@ -60,6 +60,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     private final Mirror<GpuInventory, StoredInventory> inventories;
     private final List<Thread> threads;
     private final NodeMetrics metrics;
+    private final LogWatch log;
 
     /** The watches start after the first labels, which would otherwise wait for the processor behind them. */
     private final CompletableFuture<Void> firstLabels = new CompletableFuture<>();
@@ -85,6 +86,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         stalled = ticker.in(STALLED);
         host = labeller.probes().host();
         hostDue = ticker.in(LONGEST_REST);
+        log = new LogWatch(labeller.probes().kernelLog(), ticker, wake::release);
         nodes = new Mirror<>(labeller.client(), Node.class, name, OwnNode::of, wake::release, ticker);
         inventories =
                 new Mirror<>(labeller.client(), GpuInventory.class, name, StoredInventory::of, wake::release, ticker);
@@ -140,6 +142,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     @Override
     public void report(Metrics scrape) {
         metrics.report(scrape);
+        log.report(scrape, name);
     }
 
     /** Leaves labels and inventory as they are, and no child behind. */
@@ -148,6 +151,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         stopping = true;
         wake.release();
         threads.forEach(Thread::interrupt);
+        log.close();
         nodes.close();
         inventories.close();
         try {
@@ -180,7 +184,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
             vendors.add(own.withOverdue(overdue));
             next = overdue ? next : next.orSooner(trust);
         }
-        Facts facts = host.withVendors(vendors);
+        Facts facts = host.withLog(log.facts()).withVendors(vendors);
         InventoryStatus status = labeller.publisher().assess(facts, node.get().view());
         metrics.assessed(status, facts);
         assessed = true;
@@ -190,7 +194,9 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         });
         published = true;
         firstLabels.complete(null);
-        return settled && status.graceUntil() == null ? Duration.ofMillis(next.millisLeftUpTo(LONGEST_REST)) : TICK;
+        return settled && status.graceUntil() == null && !log.unsettled()
+                ? Duration.ofMillis(next.millisLeftUpTo(LONGEST_REST))
+                : TICK;
     }
 
     /** At the start it is better to wait for a driver than to call its GPUs unknown, unless others wait too. */

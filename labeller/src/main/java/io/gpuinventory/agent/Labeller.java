@@ -8,6 +8,7 @@ import io.gpuinventory.assess.Policy;
 import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.facts.Facts;
+import io.gpuinventory.facts.LogFacts;
 import io.gpuinventory.facts.VendorFacts;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.publish.OwnNode;
@@ -65,13 +66,14 @@ public record Labeller(
 
     /** Probes and publishes once. */
     public InventoryStatus once() {
+        LogFacts log = probes.kernelLog().read();
         boolean paused = node.view().driverPaused();
         List<VendorFacts> vendors = probes.vendors().stream()
                 .map(probe -> paused
                         ? probe.glance().paused().withOverdue(pausedFor().compareTo(DriverPause.LONGEST) >= 0)
                         : probe.probe())
                 .toList();
-        Facts facts = probes.host().withVendors(vendors);
+        Facts facts = probes.host().withLog(log).withVendors(vendors);
         InventoryStatus status = publisher.assess(facts, node.view());
         publisher.publish(facts, status, node, stored, result -> {});
         return status;

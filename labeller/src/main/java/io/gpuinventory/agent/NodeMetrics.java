@@ -80,6 +80,38 @@ final class NodeMetrics {
                     "reason",
                     status.cause(gpu).map(Finding::reason).orElse(""));
             metrics.gauge(
+                    "gpu_healthy",
+                    "1 if the GPU is usable and has no health warning.",
+                    gpu.verdict() == Verdict.TRUE
+                                    && status.findingsOf(gpu).stream().noneMatch(Finding::warnsOfHealth)
+                            ? 1
+                            : 0,
+                    "node",
+                    node,
+                    "gpu",
+                    gpu.id());
+            metrics.info(
+                    "gpu",
+                    "Which card the GPU is, and what drives it.",
+                    "node",
+                    node,
+                    "gpu",
+                    gpu.id(),
+                    "vendor",
+                    gpu.vendor(),
+                    "product",
+                    requireNonNullElse(gpu.product(), ""),
+                    "uuid",
+                    requireNonNullElse(gpu.uuid(), ""),
+                    "serial",
+                    requireNonNullElse(gpu.serial(), ""),
+                    "slot",
+                    requireNonNullElse(gpu.slot(), ""),
+                    "vbios",
+                    requireNonNullElse(gpu.vbios(), ""),
+                    "driver",
+                    Vendor.of(gpu.vendor()).flatMap(status::driverVersion).orElse(""));
+            metrics.gauge(
                     "gpu_memory_total_bytes",
                     "Memory of the whole GPU.",
                     gpu.memory() == null ? null : gpu.memory().totalBytes(),

@@ -26,6 +26,8 @@ public final class Assessment {
     public static InventoryStatus assess(Facts facts, @Nullable InventoryStatus previous, Policy policy, Instant now) {
         Recall recall = Recall.of(previous, facts.host());
         List<Roster.Member> roster = Roster.of(facts, recall, policy.expectedGpus());
+        var log = new LogVerdicts(facts.log(), recall, policy.clearFaults(), now);
+        var findings = new FindingList(policy.nodeName(), recall.previous(), now);
         List<Judgement> judgements = new ArrayList<>();
         VendorFacts.Software software = VendorFacts.Software.UNKNOWN;
         for (VendorFacts vendor : facts.vendors()) {
@@ -36,9 +38,17 @@ public final class Assessment {
                 VendorRules rules = VendorRules.of(
                         vendor, members.stream().map(Roster.Member::observed).toList(), recall.previous(), policy);
                 Offering offering = Offering.of(vendor.vendor(), facts.advertised());
-                List<Judgement> own = members.stream()
-                        .map(member -> judge(vendor, member, rules, offering, policy))
-                        .toList();
+                List<Judgement> own = new ArrayList<>();
+                for (Roster.Member member : members) {
+                    List<LogVerdicts.Logged> logged = log.ofGpu(member, members.size() == 1);
+                    findings.backdate(member.gpu().id(), logged);
+                    own.add(judge(vendor, member, rules, offering, policy, logged));
+                }
+                if (!candidates(own).isEmpty()) {
+                    List<LogVerdicts.Logged> logged = log.ofVendor(vendor.vendor(), members.size() == 1);
+                    findings.backdate(vendor.vendor().id(), logged);
+                    logged.forEach(one -> findings.addOfVendor(one.symptom(), vendor.vendor()));
+                }
                 judgements.addAll(own);
                 List<Gpu> described = candidates(own).described();
                 software = rules.addSoftware(
@@ -49,6 +59,7 @@ public final class Assessment {
                                 .toList());
             }
         }
+        List<Finding> all = complete(findings, facts, judgements, recall, policy);
         var status = new InventoryStatus(
                 null,
                 judgements.stream()
@@ -59,14 +70,21 @@ public final class Assessment {
                 software.amd(),
                 recall.advertised(facts.advertised()),
                 recall.host(facts.host()),
-                findings(facts, judgements, recall, policy, now),
+                all,
                 null,
-                List.of());
+                List.of(),
+                History.after(recall.previous(), all, FindingList.date(now)),
+                log.position());
         return Outcome.addTo(status, new Condition.Stamp(recall.previous().conditions(), now));
     }
 
     private static Judgement judge(
-            VendorFacts facts, Roster.Member member, VendorRules rules, Offering offering, Policy policy) {
+            VendorFacts facts,
+            Roster.Member member,
+            VendorRules rules,
+            Offering offering,
+            Policy policy,
+            List<LogVerdicts.Logged> logged) {
         Stream<Symptom> ofAnyVendor = Stream.of(policy.ignored(member.gpu()), offering.notAdvertised())
                 .flatMap(Optional::stream);
         return Judgement.of(
@@ -74,12 +92,12 @@ public final class Assessment {
                 member.observed(),
                 Stream.concat(rules.symptoms(member.observed(), member.past()), ofAnyVendor)
                         .toList(),
+                logged.stream().map(LogVerdicts.Logged::symptom).toList(),
                 member.past());
     }
 
-    private static List<Finding> findings(
-            Facts facts, List<Judgement> judgements, Recall recall, Policy policy, Instant now) {
-        var findings = new FindingList(policy.nodeName(), recall.previous(), now);
+    private static List<Finding> complete(
+            FindingList findings, Facts facts, List<Judgement> judgements, Recall recall, Policy policy) {
         List<Gpu> gpus = judgements.stream().map(Judgement::gpu).toList();
         List<Gpu> candidates = candidates(judgements).all();
         judgements.forEach(judgement -> findings.addOfGpu(judgement, candidates.contains(judgement.gpu())));

@@ -28,6 +28,10 @@ final class FindingList {
     private static final int MAX_MESSAGE = 400;
     private static final int MAX_NOTES = 3;
 
+    /** @param subject the id of a GPU or of a vendor */
+    private record Dated(String subject, Symptom symptom) {}
+
+    private final Map<Dated, String> dates = new HashMap<>();
     private final String nodeName;
     private final InventoryStatus previous;
     private final String now;
@@ -36,7 +40,17 @@ final class FindingList {
     FindingList(String nodeName, InventoryStatus previous, Instant now) {
         this.nodeName = nodeName;
         this.previous = previous;
-        this.now = now.truncatedTo(ChronoUnit.SECONDS).toString();
+        this.now = date(now);
+    }
+
+    static String date(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS).toString();
+    }
+
+    /** For findings that began before they were seen. */
+    void backdate(String subject, List<LogVerdicts.Logged> logged) {
+        logged.forEach(one -> Optional.ofNullable(one.began())
+                .ifPresent(began -> dates.put(new Dated(subject, one.symptom()), date(began))));
     }
 
     void addOfGpu(Judgement judgement, boolean candidate) {
@@ -55,18 +69,19 @@ final class FindingList {
                             severity(symptom, candidate),
                             gpu.vendor(),
                             values,
-                            judgement.past().finding(symptom.reason())))
+                            gpu.id(),
+                            judgement.past().continuedBy(symptom)))
                     .add(gpu.id());
         }
     }
 
     void addOfVendor(Symptom symptom, Vendor vendor) {
-        add(finding(symptom, Finding.WARNING, vendor.id(), Map.of(), earlierOfHost(symptom, vendor.id())));
+        add(finding(symptom, Finding.WARNING, vendor.id(), Map.of(), vendor.id(), earlierOfHost(symptom, vendor.id())));
     }
 
     /** Left out where the same is said already: both vendors walk the same bus. */
     void addOfHost(Symptom symptom, String severity) {
-        Finding finding = finding(symptom, severity, null, Map.of(), earlierOfHost(symptom, null));
+        Finding finding = finding(symptom, severity, null, Map.of(), "", earlierOfHost(symptom, null));
         if (gpusByFinding.keySet().stream().noneMatch(other -> Objects.equals(other.message(), finding.message()))) {
             add(finding);
         }
@@ -108,20 +123,26 @@ final class FindingList {
             String severity,
             @Nullable String vendor,
             Map<String, String> values,
+            String subject,
             Optional<Finding> earlier) {
         String remedy = symptom.remedy().replace("<node>", nodeName);
         for (Map.Entry<String, String> value : values.entrySet()) {
             // A remedy is pasted into a shell, and an id may come from a driver.
             remedy = remedy.replace(value.getKey(), value.getValue().replaceAll("[^A-Za-z0-9:.,_-]", "_"));
         }
+        String date = dates.get(new Dated(subject, symptom));
+        // A health warning keeps the words that it began with, so that a figure which moves causes no write.
+        String message = earlier.filter(old -> symptom.reason().healthWarning() && date == null)
+                .map(Finding::message)
+                .orElse(symptom.message());
         return new Finding(
                 symptom.reason().id(),
                 severity,
                 vendor,
                 List.of(),
-                PlainText.line(symptom.message(), MAX_MESSAGE),
+                PlainText.line(message, MAX_MESSAGE),
                 remedy,
-                earlier.isPresent() ? earlier.get().since() : now,
+                date != null ? date : earlier.isPresent() ? earlier.get().since() : now,
                 symptom.source() == null ? null : symptom.source().id());
     }
 

@@ -5,7 +5,6 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.ObservedGpu;
-import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
 import java.util.ArrayList;
@@ -19,7 +18,7 @@ import java.util.stream.Stream;
  *
  * <pre>
  * This look                                       Verdict
- * the driver is yet to be asked, or is paused     the last one, with its findings
+ * the driver is yet to be asked, or is paused     the last one with its findings, unless the log has a fault
  * a fault, seen now or not yet seen to be gone    False
  * the first or second failed probe in a row       the last one, with ProbeFailed beside it
  * anything else that leaves us unable to tell     Unknown
@@ -32,11 +31,18 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past pas
 
     static final int FAILURES_UNTIL_UNKNOWN = 3;
 
-    /** @param ruled what the policy and the rest of the node add to the probe's own symptoms */
-    static Judgement of(VendorFacts facts, ObservedGpu observed, List<Symptom> ruled, Past past) {
+    /**
+     * @param ruled what the policy and the rest of the node add to the probe's own symptoms
+     * @param logged what stands of the kernel log, which needs no driver to be current
+     */
+    static Judgement of(VendorFacts facts, ObservedGpu observed, List<Symptom> ruled, List<Symptom> logged, Past past) {
         GpuDraft draft = GpuDraft.of(facts.vendor(), observed.description());
         List<Symptom> listed = listed(
-                Stream.concat(observed.symptoms().stream(), ruled.stream()).toList(), past.unrefuted(observed), past);
+                Stream.of(observed.symptoms(), ruled, logged)
+                        .flatMap(List::stream)
+                        .toList(),
+                past.unrefuted(observed),
+                past);
         Verdict verdict = worst(listed);
         Optional<Symptom> silence = listed.stream().filter(Judgement::isSilence).findFirst();
         if (silence.isEmpty()) {
@@ -47,13 +53,21 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past pas
         Reason cause = past.cause();
         if (past.sameBoot() && !facts.overdue()) {
             if (facts.stage() == VendorFacts.Stage.PENDING) {
-                if (cause == null || !cause.reserves()) {
+                boolean condemned = worst(logged) == Verdict.FALSE;
+                if ((cause == null || !cause.reserves()) && (condemned || !past.condemnedByTheLogAlone())) {
                     return new Judgement(
-                            observed, draft.judged(past.verdict(), failures), whileWaiting(silence.get(), past), past);
+                            observed,
+                            draft.judged(condemned ? Verdict.FALSE : past.verdict(), failures),
+                            Stream.concat(whileWaiting(silence.get(), past).stream(), logged.stream())
+                                    .toList(),
+                            past);
                 }
             } else if (verdict != Verdict.FALSE && failures < FAILURES_UNTIL_UNKNOWN && survivesAFailure(past)) {
-                List<Symptom> kept = Stream.concat(
-                                past.symptoms().stream().filter(old -> !isSilence(old)), silence.stream())
+                List<Symptom> kept = Stream.of(
+                                past.symptoms().stream().filter(old -> !isSilence(old)),
+                                silence.stream(),
+                                logged.stream())
+                        .flatMap(part -> part)
                         .toList();
                 return new Judgement(observed, draft.judged(past.verdict(), failures), kept, past);
             }
@@ -81,7 +95,7 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past pas
             Verdict soFar = worst(listed);
             if (soFar == Verdict.TRUE
                     || unrefuted.contains(symptom)
-                    || Source.ofDrivers().contains(symptom.source())
+                    || (symptom.source() != null && !symptom.source().ofSetup())
                     || symptom.reason() == Reason.INTEGRATED_BESIDE_DISCRETE
                     || (soFar == Verdict.UNKNOWN
                             && symptom.verdict() == Verdict.FALSE

@@ -12,6 +12,7 @@ import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,15 +47,47 @@ record Past(
         return findings.stream().filter(finding -> finding.hasReason(reason)).findFirst();
     }
 
+    /** The finding that a symptom continues. One of health continues only what its own source showed. */
+    Optional<Finding> continuedBy(Symptom symptom) {
+        Source source = symptom.source();
+        return findings.stream()
+                .filter(old -> old.hasReason(symptom.reason()))
+                .filter(old -> (old.source() == null || source == null || !source.ofHealth())
+                        ? !isLogged(old)
+                        : source.id().equals(old.source()))
+                .findFirst();
+    }
+
+    static boolean isLogged(Finding finding) {
+        return Source.KERNEL_LOG.id().equals(finding.source());
+    }
+
+    List<Finding> loggedFindings() {
+        return findings.stream().filter(Past::isLogged).toList();
+    }
+
+    /** Whether the verdict was False for no other reason than the kernel log. */
+    boolean condemnedByTheLogAlone() {
+        return verdict() == Verdict.FALSE
+                && !loggedFindings().isEmpty()
+                && symptoms().stream().noneMatch(symptom -> symptom.verdict() == Verdict.FALSE);
+    }
+
     boolean hadFault(Reason reason) {
         return symptoms().stream()
                 .anyMatch(symptom -> symptom.reason() == reason && symptom.verdict() == Verdict.FALSE);
     }
 
+    /** Without those of the kernel log, which {@link LogVerdicts} keeps. */
     List<Symptom> symptoms() {
         return findings.stream()
-                .flatMap(finding -> Reason.of(finding.reason()).map(reason -> symptom(finding, reason)).stream())
+                .filter(finding -> !isLogged(finding))
+                .flatMap(finding -> symptom(finding).stream())
                 .toList();
+    }
+
+    Optional<Symptom> symptom(Finding finding) {
+        return Reason.of(finding.reason()).map(reason -> symptom(finding, reason));
     }
 
     /**
@@ -68,13 +101,19 @@ record Past(
         return symptoms().stream()
                 .filter(old -> old.source() != null
                         && now.unheard().contains(old.source())
-                        && (sameDriver || old.source().outlivesTheDriver()))
+                        && (sameDriver
+                                || (old.source().outlivesTheDriver()
+                                        && !old.reason().healthWarning())))
                 .filter(old -> now.symptoms().stream().noneMatch(fresh -> supersedes(fresh, old)))
                 .toList();
     }
 
     private static boolean supersedes(Symptom fresh, Symptom old) {
-        return fresh.reason() == old.reason() || (fresh.source() == old.source() && fresh.verdict() == Verdict.FALSE);
+        if (fresh.source() == old.source()) {
+            return fresh.reason() == old.reason() || fresh.verdict() == Verdict.FALSE;
+        }
+        return fresh.reason() == old.reason()
+                && Stream.of(fresh.source(), old.source()).noneMatch(source -> source != null && source.ofHealth());
     }
 
     /** A reason that can condemn a GPU was stored as a Warning where it did not. */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user has said about how to judge a node.
  *
- * @param annotations the Node's, of which ignore-gpus, allow-arch and expected-gpus count
+ * @param annotations the Node's, of which ignore-gpus, allow-arch, expected-gpus and clear-faults count
  */
 public record Policy(
         String nodeName,
@@ -59,6 +59,11 @@ public record Policy(
                 .filter(text -> text.matches("[0-9]{1,9}"))
                 .map(Integer::valueOf)
                 .filter(count -> count <= MAX_EXPECTED_GPUS);
+    }
+
+    Optional<String> clearFaults() {
+        return Optional.of(PlainText.line(annotations.getOrDefault(LabelKeys.CLEAR_FAULTS_ANNOTATION, ""), 256))
+                .filter(value -> !value.isEmpty());
     }
 
     /** Entries that have no effect, which their author would want to know. */

@@ -97,8 +97,16 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
         draft.pciAddress = seen.pciAddress();
         draft.uuid = seen.uuid();
         draft.numaNode = seen.numaNode();
+        draft.serial = seen.serial();
+        draft.vbios = seen.vbios();
         draft.fillFrom(blind(gpu) ? old : seen);
         draft.fillFrom(blind(gpu) ? seen : old);
+        // Whoever sends a card back goes by these, so they never pass to another card or place.
+        if (Pairing.replaces(seen, old)) {
+            draft.serial = seen.serial();
+            draft.vbios = seen.vbios();
+        }
+        draft.slot = seen.slot() == null && seen.id().equals(old.id()) ? old.slot() : seen.slot();
         boolean partitionsUnseen = seen.deviceMemoryBytes() == null && !gpu.shows(Reason.MIG_UNCONFIGURED);
         if (partitionsUnseen && !old.partitions().isEmpty() && Objects.equals(draft.partitioning, old.partitioning())) {
             draft.partitions = old.partitions();

@@ -2,13 +2,17 @@ package io.gpuinventory.capture;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
+import io.gpuinventory.facts.Facts;
 import io.gpuinventory.host.DriverReplies;
 import io.gpuinventory.host.FileTable;
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.host.NvidiaDriver;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.Timing;
+import io.gpuinventory.probe.log.KernelLog;
+import io.gpuinventory.probe.log.LogRecord;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -34,12 +38,16 @@ public record Capture(
     static final int VERSION = 1;
 
     public static Capture take(Machine machine, @Nullable String nvidiaDriverRoot, Map<String, String> settings) {
-        return take(machine, nvidiaDriverRoot, settings, Timing.DEFAULT);
+        return take(machine, nvidiaDriverRoot, settings, Timing.DEFAULT, KernelLog.DEVICE);
     }
 
     /** Runs the probes, and masks what identifies the machine. */
     public static Capture take(
-            Machine machine, @Nullable String nvidiaDriverRoot, Map<String, String> settings, Timing timing) {
+            Machine machine,
+            @Nullable String nvidiaDriverRoot,
+            Map<String, String> settings,
+            Timing timing,
+            @Nullable String logPath) {
         FileTable files = FileTable.empty();
         var replies = new AtomicReference<>(DriverReplies.NONE);
         var environment = new TreeMap<>(machine.environment());
@@ -51,17 +59,30 @@ public record Capture(
             replies.set(answer);
             return answer;
         };
-        Probes.of(
+        Facts facts = Probes.of(
                         new Machine(() -> new RecordingFiles(machine.files().get(), files), environment, driver),
                         nvidiaDriverRoot,
-                        timing)
+                        timing,
+                        logPath)
                 .all();
 
         var masks = new Masks();
         files.texts().replaceAll(masks::file);
+        if (logPath != null && facts.log().unread() == null) {
+            files.texts()
+                    .put(
+                            logPath,
+                            facts.log().events().stream()
+                                    .map(event -> new LogRecord(
+                                                    event.sequence(),
+                                                    event.micros(),
+                                                    event.line().excerpt())
+                                            .line())
+                                    .collect(joining()));
+        }
         DriverReplies answered = requireNonNull(replies.get());
         var calls = new TreeMap<>(answered.calls());
-        calls.replaceAll((call, reply) -> new DriverReplies.Reply(reply.code(), masks.uuids(reply.value())));
+        calls.replaceAll((call, reply) -> new DriverReplies.Reply(reply.code(), masks.reply(call, reply.value())));
         return new Capture(
                 FORMAT,
                 VERSION,

@@ -32,12 +32,30 @@ final class Masks {
         if (path.endsWith("/xgmi_hive_id") && text.strip().matches("[1-9][0-9]*")) {
             return number(text.strip()) + "\n";
         }
+        if (path.endsWith("/serial_number")) {
+            return serial(text);
+        }
+        if (path.endsWith("/unique_id")) {
+            // The same number as KFD's, which is decimal.
+            return text.strip().matches("[0-9a-f]{1,16}") && !text.strip().matches("0+")
+                    ? HexFormat.of()
+                            .toHexDigits(number(Long.toUnsignedString(HexFormat.fromHexDigitsToLong(text.strip()))))
+                    : "";
+        }
         String masked = KFD_SERIAL.matcher(text).replaceAll(serial -> serial.group(1) + number(serial.group(2)));
         return uuids(BUILT_BY.matcher(masked).replaceAll("(user@host)"));
     }
 
+    String reply(String call, String value) {
+        return call.startsWith("nvmlDeviceGetSerial") ? serial(value) : uuids(value);
+    }
+
+    private String serial(String text) {
+        return text.strip().matches("0*") ? text : "masked-" + number(text.strip());
+    }
+
     /** With hyphens or without. One of zeros means "none", and stays. */
-    String uuids(String text) {
+    private String uuids(String text) {
         return ANY_UUID.matcher(text).replaceAll(uuid -> {
             String digits = uuid.group().replace("-", "").toLowerCase(Locale.ROOT);
             String last = HexFormat.of()

@@ -3,6 +3,7 @@ package io.gpuinventory.capture;
 import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.host.FileTable;
 import io.gpuinventory.host.HostFiles;
+import io.gpuinventory.host.LogReader;
 import io.gpuinventory.host.UnreadableException;
 import java.util.List;
 import java.util.Optional;
@@ -51,6 +52,12 @@ record RecordingFiles(HostFiles source, FileTable table) implements HostFiles {
     public Optional<String> link(String path) {
         return keep(
                 "link", path, () -> source.link(path), target -> table.links().put(path, target));
+    }
+
+    /** Not kept: most of a log is nobody's business, so a capture picks from it. */
+    @Override
+    public Optional<LogReader> log(String path) {
+        return source.log(path);
     }
 
     private <T> Optional<T> keep(String question, String path, Supplier<Optional<T>> asking, Consumer<T> keeping) {

@@ -7,6 +7,7 @@ import io.gpuinventory.host.Machine;
 import io.gpuinventory.host.RootedFiles;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.Timing;
+import io.gpuinventory.probe.log.KernelLog;
 import io.gpuinventory.probe.nvidia.child.ChildDriver;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.time.Ticker;
@@ -57,6 +58,13 @@ public final class HostOptions {
     private Duration probeTimeout = Timing.DEFAULT.timeout();
 
     @Option(
+            names = "--kernel-log",
+            paramLabel = "PATH",
+            description =
+                    "The kernel's log on the host, or a file of its records; none to leave it alone. Default: /dev/kmsg.")
+    private String kernelLog = KernelLog.DEVICE;
+
+    @Option(
             names = "--from-capture",
             paramLabel = "FILE",
             description = "Replay a capture in place of looking at the host.")
@@ -78,22 +86,24 @@ public final class HostOptions {
                 new ChildDriver(hostRoot, probeTimeout, ProcessBuilder::start));
         var host = new Subject(
                 machine,
-                driverRoot(),
+                nvidiaDriverRoot == null ? null : onHost(nvidiaDriverRoot),
                 workloadUser,
                 caller(),
                 requireHostRocm,
                 allowArch.archs(),
-                new Timing(Ticker.SYSTEM, probeTimeout));
+                new Timing(Ticker.SYSTEM, probeTimeout),
+                kernelLog.strip().equalsIgnoreCase("none") ? null : onHost(Path.of(kernelLog.strip())));
         return capture == null ? host : host.replaying(CaptureFile.read(capture));
     }
 
-    /** People give it as the host sees it, or with the host root in front. */
-    private @Nullable String driverRoot() {
-        if (nvidiaDriverRoot == null) {
-            return null;
-        }
-        Path inside = nvidiaDriverRoot.startsWith(hostRoot) ? hostRoot.relativize(nvidiaDriverRoot) : nvidiaDriverRoot;
-        return Path.of("/").resolve(inside).normalize().toString();
+    /** People give a path as the host sees it, with the host root in front, or from where they stand. */
+    private String onHost(Path given) {
+        Path root = hostRoot.toAbsolutePath().normalize();
+        Path path = given.toAbsolutePath().normalize();
+        return Path.of("/")
+                .resolve(path.startsWith(root) ? root.relativize(path) : given)
+                .normalize()
+                .toString();
     }
 
     /** The user who runs this process; null where there is no /proc to tell. */

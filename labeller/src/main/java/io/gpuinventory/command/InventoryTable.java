@@ -14,19 +14,20 @@ import io.gpuinventory.api.inventory.GpuMemory;
 import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NodeState;
+import io.gpuinventory.facts.Facts;
+import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.terminal.Screen.Tone;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An inventory, for people. */
-record InventoryTable(Screen screen, InventoryStatus status, Map<String, Long> freeBytes) {
+record InventoryTable(Screen screen, InventoryStatus status, Facts facts) {
 
     void print(String nodeName) {
         NodeState state = NodeState.of(status);
@@ -47,6 +48,17 @@ record InventoryTable(Screen screen, InventoryStatus status, Map<String, Long> f
         }
         printSoftware();
         status.findings().forEach(this::print);
+        facts.vendors().stream().flatMap(vendor -> vendor.gpus().stream()).forEach(this::printSuspicions);
+    }
+
+    /** One look cannot tell whether these last. */
+    private void printSuspicions(ObservedGpu gpu) {
+        if (!gpu.vitals().suspicions().isEmpty()) {
+            screen.line();
+            screen.line(
+                    Tone.NOTE.of("Seen once"), "on " + shortId(gpu.description().id()));
+            screen.paragraph(String.join(" ", gpu.vitals().suspicions()) + " The labeller warns of it if it goes on.");
+        }
     }
 
     private List<@Nullable Object> row(Gpu gpu) {
@@ -59,7 +71,7 @@ record InventoryTable(Screen screen, InventoryStatus status, Map<String, Long> f
                 memory == null || memory.totalBytes() == null
                         ? null
                         : gib(memory.totalBytes()) + (Boolean.TRUE.equals(memory.shared()) ? " shared" : ""),
-                Optional.ofNullable(freeBytes.get(gpu.id()))
+                Optional.ofNullable(facts.freeBytes().get(gpu.id()))
                         .map(InventoryTable::gib)
                         .orElse(null),
                 gpu.partitions().isEmpty()
@@ -120,6 +132,9 @@ record InventoryTable(Screen screen, InventoryStatus status, Map<String, Long> f
                         Optional.ofNullable(host.logicalCores()).map(cores -> PlainText.count(cores, "core")),
                         Optional.ofNullable(host.memoryBytes()).map(bytes -> gib(bytes) + " RAM"),
                         Optional.of(String.join(" ", host.simd()))));
+        if (!status.gpus().isEmpty() && facts.log().denied()) {
+            lines.put("Log", "not seen: reading the kernel log needs root");
+        }
         lines.values().removeIf(String::isEmpty);
         if (!lines.isEmpty()) {
             screen.line();
@@ -140,6 +155,16 @@ record InventoryTable(Screen screen, InventoryStatus status, Map<String, Long> f
         screen.line();
         screen.line(tone.of(finding.severity()), Tone.STRONG.of(finding.reason()), "on " + where);
         Optional.ofNullable(finding.message()).ifPresent(screen::paragraph);
+        if (finding.troubling() && finding.gpuIds().size() == 1) {
+            status.gpus().stream()
+                    .filter(gpu -> finding.gpuIds().contains(gpu.id()) && (gpu.serial() != null || gpu.slot() != null))
+                    .forEach(gpu -> screen.paragraph("The card: "
+                            + list(
+                                    phrase("serial %s", gpu.serial()),
+                                    phrase("slot %s", gpu.slot()),
+                                    Optional.ofNullable(gpu.uuid()))
+                            + "."));
+        }
         Optional.ofNullable(finding.remedy()).ifPresent(screen::remedy);
     }
 

@@ -4,6 +4,7 @@ import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.api.labels.LabelLines;
+import io.gpuinventory.facts.Facts;
 import io.gpuinventory.terminal.Documents;
 import io.gpuinventory.terminal.Screen;
 import java.io.PrintWriter;
@@ -31,11 +32,11 @@ final class OutputOption {
             CommandSpec command,
             String nodeName,
             InventoryStatus status,
-            Map<String, Long> freeBytes,
+            Facts facts,
             Collection<Map<String, String>> peerLabels) {
         PrintWriter out = command.commandLine().getOut();
         switch (format) {
-            case TABLE -> new InventoryTable(Screen.of(command), status, freeBytes).print(nodeName);
+            case TABLE -> new InventoryTable(Screen.of(command), status, facts).print(nodeName);
             case JSON -> out.print(Documents.json(GpuInventory.of(nodeName, status)));
             case YAML -> out.print(Documents.yaml(GpuInventory.of(nodeName, status)));
             case LABELS -> LabelLines.of(InventoryLabels.of(status), peerLabels).forEach(out::println);

@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.MemorySize;
+import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.assess.Policy;
+import io.gpuinventory.facts.Facts;
 import io.gpuinventory.plan.Catalogue;
 import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Plan;
@@ -90,7 +92,7 @@ public final class PlanCommand implements Runnable {
                 command,
                 NODE_NAME,
                 Plan.of(model, count, partition(model), policy, Instant.now()),
-                Map.of(),
+                new Facts(Host.UNKNOWN, List.of(), List.of(), List.of()),
                 List.of());
     }
 

@@ -44,7 +44,7 @@ public final class ProbeCommand implements Callable<Integer> {
                 command,
                 policy.nodeName(),
                 status,
-                facts.freeBytes(),
+                facts,
                 compat.compat().labels(facts, status).values());
         return check && NodeState.of(status).verdict() != Verdict.TRUE ? 1 : 0;
     }

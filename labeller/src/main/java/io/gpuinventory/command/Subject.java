@@ -13,6 +13,7 @@ import io.gpuinventory.host.Machine;
 import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.Timing;
+import io.gpuinventory.probe.log.KernelLog;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * The machine that a command looks at, and how to judge it.
  *
  * @param caller the user who ran the command on that machine
+ * @param kernelLog its path on the host; null to leave it alone
  */
 record Subject(
         Machine machine,
@@ -34,10 +36,11 @@ record Subject(
         @Nullable WorkloadUser caller,
         boolean requireHostRocm,
         Set<GpuArch> allowedArchs,
-        Timing timing) {
+        Timing timing,
+        @Nullable String kernelLog) {
 
     Probes probes() {
-        return Probes.of(machine, driverRoot, timing);
+        return Probes.of(machine, driverRoot, timing, kernelLog);
     }
 
     /** For the labeller, which judges access for no one unless it is told. */
@@ -68,8 +71,9 @@ record Subject(
         settings.put(
                 "allow-arch",
                 allowedArchs.stream().map(GpuArch::toString).sorted().collect(joining(",")));
+        settings.put("kernel-log", KernelLog.DEVICE.equals(kernelLog) ? "" : Objects.toString(kernelLog, ""));
         settings.values().removeIf(String::isEmpty);
-        return Capture.take(machine, driverRoot, settings, timing);
+        return Capture.take(machine, driverRoot, settings, timing, kernelLog);
     }
 
     /** The captured machine, judged as it was; the flags of this run add to that. */
@@ -88,6 +92,7 @@ record Subject(
                                 PlainText.entries(setting.apply("allow-arch")).stream()
                                         .flatMap(arch -> GpuArch.parse(arch).stream()))
                         .collect(toSet()),
-                timing);
+                timing,
+                kernelLog == null ? null : capture.settings().getOrDefault("kernel-log", KernelLog.DEVICE));
     }
 }

@@ -12,14 +12,23 @@ import java.util.TreeMap;
  *
  * @param notes files of the host that were not as they should be, and cost a field
  */
-public record Facts(Host host, List<String> notes, List<VendorFacts> vendors, List<Advertised> advertised) {
+public record Facts(
+        Host host, List<String> notes, List<VendorFacts> vendors, List<Advertised> advertised, LogFacts log) {
+
+    public Facts(Host host, List<String> notes, List<VendorFacts> vendors, List<Advertised> advertised) {
+        this(host, notes, vendors, advertised, LogFacts.NONE);
+    }
 
     public Facts withVendors(List<VendorFacts> newVendors) {
-        return new Facts(host, notes, newVendors, advertised);
+        return new Facts(host, notes, newVendors, advertised, log);
     }
 
     public Facts withAdvertised(List<Advertised> newAdvertised) {
-        return new Facts(host, notes, vendors, newAdvertised);
+        return new Facts(host, notes, vendors, newAdvertised, log);
+    }
+
+    public Facts withLog(LogFacts newLog) {
+        return new Facts(host, notes, vendors, advertised, newLog);
     }
 
     /** By GPU id. It changes all the time, so it is no part of an inventory. */

@@ -9,10 +9,12 @@ import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.host.FileInfo;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,10 +36,15 @@ public final class GpuDraft {
     public @Nullable Integer numaNode;
     public @Nullable Interconnect interconnect;
     public @Nullable Capabilities capabilities;
+    public @Nullable String serial;
+    public @Nullable String slot;
+    public @Nullable String vbios;
 
     public final List<Symptom> symptoms = new ArrayList<>();
     public final List<FileInfo> devices = new ArrayList<>();
     public final Set<Source> unheard = EnumSet.noneOf(Source.class);
+    public final List<String> suspicions = new ArrayList<>();
+    public @Nullable Duration soundAt;
     public @Nullable Long freeBytes;
     public @Nullable Details details;
 
@@ -71,10 +78,19 @@ public final class GpuDraft {
         numaNode = either(numaNode, other.numaNode());
         interconnect = either(interconnect, other.interconnect());
         capabilities = either(capabilities, other.capabilities());
+        serial = either(serial, other.serial());
+        slot = either(slot, other.slot());
+        vbios = either(vbios, other.vbios());
         if (partitioning == null) {
             partitioning = other.partitioning();
             partitions = other.partitions();
         }
+    }
+
+    /** Notes that a source has answered, and what it showed if it showed anything. */
+    public void heard(Source source, Optional<Symptom> symptom) {
+        unheard.remove(source);
+        symptom.map(shown -> shown.from(source)).ifPresent(symptoms::add);
     }
 
     public ObservedGpu observed() {
@@ -84,7 +100,8 @@ public final class GpuDraft {
                 List.copyOf(devices),
                 freeBytes,
                 details,
-                Set.copyOf(unheard));
+                Set.copyOf(unheard),
+                new Vitals(List.copyOf(suspicions), soundAt));
     }
 
     public Gpu judged(Verdict verdict, int failedProbes) {
@@ -107,7 +124,10 @@ public final class GpuDraft {
                 numaNode,
                 interconnect,
                 arch == null ? List.of() : arch.features(),
-                capabilities);
+                capabilities,
+                serial,
+                slot,
+                vbios);
     }
 
     private static <T> @Nullable T either(@Nullable T first, @Nullable T second) {

@@ -20,7 +20,8 @@ public record ObservedGpu(
         List<FileInfo> devices,
         @Nullable Long freeBytes,
         @Nullable Details details,
-        Set<Source> unheard) {
+        Set<Source> unheard,
+        Vitals vitals) {
 
     public ObservedGpu(
             Gpu description,
@@ -28,20 +29,20 @@ public record ObservedGpu(
             List<FileInfo> devices,
             @Nullable Long freeBytes,
             @Nullable Details details) {
-        this(description, symptoms, devices, freeBytes, details, Set.of());
+        this(description, symptoms, devices, freeBytes, details, Set.of(), Vitals.NONE);
     }
 
     /** One that the probe could not look at, or did not find. */
     public static ObservedGpu unseen(Gpu description, Symptom why, Set<Source> unheard) {
-        return new ObservedGpu(description, List.of(why), List.of(), null, null, unheard);
+        return new ObservedGpu(description, List.of(why), List.of(), null, null, unheard, Vitals.NONE);
     }
 
     public ObservedGpu describedAs(Gpu other) {
-        return new ObservedGpu(other, symptoms, devices, freeBytes, details, unheard);
+        return new ObservedGpu(other, symptoms, devices, freeBytes, details, unheard, vitals);
     }
 
     public ObservedGpu withSymptoms(List<Symptom> others) {
-        return new ObservedGpu(description, others, devices, freeBytes, details, unheard);
+        return new ObservedGpu(description, others, devices, freeBytes, details, unheard, vitals);
     }
 
     public boolean shows(Reason reason) {

@@ -2,37 +2,61 @@ package io.gpuinventory.facts;
 
 import io.gpuinventory.api.inventory.Reason;
 import java.util.Arrays;
-import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What can show a fault, and so the one thing that can show it gone. The ids are stored in inventories. */
 public enum Source {
     /** Whether the GPU is there, and what it is bound to. */
-    BUS("bus"),
+    BUS("bus", Kind.SETUP),
     /** AMD's KFD nodes and device files. */
-    DEVICE_FILES("device-files"),
-    NVML_START("nvml-start"),
-    CUDA_START("cuda-start"),
+    DEVICE_FILES("device-files", Kind.SETUP),
+    NVML_START("nvml-start", Kind.DRIVER),
+    CUDA_START("cuda-start", Kind.DRIVER),
     /** Whether the driver lists the GPU. */
-    DRIVER_LIST("driver-list"),
+    DRIVER_LIST("driver-list", Kind.DRIVER),
     /** All of NVML's calls about the GPU together. */
-    NVML_DEVICE("nvml-device"),
-    MIG("mig"),
-    ROW_REMAPPER("row-remapper");
+    NVML_DEVICE("nvml-device", Kind.DRIVER),
+    MIG("mig", Kind.DRIVER),
+    ROW_REMAPPER("row-remapper", Kind.DRIVER_HEALTH),
+    RECOVERY_ACTION("recovery-action", Kind.DRIVER_HEALTH),
+    RETIRED_PAGES("retired-pages", Kind.DRIVER_HEALTH),
+    REPAIR_STATUS("repair-status", Kind.DRIVER_HEALTH),
+    ECC("ecc", Kind.DRIVER_HEALTH),
+    SRAM("sram", Kind.DRIVER_HEALTH),
+    CLOCKS("clocks", Kind.DRIVER_HEALTH),
+    NVLINKS("nvlinks", Kind.DRIVER_HEALTH),
+    FABRIC("fabric", Kind.DRIVER_HEALTH),
+    INFOROM("inforom", Kind.DRIVER_HEALTH),
+    COMPUTE_MODE("compute-mode", Kind.DRIVER_HEALTH),
+    PCIE_WIDTH("pcie-width", Kind.KERNEL_HEALTH),
+    PCIE_ERRORS("pcie-errors", Kind.KERNEL_HEALTH),
+    RAS_COUNTS("ras-counts", Kind.KERNEL_HEALTH),
+    RAS_EVENTS("ras-events", Kind.KERNEL_HEALTH),
+    BAD_PAGES("bad-pages", Kind.KERNEL_HEALTH),
+    KERNEL_LOG("kernel-log", Kind.KERNEL_HEALTH);
+
+    private enum Kind {
+        SETUP,
+        DRIVER,
+        DRIVER_HEALTH,
+        KERNEL_HEALTH
+    }
 
     private final String id;
+    private final Kind kind;
 
-    Source(String id) {
+    Source(String id, Kind kind) {
         this.id = id;
+        this.kind = kind;
     }
 
     public static Optional<Source> of(@Nullable String id) {
         return Arrays.stream(values()).filter(source -> source.id.equals(id)).findFirst();
     }
 
-    /** Null for a reason that is worked out afresh each time. */
+    /** Null for a reason that is worked out afresh each time, or that has several sources. */
     public static @Nullable Source usualFor(Reason reason) {
         return switch (reason) {
             case PASSTHROUGH_BOUND, DRIVER_NOT_LOADED -> BUS;
@@ -47,17 +71,29 @@ public enum Source {
         };
     }
 
-    /** Those that answer only while a driver does. */
-    public static Set<Source> ofDrivers() {
-        return EnumSet.complementOf(EnumSet.of(BUS, DEVICE_FILES));
+    /** Those that answer only while NVIDIA's driver does. */
+    public static List<Source> ofDrivers() {
+        return Arrays.stream(values())
+                .filter(source -> source.kind == Kind.DRIVER || source.kind == Kind.DRIVER_HEALTH)
+                .toList();
     }
 
     public String id() {
         return id;
     }
 
-    /** Whether a reboot, or a new start of the driver, leaves what it showed as it was. */
+    /** Whether what it shows may only follow from an earlier finding, as a missing device file does from a missing driver. */
+    public boolean ofSetup() {
+        return kind == Kind.SETUP;
+    }
+
+    /** Whether it watches one part of the GPU, which no other source can speak for. */
+    public boolean ofHealth() {
+        return kind == Kind.DRIVER_HEALTH || kind == Kind.KERNEL_HEALTH;
+    }
+
+    /** Whether a reboot, or a new start of the driver, leaves a fault that it showed as it was. */
     public boolean outlivesTheDriver() {
-        return this == BUS || this == ROW_REMAPPER;
+        return this == BUS || this == ROW_REMAPPER || this == SRAM;
     }
 }

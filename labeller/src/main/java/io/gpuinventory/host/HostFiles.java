@@ -1,5 +1,6 @@
 package io.gpuinventory.host;
 
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,6 +22,14 @@ public interface HostFiles {
 
     /** The target of a symbolic link, as written. */
     Optional<String> link(String path);
+
+    /** Opens a kernel log. Unlike the rest, the reader may be kept. This one has the text as it is now. */
+    default Optional<LogReader> log(String path) {
+        return text(path, Integer.MAX_VALUE - 1).map(text -> {
+            Iterator<String> lines = text.lines().iterator();
+            return () -> lines.hasNext() ? Optional.of(lines.next()) : Optional.empty();
+        });
+    }
 
     default Optional<String> text(String path) {
         return text(path, MAX_BYTES);

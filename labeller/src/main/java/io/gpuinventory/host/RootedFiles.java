@@ -139,6 +139,11 @@ public final class RootedFiles implements HostFiles {
         });
     }
 
+    @Override
+    public Optional<LogReader> log(String path) {
+        return with(path, entry -> new LogChannel(onDisk(entry.path()), path));
+    }
+
     private interface Reading<T> {
         @Nullable
         T of(Entry entry) throws IOException;

@@ -118,6 +118,6 @@ public final class Sketch {
             return this;
         }
         files.folders().computeIfAbsent(parent, absent -> new TreeSet<>()).add(info.name());
-        return entry(new FileInfo(parent, true, 0, 0, 0755, 0));
+        return files.infos().containsKey(parent) ? this : entry(new FileInfo(parent, true, 0, 0, 0755, 0));
     }
 }

@@ -7,6 +7,7 @@ import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.host.UnreadableException;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -54,6 +55,18 @@ public final class Attributes {
                     }
                     return Optional.of(Long.valueOf(text));
                 }));
+    }
+
+    /** A file of several lines, as it is. */
+    public Optional<String> text(String path, int maxBytes) {
+        return attempt(() -> files.text(path, maxBytes));
+    }
+
+    public Optional<Duration> uptime() {
+        return line("/proc/uptime")
+                .map(line -> line.split(" ", 2)[0])
+                .filter(seconds -> seconds.matches("[0-9]{1,10}(\\.[0-9]+)?"))
+                .map(seconds -> Duration.ofMillis((long) (Double.parseDouble(seconds) * 1000)));
     }
 
     public List<String> names(String path, String prefix) {

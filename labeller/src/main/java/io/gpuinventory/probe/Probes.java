@@ -5,7 +5,11 @@ import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.host.Machine;
+import io.gpuinventory.probe.amd.AmdLog;
 import io.gpuinventory.probe.amd.AmdProbe;
+import io.gpuinventory.probe.log.KernelLog;
+import io.gpuinventory.probe.log.LogGrammar;
+import io.gpuinventory.probe.nvidia.NvidiaLog;
 import io.gpuinventory.probe.nvidia.NvidiaProbe;
 import java.time.Duration;
 import java.util.Arrays;
@@ -14,10 +18,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** All the probes of one machine. Those made by {@link #of} return by a deadline, whatever the host does. */
-public record Probes(Machine machine, List<VendorProbe> vendors, Supplier<Facts> hostProbe, Timing timing) {
+public record Probes(
+        Machine machine, List<VendorProbe> vendors, Supplier<Facts> hostProbe, Timing timing, KernelLog kernelLog) {
 
     public Probes(Machine machine, List<VendorProbe> vendors) {
-        this(machine, vendors, hostProbe(machine), Timing.DEFAULT);
+        this(
+                machine,
+                vendors,
+                hostProbe(machine),
+                Timing.DEFAULT,
+                kernelLog(machine, KernelLog.DEVICE, Timing.DEFAULT));
     }
 
     public static Probes of(Machine machine, @Nullable String nvidiaDriverRoot) {
@@ -25,21 +35,41 @@ public record Probes(Machine machine, List<VendorProbe> vendors, Supplier<Facts>
     }
 
     public static Probes of(Machine machine, @Nullable String nvidiaDriverRoot, Timing timing) {
+        return of(machine, nvidiaDriverRoot, timing, KernelLog.DEVICE);
+    }
+
+    /** @param logPath the kernel log on the host; null to leave it alone */
+    public static Probes of(
+            Machine machine, @Nullable String nvidiaDriverRoot, Timing timing, @Nullable String logPath) {
+        KernelLog log = kernelLog(machine, logPath, timing);
         List<VendorProbe> vendors = Arrays.stream(Vendor.values())
                 .<VendorProbe>map(vendor -> new BoundedProbe(machine, timing, watched -> switch (vendor) {
-                    case AMD -> new AmdProbe(watched);
-                    case NVIDIA -> new NvidiaProbe(watched, nvidiaDriverRoot, timing.ticker());
+                    case AMD -> new AmdProbe(watched, timing.ticker());
+                    case NVIDIA ->
+                        new NvidiaProbe(watched, nvidiaDriverRoot, timing.ticker(), () -> log.newFaults(vendor));
                 }))
                 .toList();
-        return new Probes(machine, vendors, hostProbe(machine), timing);
+        return new Probes(machine, vendors, hostProbe(machine), timing, log);
     }
 
     public Facts host() {
         return hostProbe.get();
     }
 
+    /** The log comes first, so that the driver's answers are newer than what it says. */
     public Facts all() {
-        return host().withVendors(vendors.stream().map(VendorProbe::probe).toList());
+        return host().withLog(kernelLog.read())
+                .withVendors(vendors.stream().map(VendorProbe::probe).toList());
+    }
+
+    private static KernelLog kernelLog(Machine machine, @Nullable String path, Timing timing) {
+        List<LogGrammar> grammars = Arrays.stream(Vendor.values())
+                .<LogGrammar>map(vendor -> switch (vendor) {
+                    case AMD -> new AmdLog();
+                    case NVIDIA -> new NvidiaLog();
+                })
+                .toList();
+        return new KernelLog(machine.files(), path, grammars, timing.ticker());
     }
 
     /** /proc/cpuinfo takes seconds on a large machine whose cores are asked for their clocks. */

@@ -106,6 +106,10 @@ public final class Publisher {
         }
         settled &= inventory.publish(node.view(), stored, status, onWrite);
         StateEvents.announce(client, node.view(), announced, status, clock.instant());
+        inventory
+                .uid()
+                .ifPresent(uid ->
+                        FindingEvents.announce(client, node.view().name(), uid, announced, status, clock.instant()));
         announced = status;
         return settled;
     }

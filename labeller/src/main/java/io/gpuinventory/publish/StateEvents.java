@@ -1,11 +1,12 @@
 package io.gpuinventory.publish;
 
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Summary;
-import io.gpuinventory.cluster.NodeEvents;
+import io.gpuinventory.cluster.Events;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +35,10 @@ final class StateEvents {
                     + headline.map(finding -> " " + finding.reason() + " " + finding.gpuIds() + ": " + finding.message()
                                     + " " + finding.remedy())
                             .orElse("");
-            NodeEvents.record(
+            Events.record(
                     client,
-                    new NodeEvents.Notice(
+                    Node.class,
+                    new Events.Notice(
                             node.name(),
                             node.uid(),
                             trouble,

@@ -49,7 +49,7 @@ class InventoryLabelsTest {
                 .hasFindings("RocmRuntimeMissing Info");
 
         assertThat(probed.labels().entrySet()).map(Object::toString).containsExactlyInAnyOrder("""
-                present=true usable=true vendor=nvidia product=NVIDIA-GeForce-RTX-5090 model=rtx-5090 family=blackwell arch=sm_120 count=1 count.sm_120=1 count.gfx1036=1
+                present=true usable=true vendor=nvidia product=NVIDIA-GeForce-RTX-5090 model=rtx-5090 state=Ready healthy=true family=blackwell arch=sm_120 count=1 count.sm_120=1 count.gfx1036=1
                 memory-mib=32607 memory-tier=32gb memory-at-least.8gb=true memory-at-least.12gb=true memory-at-least.16gb=true memory-at-least.24gb=true
                 memory-at-least.32gb=true integrated=false oversubscribed=false partitioning=none interconnect=pcie feature.bf16=true feature.fp8=true feature.fp4=true
                 cuda.ready=true nvidia.arch=sm_120 nvidia.count=1 nvidia.memory-mib=32607 nvidia.driver=580.95.05 cuda.compute-capability=120 cuda.version=13.0

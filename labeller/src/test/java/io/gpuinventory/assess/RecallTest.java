@@ -40,6 +40,8 @@ class RecallTest {
         assertThat(thrice.then(sketch).status()).as("at rest again").isEqualTo(thrice.status());
         assertThat(thrice.then(Probed.sketch("h100", 2).nvidiaDriver("580.95.05", 13000))
                         .status())
+                .usingRecursiveComparison()
+                .ignoringFields("history")
                 .isEqualTo(healthy.status());
     }
 

@@ -2,7 +2,7 @@ package io.gpuinventory.reconcile;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.gpuinventory.cluster.NodeEvents;
+import io.gpuinventory.cluster.Events;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.profile.Profile;
@@ -113,7 +113,7 @@ final class NodeWriter implements AutoCloseable {
         String why = probed == null || !probed.inventoryIsCurrent()
                 ? "no labeller has probed the node in this boot."
                 : probed.inventory().reason() + ": " + probed.inventory().message();
-        var notice = new NodeEvents.Notice(
+        var notice = new Events.Notice(
                 node.name(),
                 node.uid(),
                 true,

@@ -1,14 +1,15 @@
 package io.gpuinventory.reconcile;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Backoff;
+import io.gpuinventory.cluster.Events;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Mirror;
-import io.gpuinventory.cluster.NodeEvents;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.WriteGuard;
 import io.gpuinventory.time.Deadline;
@@ -100,9 +101,9 @@ final class Writes {
         }
     }
 
-    void event(NodeEvents.Notice notice, Instant now) {
+    void event(Events.Notice notice, Instant now) {
         if (leading.getAsBoolean()) {
-            NodeEvents.record(client, notice, now);
+            Events.record(client, Node.class, notice, now);
         }
     }
 

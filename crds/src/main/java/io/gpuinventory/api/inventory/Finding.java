@@ -32,7 +32,7 @@ public record Finding(
         @JsonPropertyDescription("What to do about it.") @Nullable
         String remedy,
 
-        @JsonPropertyDescription("When the labeller first saw it. Absent if that is not known.") @Nullable
+        @JsonPropertyDescription("When it began, as far as the labeller saw. Absent if that is not known.") @Nullable
         String since,
 
         @JsonPropertyDescription("What showed it, such as row-remapper. It stays until that shows it gone.") @Nullable
@@ -78,6 +78,11 @@ public record Finding(
     public String remedyForAnyNode(String node) {
         return requireNonNullElse(remedy, "")
                 .replaceAll("(?<=node |nodeName=|gpuinventory )" + Pattern.quote(node) + "(?=[ .]|$)", "<node>");
+    }
+
+    /** Whether it takes the healthy label from its node. */
+    public boolean warnsOfHealth() {
+        return troubling() && Reason.of(reason).filter(Reason::healthWarning).isPresent();
     }
 
     public Finding about(List<String> ids) {

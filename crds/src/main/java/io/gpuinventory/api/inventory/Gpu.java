@@ -70,7 +70,16 @@ public record Gpu(
         List<String> features,
 
         @JsonPropertyDescription("The limits that a kernel launch must keep to, and peak rates.") @Nullable
-        Capabilities capabilities) {
+        Capabilities capabilities,
+
+        @JsonPropertyDescription("The serial number on the card.") @Nullable
+        String serial,
+
+        @JsonPropertyDescription("The firmware's name for the slot that it is in.") @Nullable
+        String slot,
+
+        @JsonPropertyDescription("The version of its firmware.") @Nullable
+        String vbios) {
 
     public static final String WHOLE = "none";
     public static final String MIG = "mig";
@@ -85,6 +94,51 @@ public record Gpu(
         } else if (partitioning == null && Verdict.of(usable) == Verdict.TRUE) {
             partitioning = WHOLE;
         }
+    }
+
+    public Gpu(
+            String id,
+            @Nullable String pciAddress,
+            String vendor,
+            @Nullable String deviceId,
+            @Nullable String uuid,
+            @Nullable String product,
+            @Nullable String arch,
+            @Nullable String family,
+            @Nullable Boolean integrated,
+            String usable,
+            @Nullable Integer failedProbes,
+            @Nullable GpuMemory memory,
+            @Nullable Integer computeUnits,
+            @Nullable String partitioning,
+            List<Partition> partitions,
+            @Nullable Integer numaNode,
+            @Nullable Interconnect interconnect,
+            List<String> features,
+            @Nullable Capabilities capabilities) {
+        this(
+                id,
+                pciAddress,
+                vendor,
+                deviceId,
+                uuid,
+                product,
+                arch,
+                family,
+                integrated,
+                usable,
+                failedProbes,
+                memory,
+                computeUnits,
+                partitioning,
+                partitions,
+                numaNode,
+                interconnect,
+                features,
+                capabilities,
+                null,
+                null,
+                null);
     }
 
     public Verdict verdict() {

@@ -37,22 +37,53 @@ public record InventoryStatus(
         String graceUntil,
 
         @JsonPropertyDescription("Ready, which follows the usable label.")
-        List<Condition> conditions) {
+        List<Condition> conditions,
+
+        @JsonPropertyDescription("The last 20 times that an Error or a Warning began or ended, oldest first.")
+        List<HistoryEntry> history,
+
+        @JsonPropertyDescription("How far the kernel log has been judged.") @Nullable
+        LogPosition kernelLog) {
 
     public InventoryStatus {
         gpus = Api.orEmpty(gpus);
         advertised = Api.orEmpty(advertised);
         findings = Api.orEmpty(findings);
         conditions = Api.orEmpty(conditions);
+        history = Api.orEmpty(history);
+    }
+
+    public InventoryStatus(
+            @Nullable Summary summary,
+            List<Gpu> gpus,
+            @Nullable NvidiaSoftware nvidia,
+            @Nullable AmdSoftware amd,
+            List<Advertised> advertised,
+            @Nullable Host host,
+            List<Finding> findings,
+            @Nullable String graceUntil,
+            List<Condition> conditions) {
+        this(summary, gpus, nvidia, amd, advertised, host, findings, graceUntil, conditions, List.of(), null);
     }
 
     public InventoryStatus withOutcome(Summary newSummary, Condition ready) {
         return new InventoryStatus(
-                newSummary, gpus, nvidia, amd, advertised, host, findings, graceUntil, List.of(ready));
+                newSummary,
+                gpus,
+                nvidia,
+                amd,
+                advertised,
+                host,
+                findings,
+                graceUntil,
+                List.of(ready),
+                history,
+                kernelLog);
     }
 
     public InventoryStatus withGraceUntil(@Nullable String time) {
-        return new InventoryStatus(summary, gpus, nvidia, amd, advertised, host, findings, time, conditions);
+        return new InventoryStatus(
+                summary, gpus, nvidia, amd, advertised, host, findings, time, conditions, history, kernelLog);
     }
 
     public List<Gpu> gpusOf(Vendor vendor) {
@@ -82,5 +113,12 @@ public record InventoryStatus(
 
     public @Nullable String bootId() {
         return host == null ? null : host.bootId();
+    }
+
+    public Optional<String> driverVersion(Vendor vendor) {
+        return switch (vendor) {
+            case AMD -> Optional.ofNullable(amd).map(AmdSoftware::driverVersion);
+            case NVIDIA -> Optional.ofNullable(nvidia).map(NvidiaSoftware::driverVersion);
+        };
     }
 }

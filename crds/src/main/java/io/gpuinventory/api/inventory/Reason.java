@@ -89,7 +89,17 @@ public enum Reason {
             FALSE,
             "Drain and power-cycle the node; if it comes again, check the card's power, seating and firmware. The driver's account: sudo dmesg | grep -iE 'RmInitAdapter|<address>'"),
     MEMORY_FAULT(
-            "MemoryFault", FALSE, "Have the card replaced. The evidence: nvidia-smi -i <address> -q -d ROW_REMAPPER"),
+            "MemoryFault",
+            FALSE,
+            "Have the card replaced. The evidence: nvidia-smi -i <address> -q -d ROW_REMAPPER,ECC"),
+    RESET_REQUIRED(
+            "ResetRequired",
+            FALSE,
+            "Drain the node, then reboot it or reset the GPU: sudo nvidia-smi -i <address> --gpu-reset"),
+    COMPUTE_PROHIBITED(
+            "ComputeProhibited",
+            FALSE,
+            "If it is meant to run pods, allow compute: sudo nvidia-smi -i <address> -c DEFAULT"),
     MIG_UNCONFIGURED(
             "MigUnconfigured",
             FALSE,
@@ -102,6 +112,22 @@ public enum Reason {
             "CudaInitFailed",
             FALSE,
             "Load the UVM module and look for driver errors: sudo modprobe nvidia-uvm; sudo dmesg | grep -i nvrm"),
+    MEMORY_REPAIR_PENDING(
+            "MemoryRepairPending",
+            TRUE,
+            "Work can go on. When the GPU is next idle, reset it: sudo nvidia-smi -i <address> --gpu-reset"),
+    THROTTLED(
+            "Throttled",
+            TRUE,
+            "Check the node's cooling and power supply. The evidence: nvidia-smi -i <address> -q -d PERFORMANCE,TEMPERATURE"),
+    LINK_DEGRADED(
+            "LinkDegraded",
+            TRUE,
+            "Drain and power-cycle the node; if it stays, reseat the card and its bridge or riser. The links: nvidia-smi nvlink -s -i <address>"),
+    HARDWARE_ERRORS(
+            "HardwareErrors",
+            TRUE,
+            "If it comes again, drain the node and have the card tested. The kernel's account: sudo dmesg | grep -iE 'xid|amdgpu|aer'"),
     TOOLKIT_NEWER_THAN_DRIVER(
             "ToolkitNewerThanDriver",
             TRUE,
@@ -148,5 +174,10 @@ public enum Reason {
     /** Whether it takes a GPU out of the running on purpose. */
     public boolean reserves() {
         return this == PASSTHROUGH_BOUND || this == IGNORED;
+    }
+
+    /** Whether it says that a GPU which still works is unwell. */
+    public boolean healthWarning() {
+        return this == MEMORY_REPAIR_PENDING || this == THROTTLED || this == LINK_DEGRADED || this == HARDWARE_ERRORS;
     }
 }

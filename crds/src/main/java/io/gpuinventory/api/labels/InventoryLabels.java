@@ -24,6 +24,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,14 @@ public final class InventoryLabels {
         return result.labels;
     }
 
+    /** Those by which the GpuInventory itself can be selected. */
+    public static SortedMap<String, String> ofInventory(InventoryStatus status) {
+        SortedMap<String, String> labels = of(status);
+        labels.keySet().retainAll(Set.of(LabelKeys.HEALTHY, LabelKeys.VENDOR, LabelKeys.ARCH, LabelKeys.MODEL));
+        labels.put(LabelKeys.STATE, NodeState.of(status).id());
+        return labels;
+    }
+
     private void addNode() {
         NodeState state = NodeState.of(status);
         put("usable", state.verdict().label());
@@ -55,6 +64,12 @@ public final class InventoryLabels {
         Candidates candidates = Candidates.of(status);
         put("present", !status.gpus().isEmpty());
         put("count", candidates.notFalse().size());
+        if (!status.gpus().isEmpty()) {
+            put("state", state.id());
+            put(
+                    "healthy",
+                    state == NodeState.READY && status.findings().stream().noneMatch(Finding::warnsOfHealth));
+        }
         status.gpus().stream()
                 .flatMap(gpu -> gpu.parsedArch().stream())
                 .collect(groupingBy(GpuArch::toString, counting()))

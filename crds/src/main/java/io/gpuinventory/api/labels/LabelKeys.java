@@ -11,6 +11,8 @@ public final class LabelKeys {
     public static final String PROFILE_PREFIX = "profile." + PREFIX;
 
     public static final String USABLE = PREFIX + "usable";
+    public static final String STATE = PREFIX + "state";
+    public static final String HEALTHY = PREFIX + "healthy";
     public static final String VENDOR = PREFIX + "vendor";
     public static final String PRODUCT = PREFIX + "product";
     public static final String MODEL = PREFIX + "model";
@@ -23,6 +25,7 @@ public final class LabelKeys {
     public static final String IGNORE_GPUS_ANNOTATION = PREFIX + "ignore-gpus";
     public static final String ALLOW_ARCH_ANNOTATION = PREFIX + "allow-arch";
     public static final String EXPECTED_GPUS_ANNOTATION = PREFIX + "expected-gpus";
+    public static final String CLEAR_FAULTS_ANNOTATION = PREFIX + "clear-faults";
     public static final String UNUSABLE_TAINT = PREFIX + "unusable";
 
     private LabelKeys() {}

@@ -48,6 +48,9 @@ final class AmdGpuReader {
                 .orElse(null);
         gpu.capabilities = first.map(KfdNode::capabilities).orElse(null);
         gpu.uuid = uuid().orElse(null);
+        gpu.serial =
+                line("serial_number").filter(serial -> !serial.matches("0+")).orElse(null);
+        gpu.vbios = line("vbios_version").orElse(null);
 
         Optional<AmdModels.Model> model = AmdModels.find(gpu.deviceId, gpu.computeUnits);
         Optional<Gfx> arch =
@@ -147,12 +150,15 @@ final class AmdGpuReader {
                 .orElse(null);
     }
 
-    /** As rocminfo prints it. Newer kernels give each partition its own, and then none is the GPU's. */
+    /** As rocminfo prints it. Newer kernels give each partition its own, and then only the card's file has the GPU's. */
     private Optional<String> uuid() {
         return each(KfdNode::uniqueId)
                 .filter(ids -> Set.copyOf(ids).size() == 1)
                 .map(ids -> ids.get(0))
                 .filter(id -> id != 0)
+                .or(() -> line("unique_id")
+                        .filter(id -> !nodes.isEmpty() && id.matches("[0-9a-f]{1,16}") && !id.matches("0+"))
+                        .map(HexFormat::fromHexDigitsToLong))
                 .map(id -> "GPU-" + HexFormat.of().toHexDigits(id));
     }
 

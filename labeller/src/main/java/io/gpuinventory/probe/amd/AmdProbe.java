@@ -19,6 +19,8 @@ import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.VendorProbe;
 import io.gpuinventory.probe.pci.PciBus;
 import io.gpuinventory.probe.pci.PciGpu;
+import io.gpuinventory.probe.pci.PciHealth;
+import io.gpuinventory.time.Ticker;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,7 +37,12 @@ public final class AmdProbe implements VendorProbe {
     private final PciBus bus = new PciBus(Vendor.AMD);
     private final List<String> rocmRoots;
 
-    public AmdProbe(Machine machine) {
+    private final PciHealth pciHealth;
+    private final AmdRas ras;
+
+    public AmdProbe(Machine machine, Ticker ticker) {
+        pciHealth = new PciHealth(ticker);
+        ras = new AmdRas(ticker);
         this.machine = machine;
         rocmRoots = machine.foldersNamedBy(Machine.ROCM_VARIABLES);
     }
@@ -99,6 +106,7 @@ public final class AmdProbe implements VendorProbe {
             List<KfdNode> nodes = nodesByGpu.getOrDefault(gpu.id, List.of());
             var reader = new AmdGpuReader(read, gpu, device.map(PciGpu::folder), nodes);
             reader.describe();
+            device.ifPresent(card -> ras.describe(gpu, card, read));
             reader.hive()
                     .ifPresent(hive -> hives.computeIfAbsent(hive, absent -> new ArrayList<>())
                             .add(gpu));
@@ -121,6 +129,7 @@ public final class AmdProbe implements VendorProbe {
                 members.forEach(gpu -> gpu.interconnect = new Interconnect("xgmi", hive));
             }
         });
+        pciHealth.describe(census, drafts.values(), read);
         return facts(files, read, drafts.values(), census, topology);
     }
 

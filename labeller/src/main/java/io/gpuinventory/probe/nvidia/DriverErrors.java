@@ -146,10 +146,14 @@ final class DriverErrors {
             return Optional.of(new Symptom(
                     Reason.PROBE_DENIED, "cuInit answered " + code + ", and we cannot open /dev/nvidiactl."));
         }
-        // One GPU in MIG mode can fail cuInit for all, and pods get their instances one by one. A lost GPU does the
+        // One GPU in MIG mode can fail cuInit for all, and pods get their instances one by one. A sick GPU does the
         // same, while pods that are given only the others still run.
         if (NvmlDevice.all(replies).stream()
-                .anyMatch(device -> device.migEnabled() || device.failure().isPresent())) {
+                .anyMatch(device -> device.migEnabled()
+                        || device.failure().isPresent()
+                        || device.recoveryAction()
+                                .filter(RecoveryAction::condemns)
+                                .isPresent())) {
             return Optional.empty();
         }
         return Optional.of(

@@ -8,7 +8,6 @@ import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.GpuDraft;
-import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
@@ -21,6 +20,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,7 +40,8 @@ final class NvidiaGpus {
     private final List<Symptom> namelessFailures = new ArrayList<>();
     private final Map<String, Integer> pciClasses = new HashMap<>();
     private final Map<String, DriverFiles.ListedGpu> listedByModule = new HashMap<>();
-    private final Map<String, Set<Source>> heard = new HashMap<>();
+
+    private final Map<GpuDraft, NvmlDevice> devices = new LinkedHashMap<>();
     private final Attributes read;
     private DriverReplies replies = DriverReplies.NONE;
 
@@ -97,7 +98,7 @@ final class NvidiaGpus {
                                 device.describe(gpu);
                                 gpu.details = device.details(machine, pciClasses.get(gpu.id));
                                 answered.add(gpu.id);
-                                heard.put(gpu.id, device.heard());
+                                devices.put(gpu, device);
                                 if (!device.hasNoMemoryFigure()) {
                                     ownMemoryFigure.add(gpu.id);
                                 }
@@ -119,13 +120,13 @@ final class NvidiaGpus {
     }
 
     /** @param ofDriver what is wrong with the driver as a whole */
-    List<ObservedGpu> finish(Optional<Symptom> ofDriver) {
+    Collection<GpuDraft> finish(Optional<Symptom> ofDriver) {
         List<GpuDraft> silent = silent();
         Set<Source> heardOfAll = DriverErrors.heard(replies);
         for (GpuDraft gpu : drafts.values()) {
             gpu.unheard.addAll(Source.ofDrivers());
             gpu.unheard.removeAll(heardOfAll);
-            gpu.unheard.removeAll(heard.getOrDefault(gpu.id, Set.of()));
+            Optional.ofNullable(devices.get(gpu)).map(NvmlDevice::heard).ifPresent(gpu.unheard::removeAll);
             if (answered.contains(gpu.id)) {
                 gpu.unheard.remove(Source.DRIVER_LIST);
                 ofDriver.ifPresent(gpu.symptoms::add);
@@ -135,7 +136,12 @@ final class NvidiaGpus {
                         .orElseGet(() -> whySilent(gpu, silent.size())));
             }
         }
-        return drafts.values().stream().map(GpuDraft::observed).toList();
+        return drafts.values();
+    }
+
+    /** Each GPU that NVML answered for. */
+    Map<GpuDraft, NvmlDevice> devices() {
+        return devices;
     }
 
     /** A failure that no known GPU can be blamed for. */
@@ -193,12 +199,12 @@ final class NvidiaGpus {
         if (listed == null) {
             return true;
         }
-        List<String> devices = replies.calls().keySet().stream()
+        List<String> files = replies.calls().keySet().stream()
                 .filter(call -> call.startsWith("access/"))
                 .toList();
         return listed.deviceMinor() == null
-                ? !devices.stream().allMatch(replies::succeeded)
-                : !devices.isEmpty() && !replies.succeeded("access/nvidia" + listed.deviceMinor());
+                ? !files.stream().allMatch(replies::succeeded)
+                : !files.isEmpty() && !replies.succeeded("access/nvidia" + listed.deviceMinor());
     }
 
     private Optional<GpuDraft> find(Optional<PciAddress> address, Optional<String> uuid) {

@@ -6,6 +6,7 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.DriverText;
+import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
@@ -16,11 +17,15 @@ import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.VendorProbe;
 import io.gpuinventory.probe.pci.PciBus;
 import io.gpuinventory.probe.pci.PciGpu;
+import io.gpuinventory.probe.pci.PciHealth;
 import io.gpuinventory.time.Ticker;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** NVIDIA's GPUs, from the PCI bus, the module's files, NVML and libcuda. */
@@ -29,16 +34,22 @@ public final class NvidiaProbe implements VendorProbe {
     private final @Nullable String driverRoot;
     private final PciBus bus = new PciBus(Vendor.NVIDIA);
     private final SparingDriver sparing;
+    private final NvmlHealth health = new NvmlHealth();
+    private final PciHealth pciHealth;
+    private final Ticker ticker;
+    private final LongSupplier loggedFaults;
 
-    public NvidiaProbe(Machine machine, @Nullable String driverRoot) {
-        this(machine, driverRoot, Ticker.SYSTEM);
-    }
-
-    /** @param driverRoot a folder on the host to search first */
-    public NvidiaProbe(Machine machine, @Nullable String driverRoot, Ticker ticker) {
+    /**
+     * @param driverRoot a folder on the host to search first
+     * @param loggedFaults grows with each fault in the kernel log, after which no earlier answer of the driver holds
+     */
+    public NvidiaProbe(Machine machine, @Nullable String driverRoot, Ticker ticker, LongSupplier loggedFaults) {
         this.machine = machine;
         this.driverRoot = driverRoot;
+        this.ticker = ticker;
+        this.loggedFaults = loggedFaults;
         sparing = new SparingDriver(machine.nvidiaDriver(), ticker);
+        pciHealth = new PciHealth(ticker);
     }
 
     @Override
@@ -53,6 +64,7 @@ public final class NvidiaProbe implements VendorProbe {
         Map<String, String> onBus = bus.fingerprint(files);
         return List.of(
                 onBus,
+                loggedFaults.getAsLong(),
                 driver.driverLoaded() || onBus.containsValue(Vendor.NVIDIA.module())
                         ? driver.fingerprint()
                         : List.of());
@@ -92,6 +104,7 @@ public final class NvidiaProbe implements VendorProbe {
         // As root, starting NVML loads the module. So a library alone is a reason to ask only where there is no bus.
         boolean needsDriver = !gpus.noneIsTheDrivers() && (loaded || (!census.visible() && driver.hasLibrary()));
 
+        Duration askedAt = remembered.map(SparingDriver.Answers::askedAt).orElseGet(ticker::now);
         DriverReplies replies = DriverReplies.NONE;
         Optional<Symptom> ofDriver = Optional.empty();
         if (needsDriver && mayAsk) {
@@ -103,15 +116,19 @@ public final class NvidiaProbe implements VendorProbe {
         } else if (needsDriver) {
             ofDriver = Optional.of(VendorFacts.NOT_ASKED_YET);
         }
-        List<ObservedGpu> observed = gpus.finish(ofDriver);
-        if (needsDriver
-                && mayAsk
-                && remembered.isEmpty()
-                && observed.stream()
-                        .filter(ObservedGpu::driven)
-                        .allMatch(gpu -> gpu.symptoms().isEmpty())) {
-            sparing.wasHealthy(fingerprint, new SparingDriver.Answers(listed, replies));
+        Collection<GpuDraft> drafts = gpus.finish(ofDriver);
+        if (needsDriver && mayAsk) {
+            health.describe(gpus.devices(), askedAt, read.uptime());
+            if (remembered.isEmpty()
+                    && drafts.stream()
+                            .map(GpuDraft::observed)
+                            .filter(ObservedGpu::driven)
+                            .allMatch(NvidiaProbe::maySleep)) {
+                sparing.wasHealthy(fingerprint, new SparingDriver.Answers(listed, replies, askedAt));
+            }
         }
+        pciHealth.describe(census, drafts, read);
+        List<ObservedGpu> observed = drafts.stream().map(GpuDraft::observed).toList();
 
         List<Symptom> blindSpots = new ArrayList<>(census.blindSpots());
         gpus.unplacedFailure().ifPresent(blindSpots::add);
@@ -128,15 +145,18 @@ public final class NvidiaProbe implements VendorProbe {
                 Vendor.NVIDIA, observed, software, blindSpots, read.notes(), stage, census.functionIds(), false);
     }
 
-    /** The kernel answers this without waking a card. */
+    /** A warning that only a reset ends is no reason to wake a card each minute. */
+    private static boolean maySleep(ObservedGpu gpu) {
+        return gpu.vitals().suspicions().isEmpty()
+                && gpu.symptoms().stream()
+                        .allMatch(symptom -> symptom.verdict() == Verdict.TRUE && symptom.reason() != Reason.THROTTLED);
+    }
+
     private static boolean allAsleep(PciBus.Census census, Attributes read) {
         List<PciGpu> driven = census.gpus().values().stream()
                 .filter(gpu -> gpu.boundTo(Vendor.NVIDIA))
                 .toList();
-        return !driven.isEmpty()
-                && driven.stream()
-                        .allMatch(gpu -> read.line(gpu.folder() + "/power/runtime_status")
-                                .equals(Optional.of("suspended")));
+        return !driven.isEmpty() && driven.stream().allMatch(gpu -> gpu.asleep(read));
     }
 
     private static Symptom asBlindSpot(Symptom ofDriver, DriverFiles driver) {

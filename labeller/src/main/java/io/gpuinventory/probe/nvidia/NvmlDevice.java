@@ -7,7 +7,6 @@ import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.GpuMemory;
-import io.gpuinventory.api.inventory.Interconnect;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.facts.Details;
@@ -20,6 +19,7 @@ import io.gpuinventory.host.DriverReplies;
 import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -36,10 +36,10 @@ record NvmlDevice(DriverReplies replies, String at) {
     private static final int NOT_FOUND = 6;
     private static final String MIG_HANDLE = "nvmlDeviceGetMigDeviceHandleByIndex";
     private static final int MIG_ATTRIBUTES = 9;
-    private static final long FABRIC_COMPLETED = 3;
+    private static final int NO_PERMISSION = 4;
     private static final Pattern MIG_PROFILE = Pattern.compile("MIG ([0-9a-z.+-]{1,24})$");
     static final String HANDLE = "nvmlDeviceGetHandleByIndex";
-    private static final String REMAPPED_ROWS = "nvmlDeviceGetRemappedRows";
+    static final String REMAPPED_ROWS = "nvmlDeviceGetRemappedRows";
 
     /** NVML can answer the others from its own memory. */
     private static final Set<String> CALLS_THAT_REACH_THE_GPU =
@@ -58,7 +58,32 @@ record NvmlDevice(DriverReplies replies, String at) {
     }
 
     Optional<String> uuid() {
-        return replies.text("nvmlDeviceGetUUID" + at).flatMap(DriverText::clean);
+        return text("nvmlDeviceGetUUID");
+    }
+
+    Optional<String> text(String call) {
+        return replies.text(call + at).flatMap(DriverText::clean);
+    }
+
+    Optional<Long> number(String call, int word) {
+        return replies.number(call + at, word);
+    }
+
+    /** For a call whose answer is a flag or a count. */
+    Optional<Boolean> isSet(String call) {
+        return number(call, 0).map(value -> value != 0);
+    }
+
+    Optional<Long> field(int id) {
+        return replies.number("nvmlDeviceGetFieldValues" + at + "/" + id);
+    }
+
+    Optional<RecoveryAction> recoveryAction() {
+        return field(230).map(RecoveryAction::new);
+    }
+
+    NvLinks links() {
+        return new NvLinks(this);
     }
 
     boolean migEnabled() {
@@ -89,9 +114,7 @@ record NvmlDevice(DriverReplies replies, String at) {
         if (errors(call -> true).isEmpty() && (reached() || onNoBus())) {
             heard.add(Source.NVML_DEVICE);
         }
-        if (replies.succeeded(REMAPPED_ROWS + at)) {
-            heard.add(Source.ROW_REMAPPER);
-        }
+
         if (migEnabled()
                 ? slots().anyMatch(slot -> replies.succeeded(MIG_HANDLE + slot))
                 : replies.succeeded("nvmlDeviceGetMigMode" + at)) {
@@ -111,26 +134,32 @@ record NvmlDevice(DriverReplies replies, String at) {
 
     /** In the order of the calls' names. */
     private List<Symptom> errors(Predicate<String> calls) {
-        return new TreeMap<>(replies.calls())
-                .entrySet().stream()
-                        .filter(call -> call.getValue().code() != 0
-                                && !DriverErrors.unsupported(
-                                        OptionalInt.of(call.getValue().code())))
-                        .flatMap(call -> {
-                            String name = call.getKey().split("/", 2)[0];
-                            boolean ours =
-                                    name.startsWith("nvmlDevice") && (call.getKey() + "/").startsWith(name + at + "/");
-                            return ours && calls.test(name)
-                                    ? Stream.of(DriverErrors.ofNvml(
-                                            name, call.getValue().code(), replies))
-                                    : Stream.empty();
-                        })
-                        .toList();
+        return replies.calls().entrySet().stream()
+                .filter(call -> isError(call.getKey(), call.getValue().code()))
+                .sorted(Map.Entry.comparingByKey())
+                .flatMap(call -> {
+                    String name = call.getKey().split("/", 2)[0];
+                    boolean ours = name.startsWith("nvmlDevice") && (call.getKey() + "/").startsWith(name + at + "/");
+                    return ours && calls.test(name)
+                            ? Stream.of(
+                                    DriverErrors.ofNvml(name, call.getValue().code(), replies))
+                            : Stream.empty();
+                })
+                .toList();
+    }
+
+    /** A working GPU may lack a call, keep its health from an ordinary user, or report a corrupt InfoROM. */
+    private static boolean isError(String call, int code) {
+        return code != 0
+                && code != NvmlHealth.CORRUPTED_INFOROM
+                && !DriverErrors.unsupported(OptionalInt.of(code))
+                && !(code == NO_PERMISSION
+                        && call.matches("nvmlDevice(Validate|Get(Field|Sram|Repair|Retired|TotalEcc|Serial)).*"));
     }
 
     void describe(GpuDraft gpu) {
         uuid().ifPresent(uuid -> gpu.uuid = uuid);
-        replies.text("nvmlDeviceGetName" + at).flatMap(DriverText::clean).ifPresent(name -> gpu.product = name);
+        text("nvmlDeviceGetName").ifPresent(name -> gpu.product = name);
         if (gpu.deviceId == null) {
             gpu.deviceId = replies.number("nvmlDeviceGetPciInfo" + at)
                     .filter(id -> id > 0)
@@ -143,13 +172,12 @@ record NvmlDevice(DriverReplies replies, String at) {
                 .orElse(null);
         describeMemory(gpu);
         describeMig(gpu);
-        gpu.interconnect = interconnect();
+        gpu.interconnect = links().interconnect();
+        gpu.serial = text("nvmlDeviceGetSerial")
+                .filter(serial -> !serial.matches("0+"))
+                .orElse(null);
+        gpu.vbios = text("nvmlDeviceGetVbiosVersion").orElse(null);
         failure().ifPresent(gpu.symptoms::add);
-        if (replies.number(REMAPPED_ROWS + at, 3).orElse(0L) != 0) {
-            gpu.symptoms.add(new Symptom(
-                    Reason.MEMORY_FAULT,
-                    "The GPU failed to remap a faulty row of its memory, so results may be wrong."));
-        }
     }
 
     /** Shared-memory SoCs have no figure of their own; after any other failure libcuda's smaller one would mislead. */
@@ -237,35 +265,5 @@ record NvmlDevice(DriverReplies replies, String at) {
                 .min()
                 .orElse(0);
         return mib > 0 && mib < 1L << 30 ? mib * MemorySize.MIB : null;
-    }
-
-    private @Nullable Interconnect interconnect() {
-        String link = "nvmlDeviceGetNvLinkState" + at + "/";
-        List<String> links = replies.calls().keySet().stream()
-                .filter(call -> call.startsWith(link))
-                .toList();
-        if (links.stream().anyMatch(call -> replies.number(call).orElse(0L) == 1)) {
-            return new Interconnect("nvlink", clique());
-        }
-        boolean certain = !links.isEmpty()
-                && links.stream()
-                        .allMatch(call -> replies.succeeded(call) || DriverErrors.unsupported(replies.code(call)));
-        return certain ? Interconnect.PCIE : null;
-    }
-
-    /** A cluster id of zeros means a fabric of one node. */
-    private @Nullable String clique() {
-        String call = (replies.succeeded("nvmlDeviceGetGpuFabricInfoV" + at)
-                        ? "nvmlDeviceGetGpuFabricInfoV"
-                        : "nvmlDeviceGetGpuFabricInfo")
-                + at;
-        if (replies.number(call, 0).orElse(0L) != FABRIC_COMPLETED
-                || replies.number(call, 1).orElse(1L) != 0) {
-            return null;
-        }
-        return replies.word(call, 3)
-                .flatMap(DriverText::uuid)
-                .flatMap(cluster -> replies.number(call, 2).map(clique -> cluster + "." + clique))
-                .orElse(null);
     }
 }

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks the driver no more than it must, and for a limited time remembers the answers that are costly to get. */
 final class SparingDriver {
-    /** cuInit takes time and GPU memory. But it is the only call that shows that the Fabric Manager has died. */
+    /** cuInit takes time and GPU memory. But it is the only call that shows that the Fabric Manager has died. The InfoROM, which is slow to read, is checked with it. */
     static final Duration CUDA_ANSWERS_LAST = Duration.ofMinutes(3);
 
     /** Any question powers a sleeping card up. */
     static final Duration ANSWERS_LAST_IN_SLEEP = Duration.ofHours(24);
 
     /** All that a look learns by waking the GPUs. */
-    record Answers(List<DriverFiles.ListedGpu> listed, DriverReplies replies) {}
+    record Answers(List<DriverFiles.ListedGpu> listed, DriverReplies replies, Duration askedAt) {}
 
     /** @param state what must be the same for the value to hold */
     private record Memo<T>(Object state, T value, Deadline expiry) {
@@ -78,7 +78,10 @@ final class SparingDriver {
                 && replies.succeeded("nvmlInit")
                 && replies.succeeded("cuInit")
                 && replies.code("cuDeviceGetCount").orElse(0) == 0) {
-            cuda = new Memo<>(fingerprint, new CudaAnswers(nvmlIdentity(replies), select(replies, "cu.*")), expiry);
+            cuda = new Memo<>(
+                    fingerprint,
+                    new CudaAnswers(nvmlIdentity(replies), select(replies, "cu.*|nvmlDeviceValidateInforom.*")),
+                    expiry);
         }
         return replies;
     }

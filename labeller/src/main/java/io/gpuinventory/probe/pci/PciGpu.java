@@ -5,9 +5,12 @@ import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.probe.Attributes;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A GPU on the bus. {@code folder} is its place in sysfs; {@code driver} is null where none is bound. */
@@ -20,6 +23,32 @@ public record PciGpu(
 
     public boolean boundTo(Vendor vendor) {
         return vendor.module().equals(driver);
+    }
+
+    /** The kernel answers this without waking the card. */
+    public boolean asleep(Attributes read) {
+        return power(read).equals("suspended");
+    }
+
+    /** Some files wake a card, or touch it as if it were awake. They are read only when this says yes. */
+    public boolean awake(Attributes read) {
+        return power(read).equals("active");
+    }
+
+    private String power(Attributes read) {
+        return read.line(folder + "/power/runtime_status").orElse("");
+    }
+
+    /** The bridges between it and the processor, nearest first, as their folders. */
+    List<String> bridges(Attributes read) {
+        return Stream.iterate(
+                        read.info(folder).map(FileInfo::realPath).orElse(""),
+                        path -> path.contains("/"),
+                        path -> path.substring(0, path.lastIndexOf('/')))
+                .skip(1)
+                .takeWhile(path -> PciAddress.parse(path.substring(path.lastIndexOf('/') + 1))
+                        .isPresent())
+                .toList();
     }
 
     /** What the bus alone tells of it. */

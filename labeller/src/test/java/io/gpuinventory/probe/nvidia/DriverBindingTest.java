@@ -11,6 +11,7 @@ import io.gpuinventory.probe.Probes;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.StandInDriver;
+import io.gpuinventory.time.Ticker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -165,7 +166,7 @@ class DriverBindingTest {
     @Test
     void libcudaIsAskedAgainOnlyAfterAChangeOrWhileItFails() throws IOException {
         var driver = new StandInDriver(host).h200(1);
-        var probe = new NvidiaProbe(host.machine(), null);
+        var probe = new NvidiaProbe(host.machine(), null, Ticker.SYSTEM, () -> 0);
 
         assertThat(probe.probe()).isEqualTo(probe.probe());
         assertThat(driver.starts()).containsExactly("nvmlInit", "cuInit", "nvmlInit");

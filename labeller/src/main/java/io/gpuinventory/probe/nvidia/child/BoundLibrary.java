@@ -7,12 +7,14 @@ import com.sun.jna.Library;
 import com.sun.jna.Memory;
 import com.sun.jna.NativeLibrary;
 import io.gpuinventory.host.DriverReplies;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
 /** A driver library, whose functions all return an int code and answer through pointers. Every call is logged. */
@@ -80,15 +82,23 @@ final class BoundLibrary {
      * @param value reads the answer, if the call succeeds
      */
     boolean call(String key, List<String> versions, Supplier<Object> value, Object... arguments) {
-        String name = key.split("/")[0];
+        String name = key.split("/", 2)[0];
+        List<String> symbols = new ArrayList<>();
+        for (String version : versions) {
+            symbols.add(name.concat(version));
+        }
+        return callAs(key, symbols, value, arguments);
+    }
+
+    boolean call(String key, Supplier<Object> value, Object... arguments) {
+        return call(key, List.of(""), value, arguments);
+    }
+
+    /** For a function that succeeds as a whole, and has a code of its own for each entry. */
+    boolean callForEntry(String key, IntSupplier entryCode, Supplier<Object> value, Object... arguments) {
         return log.record(key, () -> {
-                            int code = NOT_FOUND;
-                            for (String version : versions) {
-                                if (TRY_OLDER.contains(code)) {
-                                    code = invoke(name.concat(version), arguments)
-                                            .orElse(code);
-                                }
-                            }
+                            int whole = invoke(key.split("/", 2)[0], arguments).orElse(NOT_FOUND);
+                            int code = whole == 0 ? entryCode.getAsInt() : whole;
                             return new DriverReplies.Reply(
                                     code, code == 0 ? value.get().toString() : "");
                         })
@@ -96,8 +106,20 @@ final class BoundLibrary {
                 == 0;
     }
 
-    boolean call(String key, Supplier<Object> value, Object... arguments) {
-        return call(key, List.of(""), value, arguments);
+    /** For a function that is logged under another name than its own: the first of these that answers. */
+    boolean callAs(String key, List<String> symbols, Supplier<Object> value, Object... arguments) {
+        return log.record(key, () -> {
+                            int code = NOT_FOUND;
+                            for (String symbol : symbols) {
+                                if (TRY_OLDER.contains(code)) {
+                                    code = invoke(symbol, arguments).orElse(code);
+                                }
+                            }
+                            return new DriverReplies.Reply(
+                                    code, code == 0 ? value.get().toString() : "");
+                        })
+                        .code()
+                == 0;
     }
 
     private OptionalInt invoke(String symbol, Object[] arguments) {

@@ -22,7 +22,8 @@ public final class ChildMain {
         try (var log = new CallLog(Path.of(args[0]))) {
             log.record("open/nvidiactl", () -> open(Path.of(args[1])));
             if (log.record("dlopen/jna", BoundLibrary::start).code() == 0) {
-                BoundLibrary.load(log, "nvml", args[2]).ifPresent(nvml -> new NvmlCalls(nvml).askAll());
+                BoundLibrary.load(log, "nvml", args[2])
+                        .ifPresent(nvml -> new NvmlCalls(nvml, args.length > 3).askAll());
                 if (args.length > 3) {
                     BoundLibrary.load(log, "cuda", args[3]).ifPresent(cuda -> new CudaCalls(cuda).askAll());
                 }

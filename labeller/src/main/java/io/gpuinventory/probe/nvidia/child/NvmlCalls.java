@@ -20,9 +20,12 @@ final class NvmlCalls {
     private static final int NAME_BYTES = 96;
 
     private final BoundLibrary nvml;
+    private final boolean thorough;
 
-    NvmlCalls(BoundLibrary nvml) {
+    /** @param thorough whether to make the slow calls too */
+    NvmlCalls(BoundLibrary nvml, boolean thorough) {
         this.nvml = nvml;
+        this.thorough = thorough;
     }
 
     void askAll() {
@@ -59,7 +62,9 @@ final class NvmlCalls {
         askText("nvmlDeviceGetName" + at, device);
         askInts("nvmlDeviceGetCudaComputeCapability" + at, device, 2);
         askMemory(at, device);
-        askInts("nvmlDeviceGetRemappedRows" + at, device, 4);
+        askText("nvmlDeviceGetSerial" + at, device);
+        askText("nvmlDeviceGetVbiosVersion" + at, device);
+        askHealth(at, device);
         if (askInts("nvmlDeviceGetMigMode" + at, device, 2) == 1) {
             askMigInstances(at, device);
         }
@@ -78,6 +83,60 @@ final class NvmlCalls {
             Memory v1 = buffer();
             nvml.call("nvmlDeviceGetMemoryInfo" + at, () -> v1.getLong(0) + " " + v1.getLong(8), device, v1);
         }
+    }
+
+    private void askHealth(String at, Pointer device) {
+        askField(at, device, 230);
+        Memory rows = buffer();
+        if (!nvml.call(
+                "nvmlDeviceGetRemappedRows" + at,
+                () -> words(Arrays.stream(rows.getIntArray(0, 4))),
+                device,
+                rows,
+                rows.share(4),
+                rows.share(8),
+                rows.share(12))) {
+            askField(at, device, 144);
+            askField(at, device, 145);
+        }
+        askInts("nvmlDeviceGetRetiredPagesPendingStatus" + at, device, 1);
+        askInts("nvmlDeviceGetComputeMode" + at, device, 1);
+
+        // Uncorrected, and since the driver started.
+        Memory errors = buffer();
+        nvml.call("nvmlDeviceGetTotalEccErrors" + at, () -> errors.getLong(0), device, 1, 0, errors);
+
+        Memory sram = buffer();
+        sram.setInt(0, 0x01000068);
+        nvml.call("nvmlDeviceGetSramEccErrorStatus" + at, () -> sram.getInt(96), device, sram);
+
+        Memory repair = buffer();
+        repair.setInt(0, 0x0100000c);
+        nvml.call("nvmlDeviceGetRepairStatus" + at, () -> repair.getInt(4) | repair.getInt(8), device, repair);
+
+        Memory clocks = buffer();
+        nvml.callAs(
+                "nvmlDeviceGetCurrentClocksEventReasons" + at,
+                List.of("nvmlDeviceGetCurrentClocksEventReasons", "nvmlDeviceGetCurrentClocksThrottleReasons"),
+                () -> clocks.getLong(0),
+                device,
+                clocks);
+        if (thorough) {
+            nvml.call("nvmlDeviceValidateInforom" + at, () -> "", device);
+        }
+    }
+
+    private void askField(String at, Pointer device, int id) {
+        Memory field = buffer();
+        field.setInt(0, id);
+        // Types 2 and 3 have 64 bits.
+        nvml.callForEntry(
+                "nvmlDeviceGetFieldValues" + at + "/" + id,
+                () -> field.getInt(28),
+                () -> field.getInt(24) / 2 == 1 ? field.getLong(32) : Integer.toUnsignedLong(field.getInt(32)),
+                device,
+                1,
+                field);
     }
 
     private void askMigInstances(String at, Pointer device) {
@@ -104,14 +163,26 @@ final class NvmlCalls {
     private void askLinks(String at, Pointer device) {
         for (int link = 0; link < NVLINKS; link++) {
             Memory state = buffer();
-            if (nvml.call("nvmlDeviceGetNvLinkState" + at + "/" + link, () -> state.getInt(0), device, link, state)
-                    && state.getInt(0) == 1) {
-                break;
-            }
+            nvml.call("nvmlDeviceGetNvLinkState" + at + "/" + link, () -> state.getInt(0), device, link, state);
         }
-        Memory fabric = buffer();
-        fabric.setInt(0, 0x02000024);
-        if (!nvml.call("nvmlDeviceGetGpuFabricInfoV" + at, () -> fabric(fabric, 4), device, fabric)) {
+        // Version 2 adds the health mask, and version 3 its summary.
+        Memory v3 = buffer();
+        v3.setInt(0, 0x03000028);
+        if (nvml.callAs(
+                "nvmlDeviceGetGpuFabricInfoV_v3" + at,
+                List.of("nvmlDeviceGetGpuFabricInfoV"),
+                () -> fabric(v3, 4) + " " + Integer.toUnsignedString(v3.getInt(32)) + " " + v3.getByte(36),
+                device,
+                v3)) {
+            return;
+        }
+        Memory v2 = buffer();
+        v2.setInt(0, 0x02000024);
+        if (!nvml.call(
+                "nvmlDeviceGetGpuFabricInfoV" + at,
+                () -> fabric(v2, 4) + " " + Integer.toUnsignedString(v2.getInt(32)),
+                device,
+                v2)) {
             Memory older = buffer();
             nvml.call("nvmlDeviceGetGpuFabricInfo" + at, () -> fabric(older, 0), device, older);
         }
