@@ -17,6 +17,7 @@ spec:
         gpuinventory.io/family: "ada-lovelace"
         gpuinventory.io/feature.bf16: "true"
         gpuinventory.io/feature.fp8: "true"
+        gpuinventory.io/healthy: "true"
         gpuinventory.io/integrated: "false"
         gpuinventory.io/interconnect: "pcie"
         gpuinventory.io/memory-at-least.12gb: "true"
@@ -31,6 +32,7 @@ spec:
         gpuinventory.io/partitioning: "none"
         gpuinventory.io/present: "true"
         gpuinventory.io/product: "NVIDIA-L4"
+        gpuinventory.io/state: Ready
         gpuinventory.io/usable: "true"
         gpuinventory.io/vendor: "nvidia"
     spec:

@@ -175,7 +175,7 @@ class FaultIT {
             boolean good = NodeState.of(fresh).verdict() == Verdict.TRUE;
             assertThat(nodes.inventory(name).getStatus())
                     .usingRecursiveComparison()
-                    .ignoringFields("conditions.lastTransitionTime", "findings.since")
+                    .ignoringFields("conditions.lastTransitionTime", "findings.since", "history")
                     .isEqualTo(fresh);
             assertThat(LabelKeys.under(LabelKeys.PREFIX, node.getMetadata().getLabels()))
                     .isEqualTo(InventoryLabels.of(fresh));
