@@ -53,9 +53,12 @@ spec:
                 description: What to build an image for, so that it runs on every
                   node.
                 properties:
+                  conflict:
+                    description: Why there is no such CUDA, where there is none.
+                    type: string
                   cudaVersion:
-                    description: The newest CUDA that every node's driver and GPUs
-                      support.
+                    description: The newest CUDA that compiles every target and that
+                      every node runs.
                     type: string
                   pytorchRocmArch:
                     description: The value for PYTORCH_ROCM_ARCH.
@@ -139,7 +142,7 @@ spec:
                         type: string
                       type: array
                     reason:
-                      description: The reason of a finding.
+                      description: The reason of a finding, or NotReporting.
                       type: string
                     remedy:
                       description: What to do. What differs between the nodes is in
@@ -174,6 +177,12 @@ spec:
                 description: Vendor to node to reason, where cuda.ready or rocm.ready
                   is false. The admission policies read it.
                 type: object
+              unusableNodesOmitted:
+                description: How many entries unusableNodes lacks, because they would
+                  not fit. Admission does not know of those.
+                maximum: 2.147483647E9
+                minimum: 0.0
+                type: integer
               usableGpuCount:
                 description: Those that are usable.
                 maximum: 2.147483647E9

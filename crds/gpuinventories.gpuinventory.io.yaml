@@ -426,6 +426,9 @@ spec:
                   bootId:
                     description: The boot in which this inventory was taken.
                     type: string
+                  bootedAt:
+                    description: When that boot began. Absent if that is not known.
+                    type: string
                   logicalCores:
                     description: Logical cores of the host, not of a container.
                     maximum: 2.147483647E9

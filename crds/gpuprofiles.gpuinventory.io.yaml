@@ -30,6 +30,14 @@ spec:
       name: Largest
       priority: 0
       type: integer
+    - jsonPath: .status.podsThatFit
+      name: Fit
+      priority: 0
+      type: integer
+    - jsonPath: .status.podCount
+      name: Pods
+      priority: 0
+      type: integer
     - jsonPath: .status.rejected[0].reason
       name: Rejected
       priority: 0
@@ -157,7 +165,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               freeDevices:
-                description: Allocatable devices less what pods request, on those
+                description: Devices that are offered, usable and not held, on those
                   that are available. Absent where nothing is advertised.
                 type: integer
               hints:
@@ -209,10 +217,11 @@ spec:
                                                   description: The label's key.
                                                   type: string
                                                 operator:
-                                                  description: In or DoesNotExist.
+                                                  description: In, NotIn or DoesNotExist.
                                                   type: string
                                                 values:
-                                                  description: The values, for In.
+                                                  description: The values, for In
+                                                    and NotIn.
                                                   items:
                                                     type: string
                                                   type: array
@@ -275,6 +284,16 @@ spec:
                 description: Nodes that have the profile's label.
                 maximum: 2.147483647E9
                 minimum: 0.0
+                type: integer
+              podCount:
+                description: GPU pods that select the profile and have not finished,
+                  Pending ones too.
+                maximum: 2.147483647E9
+                minimum: 0.0
+                type: integer
+              podsThatFit:
+                description: How many pods of minCount devices could start now. Absent
+                  where nothing is advertised.
                 type: integer
               rejected:
                 description: Why the other GPU nodes do not match, commonest first.

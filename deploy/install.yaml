@@ -81,9 +81,12 @@ spec:
                 description: What to build an image for, so that it runs on every
                   node.
                 properties:
+                  conflict:
+                    description: Why there is no such CUDA, where there is none.
+                    type: string
                   cudaVersion:
-                    description: The newest CUDA that every node's driver and GPUs
-                      support.
+                    description: The newest CUDA that compiles every target and that
+                      every node runs.
                     type: string
                   pytorchRocmArch:
                     description: The value for PYTORCH_ROCM_ARCH.
@@ -167,7 +170,7 @@ spec:
                         type: string
                       type: array
                     reason:
-                      description: The reason of a finding.
+                      description: The reason of a finding, or NotReporting.
                       type: string
                     remedy:
                       description: What to do. What differs between the nodes is in
@@ -202,6 +205,12 @@ spec:
                 description: Vendor to node to reason, where cuda.ready or rocm.ready
                   is false. The admission policies read it.
                 type: object
+              unusableNodesOmitted:
+                description: How many entries unusableNodes lacks, because they would
+                  not fit. Admission does not know of those.
+                maximum: 2147483647
+                minimum: 0
+                type: integer
               usableGpuCount:
                 description: Those that are usable.
                 maximum: 2147483647
@@ -646,6 +655,9 @@ spec:
                   bootId:
                     description: The boot in which this inventory was taken.
                     type: string
+                  bootedAt:
+                    description: When that boot began. Absent if that is not known.
+                    type: string
                   logicalCores:
                     description: Logical cores of the host, not of a container.
                     maximum: 2147483647
@@ -857,8 +869,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               freeDevices:
-                description: Allocatable devices less what pods request, on available
-                  and usable nodes. Absent where nothing is advertised.
+                description: Devices that are offered, usable and not held, on available
+                  nodes. Absent where nothing is advertised.
                 type: integer
               gpuCount:
                 description: Physical GPUs that the pool's nodes offer, usable or
@@ -915,10 +927,11 @@ spec:
                                                   description: The label's key.
                                                   type: string
                                                 operator:
-                                                  description: In or DoesNotExist.
+                                                  description: In, NotIn or DoesNotExist.
                                                   type: string
                                                 values:
-                                                  description: The values, for In.
+                                                  description: The values, for In
+                                                    and NotIn.
                                                   items:
                                                     type: string
                                                   type: array
@@ -1025,6 +1038,14 @@ spec:
       type: integer
     - jsonPath: .status.largestFreeOnOneNode
       name: Largest
+      priority: 0
+      type: integer
+    - jsonPath: .status.podsThatFit
+      name: Fit
+      priority: 0
+      type: integer
+    - jsonPath: .status.podCount
+      name: Pods
       priority: 0
       type: integer
     - jsonPath: .status.rejected[0].reason
@@ -1154,7 +1175,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               freeDevices:
-                description: Allocatable devices less what pods request, on those
+                description: Devices that are offered, usable and not held, on those
                   that are available. Absent where nothing is advertised.
                 type: integer
               hints:
@@ -1206,10 +1227,11 @@ spec:
                                                   description: The label's key.
                                                   type: string
                                                 operator:
-                                                  description: In or DoesNotExist.
+                                                  description: In, NotIn or DoesNotExist.
                                                   type: string
                                                 values:
-                                                  description: The values, for In.
+                                                  description: The values, for In
+                                                    and NotIn.
                                                   items:
                                                     type: string
                                                   type: array
@@ -1273,6 +1295,16 @@ spec:
                 maximum: 2147483647
                 minimum: 0
                 type: integer
+              podCount:
+                description: GPU pods that select the profile and have not finished,
+                  Pending ones too.
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              podsThatFit:
+                description: How many pods of minCount devices could start now. Absent
+                  where nothing is advertised.
+                type: integer
               rejected:
                 description: Why the other GPU nodes do not match, commonest first.
                 items:
@@ -1333,6 +1365,8 @@ rules:
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], resourceNames: [nvidia], verbs: [list, watch]}
+  # Hints name products only where there is Kueue.
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [resourceflavors.kueue.x-k8s.io], verbs: [list, watch]}
   - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpuprofiles], verbs: [list, watch]}
   - {apiGroups: [gpuinventory.io], resources: [gpufleets], verbs: [list, watch, create]}
   - {apiGroups: [gpuinventory.io], resources: [gpupools], verbs: [list, watch, create, patch, delete]}
@@ -1699,8 +1733,11 @@ spec:
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes]}
   matchConditions:
+    # An unusable iGPU beside a working card is no reason to keep the node out.
     - name: unusable
-      expression: object.metadata.?labels[?'gpuinventory.io/rocm.ready'].orValue('') == 'false'
+      expression: >-
+        object.metadata.?labels[?'gpuinventory.io/rocm.ready'].orValue('') == 'false' &&
+        object.metadata.?labels[?'gpuinventory.io/usable'].orValue('false') == 'false'
   variables:
     - name: pools
       expression: "dyn([])"

@@ -48,8 +48,9 @@ labeller:
 operator:
   # More than one turns on leader election.
   replicas: 1
-  # These three are the operator's flags of the same names.
+  # These four are the operator's flags of the same names.
   taintUnusable: false
+  taintDegraded: false
   startupTaint: ""
   nodesPerSecond: 200
   env: []

@@ -52,6 +52,16 @@ groups:
         annotations:
           summary: "gpu-inventory at {{ $labels.instance }} cannot write, so labels may be out of date."
           runbook_url: "docs/troubleshooting.md#labels-or-counts-are-out-of-date"
+      # The operator sees a labeller that is not Ready or never came. One that was deleted shows only as series that are gone.
+      - alert: GpuLabellerGone
+        expr: >-
+          max(gpu_inventory_fleet_silent_nodes) > 0
+            or max(gpu_inventory_fleet_nodes) - (count(count by (node) (gpu_inventory_gpu_usable)) or vector(0)) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "No labeller reports on {{ $value }} of the GPU nodes, so their labels may be out of date."
+          runbook_url: "docs/troubleshooting.md#a-node-is-not-reporting"
       - alert: GpuInventoryOperatorDown
         expr: absent(gpu_inventory_operator_leading == 1)
         for: 10m

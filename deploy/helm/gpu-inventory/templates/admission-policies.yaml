@@ -71,8 +71,11 @@ spec:
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes]}
   matchConditions:
+    # An unusable iGPU beside a working card is no reason to keep the node out.
     - name: unusable
-      expression: object.metadata.?labels[?'{{ $vendor.ready }}'].orValue('') == 'false'
+      expression: >-
+        object.metadata.?labels[?'{{ $vendor.ready }}'].orValue('') == 'false' &&
+        object.metadata.?labels[?'gpuinventory.io/usable'].orValue('false') == 'false'
   variables:
     - name: pools
       expression: {{ print "dyn(" (toJson $.Values.admission.poolLabels) ")" | quote }}

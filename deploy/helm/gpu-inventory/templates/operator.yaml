@@ -22,6 +22,9 @@ spec:
             {{- if $values.taintUnusable }}
             - --taint-unusable
             {{- end }}
+            {{- if $values.taintDegraded }}
+            - --taint-degraded
+            {{- end }}
             {{- with $values.startupTaint }}
             - {{ printf "--startup-taint=%s" . | quote }}
             {{- end }}

@@ -30,6 +30,8 @@ rules:
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], resourceNames: [nvidia], verbs: [list, watch]}
+  # Hints name products only where there is Kueue.
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [resourceflavors.kueue.x-k8s.io], verbs: [list, watch]}
   - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpuprofiles], verbs: [list, watch]}
   - {apiGroups: [gpuinventory.io], resources: [gpufleets], verbs: [list, watch, create]}
   - {apiGroups: [gpuinventory.io], resources: [gpupools], verbs: [list, watch, create, patch, delete]}

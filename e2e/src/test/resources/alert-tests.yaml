@@ -71,3 +71,27 @@ tests:
             exp_annotations:
               summary: No operator keeps the pools, the fleet and the profiles' labels.
               runbook_url: docs/troubleshooting.md#labels-or-counts-are-out-of-date
+  - name: a labeller that is deleted, and later one that is not Ready
+    interval: 1m
+    input_series:
+      - {series: gpu_inventory_fleet_nodes, values: 2x120}
+      - {series: gpu_inventory_fleet_silent_nodes, values: 0x80 3x39}
+      - {series: 'gpu_inventory_gpu_usable{node="a", gpu="0"}', values: 1x120}
+      - {series: 'gpu_inventory_gpu_usable{node="b", gpu="0"}', values: 1x20 stale _x38 1x60}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: GpuLabellerGone}
+      - {eval_time: 75m, alertname: GpuLabellerGone}
+      - eval_time: 40m
+        alertname: GpuLabellerGone
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No labeller reports on 1 of the GPU nodes, so their labels may be out of date.
+              runbook_url: docs/troubleshooting.md#a-node-is-not-reporting
+      - eval_time: 100m
+        alertname: GpuLabellerGone
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No labeller reports on 3 of the GPU nodes, so their labels may be out of date.
+              runbook_url: docs/troubleshooting.md#a-node-is-not-reporting

@@ -115,8 +115,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               freeDevices:
-                description: Allocatable devices less what pods request, on available
-                  and usable nodes. Absent where nothing is advertised.
+                description: Devices that are offered, usable and not held, on available
+                  nodes. Absent where nothing is advertised.
                 type: integer
               gpuCount:
                 description: Physical GPUs that the pool's nodes offer, usable or
@@ -173,10 +173,11 @@ spec:
                                                   description: The label's key.
                                                   type: string
                                                 operator:
-                                                  description: In or DoesNotExist.
+                                                  description: In, NotIn or DoesNotExist.
                                                   type: string
                                                 values:
-                                                  description: The values, for In.
+                                                  description: The values, for In
+                                                    and NotIn.
                                                   items:
                                                     type: string
                                                   type: array

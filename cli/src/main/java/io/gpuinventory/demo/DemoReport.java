@@ -1,6 +1,7 @@
 package io.gpuinventory.demo;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
@@ -69,8 +70,8 @@ record DemoReport(Screen screen, KubernetesClient client) {
         screen.paragraph(String.valueOf(fleet.conditions().get(0).message()));
         Optional.ofNullable(fleet.buildTargets())
                 .ifPresent(targets -> screen.paragraph("Build for TORCH_CUDA_ARCH_LIST=\"" + targets.torchCudaArchList()
-                        + "\" and PYTORCH_ROCM_ARCH=\"" + targets.pytorchRocmArch() + "\", with CUDA up to "
-                        + targets.cudaVersion() + "."));
+                        + "\" and PYTORCH_ROCM_ARCH=\"" + targets.pytorchRocmArch() + "\". "
+                        + requireNonNullElse(targets.conflict(), "Use CUDA up to " + targets.cudaVersion() + ".")));
         for (FleetStatus.Problem problem : fleet.problems()) {
             screen.line();
             screen.line("", Tone.BAD.of(problem.reason()), "on " + String.join(", ", problem.examples()));

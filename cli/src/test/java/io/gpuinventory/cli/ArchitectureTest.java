@@ -14,8 +14,8 @@ class ArchitectureTest {
             .importPackages("io.gpuinventory");
     private static final String[] LABELLER =
             in("host", "facts", "probe", "assess", "publish", "agent", "capture", "compat", "plan", "command");
-    private static final String[] OPERATOR =
-            in("view", "hint", "pool", "fleet", "profile", "marks", "explain", "reconcile", "admin");
+    private static final String[] OPERATOR = in(
+            "view", "supply", "ledger", "hint", "pool", "fleet", "profile", "marks", "explain", "reconcile", "admin");
 
     @Test
     void labellerAndOperatorNeverDependOnEachOther() {
@@ -38,7 +38,20 @@ class ArchitectureTest {
     @Test
     void theMiddleStepsDoNoInputOrOutput() {
         forbid(
-                in("facts", "assess", "compat", "api.labels", "hint", "pool", "fleet", "profile", "marks", "explain"),
+                in(
+                        "facts",
+                        "assess",
+                        "compat",
+                        "api.labels",
+                        "view",
+                        "supply",
+                        "ledger",
+                        "hint",
+                        "pool",
+                        "fleet",
+                        "profile",
+                        "marks",
+                        "explain"),
                 "io.fabric8.kubernetes.client..",
                 "io.gpuinventory.cluster..",
                 "io.gpuinventory.probe..",

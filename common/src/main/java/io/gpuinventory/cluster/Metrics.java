@@ -40,12 +40,12 @@ public final class Metrics {
     }
 
     /** The name gains _total. */
-    public void counter(String name, String help, long value, String... labels) {
+    public void counter(String name, String help, double value, String... labels) {
         counters.computeIfAbsent(
                         name,
                         absent -> CounterSnapshot.builder().name(PREFIX + name).help(help))
                 .dataPoint(CounterDataPointSnapshot.builder()
-                        .value((double) value)
+                        .value(value)
                         .labels(Labels.of(labels))
                         .build());
     }

@@ -14,12 +14,12 @@ import io.gpuinventory.time.Threads;
 import io.gpuinventory.time.Ticker;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,6 +40,8 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
     /** A watch that ends sooner has failed, and the next one waits longer. */
     private static final Duration SHORTEST_GOOD_WATCH = Duration.ofSeconds(10);
 
+    private static final Duration RETRY_WHEN_DENIED = Duration.ofMinutes(10);
+    private static final int FORBIDDEN = 403;
     private static final int GONE = 410;
 
     public record Seen<V>(String resourceVersion, V view) {
@@ -48,13 +50,22 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         }
     }
 
+    /** Is told of each view that changes, one at a time and in order. It must not call the mirror's writing methods. */
+    public interface Listener<V> {
+        /** @param view null for one that is gone */
+        void changed(String key, @Nullable V view);
+    }
+
     private final Class<T> kind;
+    private final @Nullable StreamedList streamed;
+    private final KubernetesClient client;
     private final FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> source;
     private final Views<T, V> views;
     private final Ticker ticker;
     private final Thread thread;
     private final CompletableFuture<Void> synced = new CompletableFuture<>();
     private volatile @Nullable Session session;
+    private volatile boolean optional;
     private volatile boolean live;
     private volatile boolean closed;
 
@@ -70,6 +81,30 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
             Function<T, @Nullable V> viewer,
             Runnable onChange,
             Ticker ticker) {
+        this(client, kind, name, null, viewer, (key, view) -> onChange.run(), ticker);
+    }
+
+    /** For all of a kind, however many and however large they are. */
+    public Mirror(
+            KubernetesClient client,
+            Class<T> kind,
+            StreamedList streamed,
+            Function<T, @Nullable V> viewer,
+            Listener<V> onChange,
+            Ticker ticker) {
+        this(client, kind, null, streamed, viewer, onChange, ticker);
+    }
+
+    private Mirror(
+            KubernetesClient client,
+            Class<T> kind,
+            @Nullable String name,
+            @Nullable StreamedList streamed,
+            Function<T, @Nullable V> viewer,
+            Listener<V> onChange,
+            Ticker ticker) {
+        this.client = client;
+        this.streamed = streamed;
         this.kind = kind;
         this.ticker = ticker;
         var all = Connections.with(client, requests -> requests.withWatchReconnectLimit(0))
@@ -78,6 +113,12 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         source = name == null ? all : all.withField("metadata.name", name);
         views = new Views<>(viewer, onChange);
         thread = Threads.daemon("watch-" + HasMetadata.getPlural(kind), this::follow);
+    }
+
+    /** Makes it count as empty and live while we may not watch the kind, which it then tries only now and then. */
+    public Mirror<T, V> optional() {
+        optional = true;
+        return this;
     }
 
     /** Gives it what was fetched before it starts. */
@@ -113,10 +154,6 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         return Optional.ofNullable(views.entries().get(key));
     }
 
-    public List<V> views() {
-        return views.entries().values().stream().map(Seen::view).toList();
-    }
-
     public Map<String, Seen<V>> snapshot() {
         return new HashMap<>(views.entries());
     }
@@ -139,6 +176,10 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
                         continue;
                     }
                 } catch (RuntimeException e) {
+                    if (optional && e instanceof KubernetesClientException refusal && refusal.getCode() == FORBIDDEN) {
+                        doWithout(refusal);
+                        continue;
+                    }
                     warn(e);
                 }
                 live = false;
@@ -151,11 +192,19 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         }
     }
 
+    private void doWithout(KubernetesClientException refusal) throws InterruptedException {
+        LOG.info("going on without {} objects: {}", kind.getSimpleName(), ApiErrors.describe(refusal));
+        live = true;
+        synced.complete(null);
+        Thread.sleep(RETRY_WHEN_DENIED.toMillis());
+    }
+
     /** Returns whether the watch broke. If it was only given up, the views count as live while it is renewed. */
     private boolean listAndWatch() throws InterruptedException {
         if (views.position() == null) {
             views.startList();
-            views.endList(Pages.forEach(source, resource -> views.seen(resource, true)));
+            Consumer<T> keep = resource -> views.seen(resource, true);
+            views.endList(streamed == null ? Pages.forEach(source, keep) : streamed.forEach(client, kind, keep));
         }
         var current = new Session();
         session = current;

@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 final class Views<T extends HasMetadata, V> {
     private final Map<String, Mirror.Seen<V>> entries = new ConcurrentHashMap<>();
     private final Function<T, @Nullable V> viewer;
-    private final Runnable onChange;
+    private final Mirror.Listener<V> onChange;
     /** The versions of our own writes that the watch has yet to show. */
     private final Map<String, String> ahead = new HashMap<>();
 
     private final Set<String> unlisted = new HashSet<>();
     private @Nullable String position;
 
-    Views(Function<T, @Nullable V> viewer, Runnable onChange) {
+    Views(Function<T, @Nullable V> viewer, Mirror.Listener<V> onChange) {
         this.viewer = viewer;
         this.onChange = onChange;
     }
@@ -84,7 +84,7 @@ final class Views<T extends HasMetadata, V> {
     private void put(String key, Mirror.@Nullable Seen<V> seen) {
         Mirror.Seen<V> before = seen == null ? entries.remove(key) : entries.put(key, seen);
         if (!Objects.equals(before == null ? null : before.view(), seen == null ? null : seen.view())) {
-            onChange.run();
+            onChange.changed(key, seen == null ? null : seen.view());
         }
     }
 }

@@ -47,7 +47,7 @@ public final class WriteCounter implements Interceptor {
     public void report(Metrics metrics) {
         countOverdue();
         byResult.forEach((result, count) ->
-                metrics.counter("api_writes", "Writes to the API server.", count.sum(), "result", result));
+                metrics.counter("api_writes", "Writes to the API server.", count.doubleValue(), "result", result));
     }
 
     private void countOverdue() {

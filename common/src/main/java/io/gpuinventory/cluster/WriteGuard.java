@@ -5,7 +5,6 @@ import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +41,8 @@ public final class WriteGuard {
         writes.put(key, new Write(wanted, seenVersion, result.getMetadata().getResourceVersion(), ticker.in(PATIENCE)));
     }
 
-    /** Forgets the writes to all other objects. */
-    public void retain(Set<String> keys) {
-        writes.keySet().retainAll(keys);
+    /** For an object that is as wanted, or gone. */
+    public void forget(String key) {
+        writes.remove(key);
     }
 }

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class ViewsTest {
     private final Views<Node, String> views =
-            new Views<>(node -> node.getMetadata().getUid(), () -> {});
+            new Views<>(node -> node.getMetadata().getUid(), (key, view) -> {});
 
     @BeforeEach
     void list() {

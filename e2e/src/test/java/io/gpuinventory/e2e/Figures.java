@@ -14,7 +14,16 @@ import java.util.stream.IntStream;
 
 /** Collects a benchmark's figures, on stdout and in target/benchmark.txt. */
 final class Figures {
+    static final int PROFILES = 200;
+
     private Figures() {}
+
+    /** Each differs, and matches between one and all of the benchmark's four kinds of node. */
+    static String profileSpec(int index) {
+        return "{builtFor: ["
+                + List.of("sm_80, sm_90", "sm_90", "sm_80", "sm_89").get(index % 4) + "], minMemory: "
+                + (index % 50 + 1) + "G, minCount: " + (index / 50 + 1) + "}";
+    }
 
     static void report(String name, double value, String unit) throws IOException {
         String line = String.format(Locale.ROOT, "%-78s %9.2f %s%n", name, value, unit);

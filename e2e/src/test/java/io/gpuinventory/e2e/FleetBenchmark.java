@@ -1,5 +1,6 @@
 package io.gpuinventory.e2e;
 
+import static java.util.stream.Collectors.joining;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
@@ -31,7 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The operator as the cluster grows to each of -Dsizes nodes, with ten pods a node. */
+/** The operator as the cluster grows to each of -Dsizes nodes, with 200 profiles and ten pods a node. */
 class FleetBenchmark {
     /** Without the scheduler and controller manager, which would take the two cores to watch the same objects. */
     @RegisterExtension
@@ -40,6 +41,7 @@ class FleetBenchmark {
 
     private static final String GPU = "nvidia.com/gpu";
     private static final int PODS_PER_NODE = 10;
+    private static final int CHANGES = 200;
 
     private final Nodes nodes = new Nodes(CLUSTER);
     private final List<InventoryStatus> kinds = Stream.of("h200", "h100", "a100-80gb", "l40s")
@@ -52,8 +54,7 @@ class FleetBenchmark {
         CLUSTER.installCrds();
         Figures.nvidiaHost(root);
         int made = 0;
-        List<Integer> sizes = Arrays.stream(
-                        System.getProperty("sizes", "500,5000").split(","))
+        List<Integer> sizes = Arrays.stream(System.getProperty("sizes", "5000").split(","))
                 .map(Integer::valueOf)
                 .toList();
         for (int size : sizes) {
@@ -66,6 +67,7 @@ class FleetBenchmark {
                             .mapToLong(pool -> pool.getStatus().freeDevices())
                             .sum()
                     == size * 4L);
+            awaitRest();
             Figures.report(
                     size + " nodes: operator peak memory with " + size * PODS_PER_NODE + " pods",
                     new Usage(operator.process().pid()).peakResidentMb(),
@@ -87,35 +89,34 @@ class FleetBenchmark {
 
     private void measureWithoutPods(int size, Path root) throws Exception {
         String at = size + " nodes: ";
-        Daemon operator = startAndAwaitFleet(size, "");
-        var usage = new Usage(operator.process().pid());
+        CLUSTER.kubectl("delete", "gpuprofiles", "--all");
+        Daemon operator = startAndAwaitFleet(size, "no profiles, ");
         awaitRest();
-
-        List<Double> times = new ArrayList<>();
-        for (int node = 0; node < 10; node++) {
-            int usable = size * 8 - (node % 2 == 0 ? 1 : 0);
-            InventoryStatus status = node % 2 == 1
-                    ? kinds.get(0)
-                    : Probed.of(Probed.sketch("h200", 8).reply("nvmlDeviceGetRemappedRows/0", 0, "0 0 0 1"))
-                            .status();
-            long start = System.nanoTime();
-            new JsonPatch().add("/status", status).applyToStatus(CLUSTER.client, GpuInventory.of("node-0", null));
-            await().until(() -> nodes.fleet().usableGpuCount() == usable && nodes.usableGpusInPools() == usable);
-            times.add(Figures.secondsSince(start));
-        }
-        Figures.report(at + "inventory change to pool and fleet, worst of 10", Collections.max(times), "s");
-
         long start = System.nanoTime();
-        nodes.profile("all-" + size, "{builtFor: [sm_80, sm_90]}");
+        nodes.profile("all", "{builtFor: [sm_80, sm_90]}");
         await().atMost(Duration.ofMinutes(10))
                 .pollInterval(Duration.ofSeconds(1))
                 .until(() -> CLUSTER.client
                         .nodes()
-                        .withoutLabel(LabelKeys.PROFILE_PREFIX + "all-" + size)
+                        .withoutLabel(LabelKeys.PROFILE_PREFIX + "all")
                         .list(new ListOptionsBuilder().withLimit(1L).build())
                         .getItems()
                         .isEmpty());
         Figures.report(at + "new profile to all labelled", Figures.secondsSince(start), "s");
+        nodes.profile("none", "{vendors: [amd]}");
+        measureIdleChanges(operator, at + "2 profiles, ");
+
+        operator.stop();
+        CLUSTER.apply(IntStream.range(2, Figures.PROFILES)
+                .mapToObj(index -> Nodes.profileYaml("profile-" + index, Figures.profileSpec(index)))
+                .collect(joining("---\n")));
+        operator = startAndAwaitFleet(size, "200 new profiles, ");
+        awaitRest();
+        operator.stop();
+        operator = startAndAwaitFleet(size, "200 profiles, ");
+        var usage = new Usage(operator.process().pid());
+        measureIdleChanges(operator, at + "200 profiles, ");
+        measureRealChanges(size);
 
         Daemon labeller = CLUSTER.start("labeller", "--node-name", "node-1", "--host-root", root);
         labeller.awaitReady();
@@ -133,6 +134,45 @@ class FleetBenchmark {
                 "MB");
         labeller.stop();
         operator.stop();
+    }
+
+    /** A new boot id reaches the ledger, and alters nothing where the Node names none. The first round warms the JVM up. */
+    private void measureIdleChanges(Daemon operator, String at) throws Exception {
+        var usage = new Usage(operator.process().pid());
+        awaitRest();
+        double before = 0;
+        for (int change = -CHANGES; change < CHANGES; change++) {
+            before = change == 0 ? usage.cpuSeconds() : before;
+            new JsonPatch()
+                    .add("/status/host/bootId", "boot" + change)
+                    .applyToStatus(CLUSTER.client, GpuInventory.of("node-2", null));
+            Thread.sleep(50);
+        }
+        Figures.report(
+                at + "CPU for a change that alters no result", (usage.cpuSeconds() - before) * 1000 / CHANGES, "ms");
+    }
+
+    /** One node loses all its GPUs and gets them back, each time after the operator has come to rest. */
+    private void measureRealChanges(int size) throws Exception {
+        InventoryStatus sick =
+                Probed.of(Probed.sketch("h200", 8).reply("cuInit", 802, "")).status();
+        List<Double> times = new ArrayList<>();
+        for (int change = 0; change < 10; change++) {
+            boolean well = change % 2 == 1;
+            long start = System.nanoTime();
+            new JsonPatch()
+                    .add("/status", well ? kinds.get(0) : sick)
+                    .applyToStatus(CLUSTER.client, GpuInventory.of("node-0", null));
+            await().pollInterval(Duration.ofMillis(50))
+                    .until(() -> nodes.fleet().usableGpuCount() == (well ? size : size - 1) * 8
+                            && nodes.labels("node-0").containsKey(LabelKeys.PROFILE_PREFIX + "all") == well);
+            times.add(Figures.secondsSince(start));
+            awaitRest();
+        }
+        Figures.report(
+                size + " nodes: inventory change to profile labels and fleet, worst of 10",
+                Collections.max(times),
+                "s");
     }
 
     private Daemon startAndAwaitFleet(int size, String circumstance) throws IOException {

@@ -66,7 +66,7 @@ final class LogWatch implements AutoCloseable {
                 .forEach((xid, count) -> metrics.counter(
                         "xids",
                         "Xids in the kernel log, harmless ones too.",
-                        count,
+                        count.doubleValue(),
                         "node",
                         node,
                         "gpu",

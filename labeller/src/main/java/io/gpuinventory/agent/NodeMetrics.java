@@ -48,11 +48,11 @@ final class NodeMetrics {
     void report(Metrics metrics) {
         probes.forEach((vendor, runs) -> {
             String[] labels = {"node", node, "vendor", vendor.id()};
-            metrics.counter("probes", "Probes of a vendor's GPUs.", runs.count(), labels);
+            metrics.counter("probes", "Probes of a vendor's GPUs.", (double) runs.count(), labels);
             metrics.counter(
                     "probe_failures",
                     "Probes that crashed, timed out or met a malformed file.",
-                    runs.failures(),
+                    (double) runs.failures(),
                     labels);
             metrics.gauge("probe_duration_seconds", "How long the last probe took.", runs.lastSeconds(), labels);
         });

@@ -69,7 +69,7 @@ public final class Assessment {
                 software.nvidia(),
                 software.amd(),
                 recall.advertised(facts.advertised()),
-                recall.host(facts.host()),
+                recall.host(facts.host(), facts.uptime(), now),
                 all,
                 null,
                 List.of(),

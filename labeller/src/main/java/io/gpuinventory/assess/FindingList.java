@@ -28,6 +28,10 @@ final class FindingList {
     private static final int MAX_MESSAGE = 400;
     private static final int MAX_NOTES = 3;
 
+    /** Root's group opens far more than a GPU, so no remedy hands it out. */
+    private static final String OWN_GROUP =
+            "The devices belong to root's group. Give them one of their own, with a udev rule for the subsystems kfd and drm, or for now: sudo chgrp render /dev/kfd /dev/dri/renderD*";
+
     /** @param subject the id of a GPU or of a vendor */
     private record Dated(String subject, Symptom symptom) {}
 
@@ -125,7 +129,9 @@ final class FindingList {
             Map<String, String> values,
             String subject,
             Optional<Finding> earlier) {
-        String remedy = symptom.remedy().replace("<node>", nodeName);
+        boolean rootsGroup = symptom.remedy().contains("<gid>")
+                && values.getOrDefault("<gid>", "").matches("0(,.*)?");
+        String remedy = rootsGroup ? OWN_GROUP : symptom.remedy().replace("<node>", nodeName);
         for (Map.Entry<String, String> value : values.entrySet()) {
             // A remedy is pasted into a shell, and an id may come from a driver.
             remedy = remedy.replace(value.getKey(), value.getValue().replaceAll("[^A-Za-z0-9:.,_-]", "_"));

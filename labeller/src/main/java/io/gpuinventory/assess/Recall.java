@@ -13,6 +13,8 @@ import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.VendorFacts;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -44,13 +46,19 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
                 previous != null && (host.bootId() == null || host.bootId().equals(previous.bootId())));
     }
 
-    Host host(Host seen) {
+    /** The boot is dated once. Without an uptime, one that is seen to be new has just begun. */
+    Host host(Host seen, @Nullable Duration uptime, Instant now) {
         Host before = requireNonNullElse(previous.host(), Host.UNKNOWN);
+        String bootedAt = sameBoot ? before.bootedAt() : null;
+        if (bootedAt == null && (uptime != null || (!sameBoot && before.bootId() != null))) {
+            bootedAt = FindingList.date(now.minus(requireNonNullElse(uptime, Duration.ZERO)));
+        }
         return new Host(
                 seen.logicalCores() != null ? seen.logicalCores() : before.logicalCores(),
                 seen.memoryBytes() != null ? seen.memoryBytes() : before.memoryBytes(),
                 seen.logicalCores() != null || !seen.simd().isEmpty() ? seen.simd() : before.simd(),
-                seen.bootId() != null ? seen.bootId() : before.bootId());
+                seen.bootId() != null ? seen.bootId() : before.bootId(),
+                bootedAt);
     }
 
     /** A restart of the device plugin or the kubelet must not turn a time-sliced node into an exclusive one. */

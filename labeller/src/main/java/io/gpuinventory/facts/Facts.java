@@ -2,33 +2,41 @@ package io.gpuinventory.facts;
 
 import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.Host;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that is known of a node at one moment, before any judgement.
  *
+ * @param uptime as of the last look at the host; null if unknown
  * @param notes files of the host that were not as they should be, and cost a field
  */
 public record Facts(
-        Host host, List<String> notes, List<VendorFacts> vendors, List<Advertised> advertised, LogFacts log) {
+        Host host,
+        List<String> notes,
+        List<VendorFacts> vendors,
+        List<Advertised> advertised,
+        LogFacts log,
+        @Nullable Duration uptime) {
 
     public Facts(Host host, List<String> notes, List<VendorFacts> vendors, List<Advertised> advertised) {
-        this(host, notes, vendors, advertised, LogFacts.NONE);
+        this(host, notes, vendors, advertised, LogFacts.NONE, null);
     }
 
     public Facts withVendors(List<VendorFacts> newVendors) {
-        return new Facts(host, notes, newVendors, advertised, log);
+        return new Facts(host, notes, newVendors, advertised, log, uptime);
     }
 
     public Facts withAdvertised(List<Advertised> newAdvertised) {
-        return new Facts(host, notes, vendors, newAdvertised, log);
+        return new Facts(host, notes, vendors, newAdvertised, log, uptime);
     }
 
     public Facts withLog(LogFacts newLog) {
-        return new Facts(host, notes, vendors, advertised, newLog);
+        return new Facts(host, notes, vendors, advertised, newLog, uptime);
     }
 
     /** By GPU id. It changes all the time, so it is no part of an inventory. */

@@ -2,7 +2,9 @@ package io.gpuinventory.probe;
 
 import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.facts.Facts;
+import io.gpuinventory.facts.LogFacts;
 import io.gpuinventory.host.HostFiles;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -34,7 +36,8 @@ public final class HostProbe {
                 memory.find() ? Long.valueOf(Long.parseLong(memory.group(1)) * 1024) : null,
                 simd(cpuinfo),
                 read.line("/proc/sys/kernel/random/boot_id").orElse(null));
-        return new Facts(host, read.notes(), List.of(), List.of());
+        Duration uptime = read.uptime().orElse(null);
+        return new Facts(host, read.notes(), List.of(), List.of(), LogFacts.NONE, uptime);
     }
 
     private static List<String> simd(String cpuinfo) {

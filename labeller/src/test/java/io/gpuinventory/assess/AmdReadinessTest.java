@@ -238,4 +238,11 @@ class AmdReadinessTest {
     private static Sketch edit(Sketch sketch, String path, String pattern, String replacement) {
         return sketch.file(path, sketch.files().texts().get(path).replaceAll(pattern, replacement));
     }
+
+    @Test
+    void noRemedyHandsOutRootsGroup() {
+        assertThat(Probed.of(Probed.sketch("mi210", 1).renderGroup(0)).finding().remedy())
+                .contains("chgrp")
+                .doesNotContain("supplementalGroups");
+    }
 }

@@ -10,6 +10,7 @@ import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.VendorProbe;
 import io.gpuinventory.testing.Probed;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -194,5 +195,19 @@ class RecallTest {
                 .then(Probed.denying(amd, "text", file))
                 .hasLabels("product=AMD-Instinct-MI300X-OAM")
                 .hasFindings();
+    }
+
+    @Test
+    void aBootIsDatedOnce() {
+        Probed first = Probed.of(Probed.sketch("l4", 1).file("/proc/uptime", "60.00 1.00"));
+        assertThat(first.status().host().bootedAt()).isEqualTo("1969-12-31T23:59:00Z");
+        assertThat(first.then(Probed.sketch("l4", 1).file("/proc/uptime", "99.00 1.00"))
+                        .status())
+                .isEqualTo(first.status());
+        assertThat(first.then(Probed.rebooted(Probed.sketch("l4", 1), "second"))
+                        .status()
+                        .host()
+                        .booted())
+                .contains(Instant.EPOCH);
     }
 }

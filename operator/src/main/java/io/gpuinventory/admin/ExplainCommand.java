@@ -8,12 +8,14 @@ import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.Pages;
+import io.gpuinventory.cluster.StreamedList;
 import io.gpuinventory.explain.Explanation;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
+import io.gpuinventory.view.Unread;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -92,14 +94,16 @@ public final class ExplainCommand implements Runnable {
                         .ifPresent(
                                 view -> inventories.put(inventory.getMetadata().getName(), view)));
         var pods = new HashMap<String, List<PodView>>();
-        Pages.forEach(
-                client.pods().inAnyNamespace(),
-                pod -> Optional.ofNullable(PodView.of(pod))
-                        .filter(view -> !pod.getMetadata()
-                                .getUid()
-                                .equals(subject.getMetadata().getUid()))
-                        .ifPresent(view -> pods.computeIfAbsent(view.nodeName(), absent -> new ArrayList<>())
-                                .add(view)));
+        new StreamedList(Unread.FIELDS)
+                .forEach(
+                        client,
+                        Pod.class,
+                        pod -> Optional.ofNullable(PodView.of(pod))
+                                .filter(view -> !pod.getMetadata()
+                                        .getUid()
+                                        .equals(subject.getMetadata().getUid()))
+                                .ifPresent(view -> pods.computeIfAbsent(view.nodeName(), absent -> new ArrayList<>())
+                                        .add(view)));
         List<Explanation.Place> places = new ArrayList<>();
         Pages.forEach(client.nodes(), node -> {
             String name = node.getMetadata().getName();

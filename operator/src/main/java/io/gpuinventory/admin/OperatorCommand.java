@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.Api;
-import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
+import io.gpuinventory.marks.Taints;
 import io.gpuinventory.reconcile.FleetOperator;
 import io.gpuinventory.reconcile.Leadership;
 import io.gpuinventory.terminal.CommandFailure;
@@ -51,6 +51,9 @@ public final class OperatorCommand implements Callable<Integer> {
     @Option(names = "--taint-unusable", description = "Taint nodes whose discrete GPUs are all unusable.")
     private boolean taintUnusable;
 
+    @Option(names = "--taint-degraded", description = "Taint nodes whose device plugin offers a GPU that is unusable.")
+    private boolean taintDegraded;
+
     @Option(
             names = "--startup-taint",
             paramLabel = "KEY",
@@ -65,7 +68,7 @@ public final class OperatorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        var policy = new MarkPolicy(taintUnusable, startupTaintKey());
+        var policy = new MarkPolicy(taintUnusable, startupTaintKey(), taintDegraded);
         if (nodesPerSecond < 1) {
             throw CommandFailure.usage("--nodes-per-second must be 1 or more");
         }
@@ -114,7 +117,7 @@ public final class OperatorCommand implements Callable<Integer> {
             return null;
         }
         String key = startupTaint.strip().replaceFirst("[=:].*", "");
-        if (!TAINT_KEY.matcher(key).matches() || key.equals(LabelKeys.UNUSABLE_TAINT)) {
+        if (!TAINT_KEY.matcher(key).matches() || Taints.OURS.contains(key)) {
             throw CommandFailure.usage(
                     "--startup-taint takes the key of a taint of your own, such as example.com/gpu-starting");
         }

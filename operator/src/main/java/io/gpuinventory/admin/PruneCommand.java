@@ -10,11 +10,11 @@ import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.Pages;
 import io.gpuinventory.cluster.PeerLabel;
-import io.gpuinventory.explain.NodeChoice;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.reconcile.NodePatches;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
+import io.gpuinventory.view.NodeChoice;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
 import java.time.Instant;
@@ -80,7 +80,12 @@ public final class PruneCommand implements Runnable {
         }
         try {
             if (!dryRun) {
-                NodePatches.apply(client, Mirror.Seen.of(node, view), marks.cleared(), Instant.now());
+                Node latest = marks.condition() == null
+                        ? node
+                        : NodePatches.condition(client, Mirror.Seen.of(node, view), null, Instant.now());
+                if (!marks.placesLike(marks.cleared())) {
+                    NodePatches.placement(client, Mirror.Seen.of(latest, view), marks.cleared());
+                }
                 new JsonPatch().labels(labels, Map.of()).applyToNode(client, view.name());
             }
         } catch (KubernetesClientException e) {

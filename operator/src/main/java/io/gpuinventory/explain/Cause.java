@@ -16,4 +16,8 @@ public record Cause(
     static Cause blocking(String reason, String message, @Nullable String remedy) {
         return new Cause(reason, true, message, remedy);
     }
+
+    Cause withoutRemedy() {
+        return new Cause(reason, blocking, message, null);
+    }
 }

@@ -1,10 +1,7 @@
 package io.gpuinventory.explain;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -17,9 +14,12 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.marks.Taints;
+import io.gpuinventory.supply.Supply;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.GpuRequests;
 import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.NodeChoice;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
 import io.gpuinventory.view.VendorView;
@@ -43,7 +43,11 @@ public final class Explanation {
             NodeView node,
             Map<String, String> labels,
             @Nullable InventoryView inventory,
-            List<PodView> pods) {}
+            List<PodView> pods) {
+        Supply supply() {
+            return Supply.of(new GpuNode(node, inventory, pods));
+        }
+    }
 
     /** Nodes with the same GPUs and the same causes. */
     public record Group(String hardware, List<Cause> causes, List<String> nodes) {}
@@ -71,23 +75,40 @@ public final class Explanation {
                         places.stream()
                                 .flatMap(place -> place.labels().keySet().stream())
                                 .collect(toSet())));
-        return places.stream()
-                .filter(place -> !explanation.placed || place.node().name().equals(pod.getNodeName()))
-                .collect(groupingBy(
-                        place -> new Group(hardware(place), explanation.causes(place), List.of()),
-                        mapping(place -> place.node().name(), toList())))
-                .entrySet()
-                .stream()
-                .map(same -> new Group(
-                        same.getKey().hardware(),
-                        same.getKey().causes(),
-                        same.getValue().stream().sorted().toList()))
+        var groups = new HashMap<List<Object>, Group>();
+        for (Place place : places) {
+            if (!explanation.placed || place.node().name().equals(pod.getNodeName())) {
+                var own = new Group(
+                        hardware(place),
+                        explanation.causes(place),
+                        new ArrayList<>(List.of(place.node().name())));
+                // A remedy names the node's own GPU, which makes it no other fault.
+                groups.merge(
+                        List.of(
+                                own.hardware(),
+                                own.causes().stream().map(Cause::withoutRemedy).toList()),
+                        own,
+                        Explanation::merged);
+            }
+        }
+        return groups.values().stream()
+                .map(group -> new Group(
+                        group.hardware(),
+                        group.causes(),
+                        group.nodes().stream().sorted().toList()))
                 .sorted(Comparator.comparing((Group group) -> group.causes().stream()
                                 .anyMatch(cause -> cause.reason().equals("NoGpu")))
                         .thenComparingLong(group ->
                                 group.causes().stream().filter(Cause::blocking).count())
                         .thenComparing(group -> group.nodes().get(0)))
                 .toList();
+    }
+
+    /** The remedies are those of the first node by name, which is the one that the report fills in. */
+    private static Group merged(Group many, Group one) {
+        boolean oneIsFirst = one.nodes().get(0).compareTo(many.nodes().get(0)) < 0;
+        many.nodes().add(oneIsFirst ? 0 : many.nodes().size(), one.nodes().get(0));
+        return new Group(many.hardware(), oneIsFirst ? one.causes() : many.causes(), many.nodes());
     }
 
     private static String hardware(Place place) {
@@ -124,10 +145,10 @@ public final class Explanation {
 
     private List<Cause> ofNodeState(NodeView node) {
         List<Cause> causes = new ArrayList<>();
-        if (node.cordoned()) {
+        if (node.cordoned() && !tolerates("node.kubernetes.io/unschedulable")) {
             causes.add(Cause.blocking("Cordoned", "The node is cordoned.", "kubectl uncordon <node>"));
         }
-        if (!node.ready()) {
+        if (!node.ready() && !tolerates("node.kubernetes.io/not-ready")) {
             causes.add(Cause.blocking("NotReady", "The node is not Ready.", null));
         }
         node.taints().stream()
@@ -137,11 +158,16 @@ public final class Explanation {
                 .forEach(taint -> causes.add(Cause.blocking(
                         "MissingToleration",
                         "The pod does not tolerate the taint " + taint.getKey() + ":" + taint.getEffect() + ".",
-                        taint.getKey().equals(LabelKeys.UNUSABLE_TAINT)
+                        Taints.OURS.contains(taint.getKey())
                                 ? null
                                 : "If the pod belongs here, add: tolerations: [{key: " + taint.getKey()
                                         + ", operator: Exists, effect: " + taint.getEffect() + "}]")));
         return causes;
+    }
+
+    private boolean tolerates(String key) {
+        return pod.getTolerations().stream()
+                .anyMatch(toleration -> tolerates(toleration, new Taint("NoSchedule", key, null, null)));
     }
 
     private static boolean tolerates(Toleration toleration, Taint taint) {
@@ -189,14 +215,26 @@ public final class Explanation {
                             + (allocatable == 0 && !live.isEmpty() ? ", but offers " + live : "") + ".",
                     null));
         }
-        long free = GpuNode.free(place.node(), place.pods(), resource);
-        return free < count
-                ? Optional.of(Cause.blocking(
-                        "NoFreeDevices",
-                        "The pod asks for " + count + " of " + resource + "; other pods leave " + free + " of "
-                                + allocatable + " free.",
-                        null))
-                : Optional.empty();
+        Supply supply = place.supply();
+        long unheld = supply.unheld(resource);
+        if (unheld < count) {
+            return Optional.of(Cause.blocking(
+                    "NoFreeDevices",
+                    "The pod asks for " + count + " of " + resource + "; other pods leave " + unheld + " of "
+                            + allocatable + " free.",
+                    null));
+        }
+        // Where no GPU is usable, that is said of the GPUs themselves.
+        return Optional.ofNullable(place.inventory())
+                .map(inventory -> inventory.sick().get(vendor))
+                .filter(sick -> supply.offersSick(resource)
+                        && gpus.filter(all -> !all.usable()).isEmpty())
+                .map(sick -> new Cause(
+                        sick.reason(),
+                        false,
+                        "The device plugin still offers a GPU that is not usable, and the pod may be given it. Usable and free: "
+                                + supply.free(resource) + " of " + resource + ".",
+                        sick.remedy().isEmpty() ? null : sick.remedy()));
     }
 
     private Optional<Cause> ofGpus(VendorView gpus) {

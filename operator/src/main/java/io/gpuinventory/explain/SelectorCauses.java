@@ -8,7 +8,9 @@ import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.NodeChoice;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class SelectorCauses {
     private final Map<String, Optional<ProfileSpec>> profiles;
     private final Set<String> keysInUse;
+    private final Map<String, Profile> parsed = new HashMap<>();
 
     /** @param keysInUse the label keys that any node has */
     SelectorCauses(Map<String, Optional<ProfileSpec>> profiles, Set<String> keysInUse) {
@@ -27,6 +30,12 @@ final class SelectorCauses {
     }
 
     Cause of(NodeSelectorRequirement unmet, Map<String, String> labels, @Nullable InventoryView inventory) {
+        if (unmet.equals(NodeChoice.EMPTY_TERM)) {
+            return Cause.blocking(
+                    "SelectorMismatch",
+                    "A term of the pod's node affinity is empty, and an empty term matches no node.",
+                    "Fill the term in, or take it out.");
+        }
         String key = unmet.getKey();
         if (key.startsWith(LabelKeys.PROFILE_PREFIX) && !labels.containsKey(key)) {
             return ofProfile(key.substring(LabelKeys.PROFILE_PREFIX.length()), inventory);
@@ -91,21 +100,19 @@ final class SelectorCauses {
             return Cause.blocking(
                     "NotProbed", "The node has no inventory to match profile " + name + " against.", null);
         }
-        try {
-            return new Profile(name, spec.orElse(null))
-                    .rejection(inventory)
-                    .map(rejection -> Cause.blocking(
-                            rejection.reason(),
-                            "Profile " + name + " rejects the node: " + rejection.message() + ".",
-                            null))
-                    .orElse(
-                            Cause.blocking(
-                                    "NotLabelledYet",
-                                    "The node matches profile " + name + " but lacks its label.",
-                                    "See whether the operator runs: kubectl get pods -A -l app.kubernetes.io/name=gpu-inventory"));
-        } catch (IllegalArgumentException e) {
-            return Cause.blocking("InvalidSpec", "Profile " + name + ": " + e.getMessage() + ".", null);
-        }
+        Profile profile = parsed.computeIfAbsent(name, absent -> new Profile(name, spec.orElse(null)));
+        return profile.fault()
+                .map(fault -> Cause.blocking("InvalidSpec", "Profile " + name + ": " + fault + ".", null))
+                .or(() -> profile.judge(inventory.shape())
+                        .rejection()
+                        .map(rejection -> Cause.blocking(
+                                rejection.reason(),
+                                "Profile " + name + " rejects the node: " + rejection.message() + ".",
+                                null)))
+                .orElse(Cause.blocking(
+                        "NotLabelledYet",
+                        "The node matches profile " + name + " but lacks its label.",
+                        "See whether the operator runs: kubectl get pods -A -l app.kubernetes.io/name=gpu-inventory"));
     }
 
     private static Optional<String> closest(String typed, Set<String> known) {

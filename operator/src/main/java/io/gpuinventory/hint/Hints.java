@@ -8,6 +8,8 @@ import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.supply.Lot;
+import io.gpuinventory.view.NodeView;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -16,13 +18,18 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * Makes the hints for a set of offers.
+ * Makes the hints for a set of lots.
  *
  * @param nvidiaRuntimeClass whether the cluster has the RuntimeClass "nvidia"
+ * @param kueue whether it serves Kueue's API
  */
-public record Hints(boolean nvidiaRuntimeClass) {
+public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
+    private static final int MAX_LIST = 50;
+    private static final int MAX_OF_ONE_NODE = 8;
+
     public static final String NVIDIA_RUNTIME_CLASS = "nvidia";
 
     /** How a pod is kept to the nodes of one hint, and what its container needs there. */
@@ -30,38 +37,48 @@ public record Hints(boolean nvidiaRuntimeClass) {
             Map<String, String> nodeSelector, List<PodHint.Requirement> affinity, List<Hint.Variable> env) {}
 
     /** One for each resource; one without a resource only where there is none at all. */
-    public List<Hint> of(List<Offer> offers, Function<List<Offer>, Placement> placement) {
-        SortedMap<String, List<Offer>> byResource = offers.stream()
-                .filter(offer -> offer.resourceName() != null)
-                .collect(groupingBy(offer -> requireNonNull(offer.resourceName()), TreeMap::new, toList()));
-        Collection<List<Offer>> groups =
-                byResource.isEmpty() && !offers.isEmpty() ? List.of(offers) : byResource.values();
-        return groups.stream().map(group -> hint(group, placement.apply(group))).toList();
+    public List<Hint> of(List<Lot> lots, Function<List<Lot>, Placement> placement) {
+        SortedMap<String, List<Lot>> byResource = lots.stream()
+                .filter(lot -> lot.offer().resourceName() != null)
+                .collect(groupingBy(lot -> requireNonNull(lot.offer().resourceName()), TreeMap::new, toList()));
+        Collection<List<Lot>> groups = byResource.isEmpty() && !lots.isEmpty() ? List.of(lots) : byResource.values();
+        return groups.stream()
+                .limit(MAX_LIST)
+                .map(group -> hint(group, placement.apply(group)))
+                .toList();
     }
 
-    private Hint hint(List<Offer> offers, Placement placement) {
-        List<Long> groups = offers.stream()
-                .flatMap(offer -> offer.gpus().renderGids().stream())
+    private Hint hint(List<Lot> lots, Placement placement) {
+        List<Long> groups = lots.stream()
+                .flatMap(lot -> lot.gpus().renderGids().stream())
                 .distinct()
                 .sorted()
+                .limit(MAX_LIST)
                 .toList();
-        boolean nvidia = offers.stream().allMatch(offer -> offer.gpus().vendor() == Vendor.NVIDIA);
+        boolean nvidia = lots.stream().allMatch(lot -> lot.gpus().vendor() == Vendor.NVIDIA);
         var podSpec = new PodHint(
                 placement.nodeSelector(),
                 PodHint.Affinity.requiring(placement.affinity()),
-                tolerations(offers),
+                sorted(lots.stream().flatMap(lot -> lot.traits().tolerations().stream()), MAX_LIST),
                 nvidia && nvidiaRuntimeClass ? NVIDIA_RUNTIME_CLASS : null,
                 groups.isEmpty() ? null : new PodHint.SecurityContext(groups));
-        return new Hint(offers.get(0).resourceName(), Offer.totalFree(offers), podSpec, placement.env());
+        return new Hint(lots.get(0).offer().resourceName(), Lot.totalFree(lots), podSpec, placement.env());
     }
 
-    private static List<PodHint.Toleration> tolerations(List<Offer> offers) {
-        return offers.stream()
-                .flatMap(offer -> offer.node().node().taints().stream())
-                .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect()))
-                .flatMap(taint -> toleration(taint).stream())
+    /** What a pod needs to get past a Node's GPU taints. */
+    public static List<PodHint.Toleration> tolerations(NodeView node) {
+        return sorted(
+                node.taints().stream()
+                        .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect()))
+                        .flatMap(taint -> toleration(taint).stream()),
+                MAX_OF_ONE_NODE);
+    }
+
+    private static List<PodHint.Toleration> sorted(Stream<PodHint.Toleration> tolerations, int limit) {
+        return tolerations
                 .distinct()
                 .sorted(Comparator.comparing(PodHint.Toleration::toString))
+                .limit(limit)
                 .toList();
     }
 

@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.fabric8.kubernetes.api.model.Taint;
-import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.api.inventory.NodeState;
+import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,14 @@ public record NodeMarks(
         @Nullable Usability condition) {
 
     /** The GpuUsable condition without its times. */
-    public record Usability(String status, String reason, String message) {}
+    public record Usability(String status, String reason, String message) {
+        /** Null for a node without GPUs. */
+        public static @Nullable Usability of(InventoryView inventory) {
+            return inventory.state() == NodeState.NO_GPU
+                    ? null
+                    : new Usability(inventory.state().verdict().status(), inventory.reason(), inventory.message());
+        }
+    }
 
     public static NodeMarks on(NodeView node) {
         NodeCondition condition = node.gpuUsable();
@@ -36,12 +44,17 @@ public record NodeMarks(
                                 requireNonNullElse(condition.getMessage(), "")));
     }
 
+    /** Whether the same pods can be placed with either. */
+    public boolean placesLike(NodeMarks other) {
+        return profileLabels.equals(other.profileLabels) && taints.equals(other.taints);
+    }
+
     /** The Node as if we had never been there. */
     public NodeMarks cleared() {
         return new NodeMarks(
                 Map.of(),
                 taints.stream()
-                        .filter(taint -> !taint.getKey().equals(LabelKeys.UNUSABLE_TAINT))
+                        .filter(taint -> !Taints.OURS.contains(taint.getKey()))
                         .toList(),
                 null);
     }

@@ -7,6 +7,7 @@ import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.Sm;
+import io.gpuinventory.api.inventory.Vendor;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,8 +31,11 @@ record Build(
         return arch instanceof Sm sm ? onNvidia(sm, driver) : onAmd((Gfx) arch);
     }
 
-    boolean hasRocmCode() {
-        return targets.stream().anyMatch(BuildTarget.Rocm.class::isInstance);
+    boolean hasCodeFor(Vendor vendor) {
+        return targets.stream().anyMatch(target -> switch (vendor) {
+            case AMD -> target instanceof BuildTarget.Rocm;
+            case NVIDIA -> target instanceof BuildTarget.Cuda;
+        });
     }
 
     private Optional<Rejection> onNvidia(Sm gpu, @Nullable CudaVersion driver) {

@@ -1,175 +1,99 @@
 package io.gpuinventory.profile;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
-import io.gpuinventory.api.Condition;
-import io.gpuinventory.api.PlainText;
-import io.gpuinventory.api.fleet.PodHint;
-import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.api.fleet.ProfileSpec;
-import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.hint.Hints;
-import io.gpuinventory.hint.Offer;
-import io.gpuinventory.view.GpuNode;
-import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.Shape;
 import io.gpuinventory.view.VendorView;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Matches one GpuProfile against nodes. */
+/** One GpuProfile, which judges shapes. */
 public final class Profile {
-    private static final int MAX_REJECTIONS = 20;
 
     /**
-     * What a profile makes of the cluster.
+     * What a profile makes of one shape.
      *
-     * @param labelled for each node that could be judged, whether it is to have the label
+     * @param rejection empty if the GPUs of any one vendor will do
+     * @param possible the GPUs that match, or that may once more is known or the node has booted
      */
-    public record Result(Map<String, Boolean> labelled, ProfileStatus status) {}
+    public record Match(Optional<Rejection> rejection, Set<VendorView> possible) {}
 
+    private final String name;
     private final String label;
-    private final Requirements requirements;
-    /** Fleets have few kinds of node. */
-    private final Map<VendorView, Optional<Rejection>> verdicts = new HashMap<>();
+    private final @Nullable Requirements requirements;
+    private final String fault;
 
-    /** @throws IllegalArgumentException as {@link Requirements} does */
+    /** One that cannot be read knows of no node whether it matches, and so changes no label. */
     public Profile(String name, @Nullable ProfileSpec spec) {
+        this.name = name;
         label = LabelKeys.PROFILE_PREFIX + name;
-        requirements = new Requirements(requireNonNullElse(spec, ProfileSpec.ANY));
-    }
-
-    /** A profile that cannot be read changes no label. */
-    public static Result evaluate(
-            String name, @Nullable ProfileSpec spec, List<GpuNode> nodes, Hints hints, Condition.Stamp stamp) {
-        Profile profile;
+        Requirements parsed = null;
+        String why = "";
         try {
-            profile = new Profile(name, spec);
+            parsed = new Requirements(requireNonNullElse(spec, ProfileSpec.ANY));
         } catch (IllegalArgumentException e) {
-            Condition invalid = stamp.ready(false, "InvalidSpec", String.valueOf(e.getMessage()));
-            return new Result(Map.of(), new ProfileStatus(0, null, null, List.of(), List.of(), List.of(invalid)));
+            why = String.valueOf(e.getMessage());
         }
-        return profile.evaluate(nodes, hints, stamp);
+        requirements = parsed;
+        fault = why;
     }
 
-    /** Empty if the GPUs of any one vendor on the node will do. Else the vendor that the profile is likeliest to mean speaks. */
-    public Optional<Rejection> rejection(InventoryView inventory) {
-        if (inventory.vendors().isEmpty()) {
-            return inventory.state() == NodeState.UNKNOWN
-                    ? Rejection.unknown("the node could not be probed")
-                    : Rejection.because(inventory.state().id(), "the node has no GPU for pods");
+    public String name() {
+        return name;
+    }
+
+    public String label() {
+        return label;
+    }
+
+    /** Why its spec cannot be read, if it cannot. */
+    public Optional<String> fault() {
+        return Optional.of(fault).filter(why -> requirements == null);
+    }
+
+    int minCount() {
+        return requirements == null ? 1 : requirements.minCount();
+    }
+
+    /** Where no vendor's GPUs will do, the least sure speaks, and of those the one that the profile is likeliest to mean. */
+    public Match judge(Shape shape) {
+        Requirements wanted = requirements;
+        if (wanted == null) {
+            return new Match(Rejection.unknown(fault), Set.of());
         }
-        if (inventory.vendors().stream().anyMatch(gpus -> rejection(gpus).isEmpty())) {
-            return Optional.empty();
+        if (shape.vendors().isEmpty()) {
+            return new Match(
+                    shape.state() == NodeState.UNKNOWN
+                            ? Rejection.unknown("the node could not be probed")
+                            : Rejection.because(shape.state().id(), "the node has no GPU for pods"),
+                    Set.of());
         }
-        return inventory.vendors().stream()
-                .sorted(Comparator.comparing((VendorView gpus) -> !requirements.wants(gpus.vendor()))
+        Map<VendorView, Rejection> rejections = new LinkedHashMap<>();
+        shape.vendors().stream()
+                .sorted(Comparator.comparing((VendorView gpus) -> !wanted.wants(gpus.vendor()))
                         .thenComparing(gpus -> !gpus.leading()))
-                .flatMap(gpus -> rejection(gpus).stream())
-                .min(Comparator.comparing(Rejection::certain));
-    }
-
-    private Optional<Rejection> rejection(VendorView gpus) {
-        return verdicts.computeIfAbsent(gpus, requirements::rejection);
-    }
-
-    private Result evaluate(List<GpuNode> nodes, Hints hints, Condition.Stamp stamp) {
-        var labelled = new HashMap<String, Boolean>();
-        var rejected = new HashMap<Rejection, List<String>>();
-        List<Offer> offers = new ArrayList<>();
-        for (GpuNode node : nodes) {
-            Optional<Rejection> rejection = rejection(node.inventory());
-            boolean kept = node.node().hasProfile(label)
-                    && (node.inventory().inGrace()
-                            || rejection.filter(Rejection::certain).isEmpty());
-            labelled.put(node.name(), rejection.isEmpty() || kept);
-            if (rejection.isEmpty() || kept) {
-                node.inventory().vendors().stream()
-                        .filter(gpus ->
-                                rejection(gpus).filter(Rejection::certain).isEmpty())
-                        .flatMap(gpus -> Offer.of(node, gpus))
-                        .filter(offer -> !requirements.needsWholeGpus() || offer.whole())
-                        .forEach(offers::add);
-            } else if (node.inventory().state() != NodeState.NO_GPU) {
-                rejected.computeIfAbsent(rejection.get(), absent -> new ArrayList<>())
-                        .add(node.name());
-            }
-        }
-        int matching = Collections.frequency(labelled.values(), true);
-        Condition ready = stamp.ready(
-                matching > 0,
-                matching > 0 ? "NodesMatch" : "NoNodeMatches",
-                PlainText.count(matching, "node") + " can run it.");
-        return new Result(
-                labelled,
-                new ProfileStatus(
-                        matching,
-                        Offer.totalFree(offers),
-                        Offer.largestFree(offers),
-                        hints.of(offers, this::placement),
-                        summarise(rejected),
-                        List.of(ready)));
-    }
-
-    /** Kueue ignores selector keys that its flavors lack, so the affinity repeats the choice in keys that they have. */
-    private Hints.Placement placement(List<Offer> offers) {
-        List<PoolSpec> pools = offers.stream()
-                .map(offer -> offer.node().inventory().pool())
-                .filter(Objects::nonNull)
-                .distinct()
-                .toList();
-        List<PodHint.Requirement> affinity = new ArrayList<>();
-        oneOf(LabelKeys.PRODUCT, pools.stream().map(PoolSpec::product).toList()).ifPresent(affinity::add);
-        // From the Node itself: an older labeller does not write this label.
-        oneOf(
-                        LabelKeys.MODEL,
-                        offers.stream()
-                                .map(offer -> offer.node().node().model())
-                                .toList())
-                .ifPresent(affinity::add);
-        oneOf(LabelKeys.PARTITIONING, pools.stream().map(PoolSpec::partitioning).toList())
-                .ifPresent(affinity::add);
-        // A node of two vendors may have the label for the other vendor's GPUs.
-        if (offers.get(0).resourceName() != null
-                && offers.stream()
-                        .anyMatch(offer -> offer.node().inventory().vendors().size() > 1)) {
-            oneOf(
-                            LabelKeys.arch(offers.get(0).gpus().vendor()),
-                            offers.stream()
-                                    .map(offer -> offer.gpus().archLabel())
-                                    .toList())
-                    .ifPresent(affinity::add);
-        }
-        return new Hints.Placement(Map.of(label, "true"), affinity, List.of());
-    }
-
-    /** Empty where a node lacks the label, since it would be shut out. */
-    private static Optional<PodHint.Requirement> oneOf(String key, List<@Nullable String> values) {
-        return values.stream().anyMatch(Objects::isNull)
+                .forEach(gpus -> wanted.rejection(gpus).ifPresent(rejection -> rejections.put(gpus, rejection)));
+        Optional<Rejection> rejection = rejections.size() < shape.vendors().size()
                 ? Optional.empty()
-                : Optional.of(new PodHint.Requirement(
-                        key, "In", values.stream().distinct().sorted().toList()));
-    }
-
-    private static List<ProfileStatus.Rejected> summarise(Map<Rejection, List<String>> rejected) {
-        return rejected.entrySet().stream()
-                .map(same -> new ProfileStatus.Rejected(
-                        same.getKey().reason(),
-                        same.getValue().size(),
-                        same.getValue().stream().limit(PlainText.EXAMPLES).toList(),
-                        same.getKey().message()))
-                .sorted(Comparator.comparingInt(ProfileStatus.Rejected::nodeCount)
-                        .reversed()
-                        .thenComparing(ProfileStatus.Rejected::toString))
-                .limit(MAX_REJECTIONS)
-                .toList();
+                : rejections.values().stream().min(Comparator.comparing(Rejection::certainty));
+        Rejection.Certainty tolerated = rejection
+                        .filter(why -> why.certainty() != Rejection.Certainty.UNKNOWN)
+                        .isEmpty()
+                ? Rejection.Certainty.UNKNOWN
+                : Rejection.Certainty.UNLESS_BOOTING;
+        return new Match(
+                rejection,
+                shape.vendors().stream()
+                        .filter(gpus -> !rejections.containsKey(gpus)
+                                || rejections.get(gpus).certainty().compareTo(tolerated) <= 0)
+                        .collect(toSet()));
     }
 }

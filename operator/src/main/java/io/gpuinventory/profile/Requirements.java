@@ -10,9 +10,12 @@ import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.view.VendorView;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -26,6 +29,9 @@ import java.util.stream.Stream;
 public final class Requirements {
     /** Closer than this, a miss is likely a matter of units or of memory that ECC takes. */
     private static final double NEAR_MISS = 0.9;
+
+    private static final Set<Reason> NO_BOOT_MENDS =
+            EnumSet.of(Reason.GPU_LOST, Reason.MEMORY_FAULT, Reason.RESET_REQUIRED);
 
     private final Set<Vendor> vendors;
     private final Build build;
@@ -44,7 +50,7 @@ public final class Requirements {
                         .toList(),
                 PlainText.line(String.join(", ", spec.builtFor()), 200),
                 spec.cudaVersion() == null ? null : parsed("cudaVersion", spec.cudaVersion(), CudaVersion::parse));
-        boolean cudaImage = build.cuda() != null && !build.hasRocmCode();
+        boolean cudaImage = build.cuda() != null && !build.hasCodeFor(Vendor.AMD);
         vendors = spec.vendors().isEmpty()
                 ? (cudaImage ? EnumSet.of(Vendor.NVIDIA) : EnumSet.allOf(Vendor.class))
                 : EnumSet.copyOf(spec.vendors().stream()
@@ -54,7 +60,7 @@ public final class Requirements {
                 ? ""
                 : String.valueOf(spec.minMemory().getValue()).strip();
         minMemory = spec.minMemory() == null ? 0 : parsed("minMemory", minMemoryText, MemorySize::parse);
-        minCount = requireNonNullElse(spec.minCount(), 1);
+        minCount = Math.max(1, requireNonNullElse(spec.minCount(), 1));
         features = lowerCase(spec.features());
         interconnects = lowerCase(spec.interconnects());
         allowOversubscribed = Boolean.TRUE.equals(spec.allowOversubscribed());
@@ -64,12 +70,17 @@ public final class Requirements {
         return vendors.contains(vendor);
     }
 
+    int minCount() {
+        return minCount;
+    }
+
     boolean needsWholeGpus() {
         return minCount > 1;
     }
 
+    /** The first that fails speaks, unless it cannot tell and a later one can. It is as sure as the surest. */
     Optional<Rejection> rejection(VendorView gpus) {
-        return Stream.<Function<VendorView, Optional<Rejection>>>of(
+        List<Rejection> all = Stream.<Function<VendorView, Optional<Rejection>>>of(
                         this::vendor,
                         Requirements::usable,
                         this::code,
@@ -79,7 +90,15 @@ public final class Requirements {
                         this::interconnect,
                         this::sharing)
                 .flatMap(check -> check.apply(gpus).stream())
-                .findFirst();
+                .toList();
+        return all.stream()
+                .filter(rejection -> rejection.certainty() != Rejection.Certainty.UNKNOWN)
+                .findFirst()
+                .or(() -> all.stream().findFirst())
+                .map(first -> new Rejection(
+                        first.reason(),
+                        first.message(),
+                        Collections.max(all.stream().map(Rejection::certainty).toList())));
     }
 
     private Optional<Rejection> vendor(VendorView gpus) {
@@ -95,7 +114,12 @@ public final class Requirements {
         return switch (gpus.verdict()) {
             case TRUE -> Optional.empty();
             case FALSE ->
-                Rejection.because("Unusable", "the " + gpus.vendor().id() + " GPUs cannot be used: " + gpus.reason());
+                Optional.of(new Rejection(
+                        "Unusable",
+                        "the " + gpus.vendor().id() + " GPUs cannot be used: " + gpus.reason(),
+                        Reason.of(gpus.reason()).filter(NO_BOOT_MENDS::contains).isPresent()
+                                ? Rejection.Certainty.CERTAIN
+                                : Rejection.Certainty.UNLESS_BOOTING));
             case UNKNOWN ->
                 Rejection.unknown("the " + gpus.vendor().id() + " GPUs could not be judged: " + gpus.reason());
         };
@@ -103,12 +127,15 @@ public final class Requirements {
 
     private Optional<Rejection> code(VendorView gpus) {
         if (gpus.archs().isEmpty() && (!build.targets().isEmpty() || build.cuda() != null)) {
-            return Rejection.unknown("the architecture of a GPU is not known");
+            return build.targets().isEmpty() || build.hasCodeFor(gpus.vendor())
+                    ? Rejection.unknown("the architecture of a GPU is not known")
+                    : Rejection.because(
+                            "ArchNotInBuild", "no " + gpus.vendor().id() + " GPU runs any of " + build.spelling());
         }
         return gpus.archs().stream()
                 .sorted(Comparator.comparing(GpuArch::toString))
                 .flatMap(arch -> build.rejection(arch, gpus.cuda()).stream())
-                .findFirst();
+                .max(Comparator.comparing(Rejection::certainty));
     }
 
     private Optional<Rejection> memory(VendorView gpus) {
@@ -139,7 +166,7 @@ public final class Requirements {
     private Optional<Rejection> count(VendorView gpus) {
         // Several shares of a time-sliced resource may all be one GPU.
         int whole = gpus.oversubscribed() ? 0 : gpus.wholeCount();
-        return needsWholeGpus() && whole < minCount
+        return needsWholeGpus() && whole < minCount && gpus.verdict() != Verdict.FALSE
                 ? Rejection.because(
                         "TooFewGpus",
                         "the node offers " + PlainText.count(whole, "whole GPU") + ", and the profile needs "
@@ -151,6 +178,13 @@ public final class Requirements {
         List<String> lacking = features.stream()
                 .filter(feature -> !gpus.features().contains(feature))
                 .toList();
+        if (!lacking.isEmpty()
+                && (gpus.archs().isEmpty()
+                        || gpus.archs().stream()
+                                .noneMatch(arch -> arch.family().isPresent()
+                                        && !arch.features().containsAll(lacking)))) {
+            return Rejection.unknown("it is not known whether the GPUs have " + String.join(", ", lacking));
+        }
         return lacking.isEmpty()
                 ? Optional.empty()
                 : Rejection.because("FeatureMissing", "the GPUs lack " + String.join(", ", lacking));

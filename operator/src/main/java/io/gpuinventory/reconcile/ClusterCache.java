@@ -3,6 +3,7 @@ package io.gpuinventory.reconcile;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.api.model.node.v1.RuntimeClass;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.fleet.FleetStatus;
@@ -15,37 +16,69 @@ import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.cluster.StreamedList;
 import io.gpuinventory.hint.Hints;
+import io.gpuinventory.ledger.Ledger;
 import io.gpuinventory.time.Ticker;
-import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
+import io.gpuinventory.view.Unread;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** All that the operator watches, pruned to what it uses. */
+/** All that the operator watches, pruned to what it uses. Each change goes to the ledger. */
 final class ClusterCache implements AutoCloseable {
+    private static final String KUEUE = "resourceflavors.kueue.x-k8s.io";
+
     final Mirror<Node, NodeView> nodes;
     final Mirror<GpuPool, Stored<PoolSpec, PoolStatus>> pools;
     final Mirror<GpuProfile, Stored<ProfileSpec, ProfileStatus>> profiles;
     final Mirror<GpuFleet, Stored<Void, FleetStatus>> fleets;
 
-    private final Mirror<GpuInventory, InventoryView> inventories;
-    private final Mirror<Pod, PodView> pods;
     private final Mirror<RuntimeClass, Boolean> runtimeClasses;
+    private final Mirror<CustomResourceDefinition, Boolean> kueue;
     private final List<Mirror<?, ?>> all;
 
-    ClusterCache(KubernetesClient client, Runnable onChange, Ticker ticker) {
-        nodes = new Mirror<>(client, Node.class, null, NodeView::of, onChange, ticker);
-        pools = new Mirror<>(client, GpuPool.class, null, Stored::of, onChange, ticker);
-        profiles = new Mirror<>(client, GpuProfile.class, null, Stored::of, onChange, ticker);
-        fleets = new Mirror<>(client, GpuFleet.class, null, Stored::of, onChange, ticker);
-        inventories = new Mirror<>(client, GpuInventory.class, null, InventoryView::of, onChange, ticker);
-        pods = new Mirror<>(client, Pod.class, null, PodView::of, onChange, ticker);
+    /** @param onChange runs after the ledger has been told */
+    ClusterCache(
+            KubernetesClient client,
+            Ledger ledger,
+            Runnable onChange,
+            Runnable onFleetChange,
+            Consumer<String> onProfileDeleted,
+            Ticker ticker) {
+        var watch = new Watcher(client, new StreamedList(Unread.FIELDS), onChange, ticker);
+        nodes = watch.all(Node.class, NodeView::of, ledger::node);
+        pools = watch.all(
+                GpuPool.class, Stored::of, (name, pool) -> ledger.storedPool(name, pool == null ? null : pool.spec()));
+        profiles = watch.all(GpuProfile.class, Stored::of, (name, profile) -> {
+            if (profile == null) {
+                ledger.profileDeleted(name);
+                onProfileDeleted.accept(name);
+            } else {
+                ledger.profile(name, profile.spec());
+            }
+        });
+        fleets = watch.all(GpuFleet.class, Stored::of, (name, fleet) -> onFleetChange.run());
         runtimeClasses =
                 new Mirror<>(client, RuntimeClass.class, Hints.NVIDIA_RUNTIME_CLASS, found -> true, onChange, ticker);
-        all = List.of(nodes, pools, profiles, fleets, inventories, pods, runtimeClasses);
+        // A role that was written for an earlier release lacks the right to this one.
+        kueue = new Mirror<CustomResourceDefinition, Boolean>(
+                        client, CustomResourceDefinition.class, KUEUE, found -> true, onChange, ticker)
+                .optional();
+        all = List.of(
+                nodes,
+                pools,
+                profiles,
+                fleets,
+                runtimeClasses,
+                kueue,
+                watch.all(GpuInventory.class, InventoryView::of, ledger::inventory),
+                watch.all(Pod.class, PodView::of, ledger::pod));
     }
 
     /** Completes when every first list is whole. */
@@ -66,16 +99,30 @@ final class ClusterCache implements AutoCloseable {
         all.forEach(Mirror::renew);
     }
 
-    List<GpuNode> gpuNodes() {
-        return GpuNode.join(nodes.views(), name -> inventories.get(name).map(Mirror.Seen::view), pods.views());
-    }
-
     Hints hints() {
-        return new Hints(runtimeClasses.get(Hints.NVIDIA_RUNTIME_CLASS).isPresent());
+        return new Hints(
+                runtimeClasses.get(Hints.NVIDIA_RUNTIME_CLASS).isPresent(),
+                kueue.get(KUEUE).isPresent());
     }
 
     @Override
     public void close() {
         all.forEach(Mirror::close);
+    }
+
+    private record Watcher(KubernetesClient client, StreamedList list, Runnable onChange, Ticker ticker) {
+        <T extends HasMetadata, V> Mirror<T, V> all(
+                Class<T> kind, Function<T, @Nullable V> viewer, Mirror.Listener<V> listener) {
+            return new Mirror<>(
+                    client,
+                    kind,
+                    list,
+                    viewer,
+                    (key, view) -> {
+                        listener.changed(key, view);
+                        onChange.run();
+                    },
+                    ticker);
+        }
     }
 }

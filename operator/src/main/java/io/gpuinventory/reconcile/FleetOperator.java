@@ -1,13 +1,8 @@
 package io.gpuinventory.reconcile;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.PlainText;
-import io.gpuinventory.api.fleet.GpuFleet;
-import io.gpuinventory.cluster.ApiErrors;
-import io.gpuinventory.cluster.Backoff;
 import io.gpuinventory.cluster.Metrics;
-import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.time.Deadline;
@@ -26,16 +21,12 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
     private static final Logger LOG = LoggerFactory.getLogger(FleetOperator.class);
     private static final Duration CUT_OFF_TOO_LONG = Duration.ofMinutes(10);
 
-    private final KubernetesClient client;
     private final Ticker ticker;
     private final BooleanSupplier leading;
-    private final ChangeSource changes = new ChangeSource(this::fleetExists);
+    private final Dispatcher dispatcher;
     private final ClusterCache cache;
-    private final FleetReconciler reconciler;
-    private final NodeWriter nodeWriter;
     private final Operator sdk;
     private volatile Deadline cutOffTooLong;
-    private Deadline nextCreation;
 
     /** @param leading asked before every write */
     public FleetOperator(
@@ -55,19 +46,15 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
             BooleanSupplier leading,
             MarkPolicy policy,
             int nodesPerSecond) {
-        this.client = client;
         this.ticker = ticker;
         this.leading = leading;
         cutOffTooLong = ticker.in(CUT_OFF_TOO_LONG);
-        nextCreation = ticker.in(Duration.ZERO);
-        cache = new ClusterCache(client, changes::changed, ticker);
+        dispatcher = new Dispatcher(client, clock, ticker, leading, policy, nodesPerSecond);
+        cache = dispatcher.cache;
         sdk = new Operator(options -> options.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
-                .withConcurrentReconciliationThreads(1));
-        var writes = new Writes(client, cache, ticker, leading);
-        nodeWriter = new NodeWriter(cache, writes, policy, nodesPerSecond, ticker);
-        reconciler = new FleetReconciler(cache, changes, writes, nodeWriter, clock);
-        sdk.register(reconciler);
+                .withConcurrentReconciliationThreads(2));
+        sdk.register(dispatcher.profiles);
     }
 
     /** Returns when the cache is whole. */
@@ -76,14 +63,16 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
     }
 
     public void lead() {
+        dispatcher.start();
         sdk.start();
-        changes.changed();
-        LOG.info("keeping the fleet of {}", PlainText.count(cache.gpuNodes().size(), "probed node"));
+        LOG.info(
+                "keeping the fleet of {}",
+                PlainText.count(cache.nodes.snapshot().size(), "node"));
     }
 
-    /** Whether the last pass found nothing to write. */
+    /** Whether nothing is left to write. */
     public boolean settled() {
-        return reconciler.settled();
+        return dispatcher.settled();
     }
 
     /** A restart is the last thing to try for a watch that stays broken. */
@@ -92,7 +81,7 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         if (cache.live()) {
             cutOffTooLong = ticker.in(CUT_OFF_TOO_LONG);
         }
-        return !cutOffTooLong.passed();
+        return !cutOffTooLong.passed() && dispatcher.alive();
     }
 
     @Override
@@ -106,28 +95,13 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         metrics.gauge("operator_leading", "1 in the operator that writes.", leads ? 1 : 0);
         if (leads) {
             FleetMetrics.report(metrics, cache);
+            dispatcher.report(metrics);
         }
     }
 
     @Override
     public void close() {
         sdk.stop();
-        nodeWriter.close();
-        cache.close();
-    }
-
-    private boolean fleetExists() {
-        if (cache.fleets.get(GpuFleet.NAME).isPresent()) {
-            return true;
-        }
-        if (leading.getAsBoolean() && nextCreation.passed()) {
-            nextCreation = ticker.in(Backoff.API.after(3));
-            try {
-                client.resource(Resources.named(new GpuFleet(), GpuFleet.NAME)).create();
-            } catch (KubernetesClientException e) {
-                LOG.warn("cannot make the GpuFleet: {}", ApiErrors.describe(e));
-            }
-        }
-        return false;
+        dispatcher.close();
     }
 }

@@ -12,7 +12,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,31 +21,28 @@ import org.jspecify.annotations.Nullable;
 public final class NodePatches {
     private NodePatches() {}
 
-    /** Returns the Node after the last write. */
-    public static Node apply(KubernetesClient client, Mirror.Seen<NodeView> seen, NodeMarks wanted, Instant now) {
+    /** Writes its labels and taints, and returns the Node. */
+    public static Node placement(KubernetesClient client, Mirror.Seen<NodeView> seen, NodeMarks wanted) {
         NodeView node = seen.view();
         NodeMarks current = NodeMarks.on(node);
-        Node result = Resources.named(new Node(), node.name());
-        result.getMetadata().setResourceVersion(seen.resourceVersion());
-        if (!Objects.equals(current.condition(), wanted.condition())) {
-            result = conditionPatch(node, wanted.condition(), now)
-                    .ifUnchangedSince(seen.resourceVersion())
-                    .applyToStatus(client, result);
-        }
         var patch = new JsonPatch();
-        boolean firstLabel =
-                node.profileLabels() == null && !wanted.profileLabels().isEmpty();
-        if (firstLabel) {
+        if (node.profileLabels() == null && !wanted.profileLabels().isEmpty()) {
             patch.add("/metadata/labels", Map.of());
         }
         if (!current.taints().equals(wanted.taints())) {
             patch.add("/spec/taints", wanted.taints());
         }
         if (!patch.isEmpty()) {
-            patch.ifUnchangedSince(result.getMetadata().getResourceVersion());
+            patch.ifUnchangedSince(seen.resourceVersion());
         }
-        patch.labels(current.profileLabels(), wanted.profileLabels());
-        return patch.isEmpty() ? result : patch.applyToNode(client, node.name());
+        return patch.labels(current.profileLabels(), wanted.profileLabels()).applyToNode(client, node.name());
+    }
+
+    public static Node condition(
+            KubernetesClient client, Mirror.Seen<NodeView> seen, NodeMarks.@Nullable Usability wanted, Instant now) {
+        return conditionPatch(seen.view(), wanted, now)
+                .ifUnchangedSince(seen.resourceVersion())
+                .applyToStatus(client, Resources.named(new Node(), seen.view().name()));
     }
 
     private static JsonPatch conditionPatch(NodeView node, NodeMarks.@Nullable Usability wanted, Instant now) {

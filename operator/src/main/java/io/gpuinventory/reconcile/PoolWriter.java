@@ -3,54 +3,60 @@ package io.gpuinventory.reconcile;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.GpuPool;
-import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Resources;
-import io.gpuinventory.pool.Pools;
-import io.gpuinventory.view.GpuNode;
-import java.time.Instant;
+import io.gpuinventory.ledger.Ledger;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 
 /** Makes, updates and deletes GpuPools. */
-record PoolWriter(ClusterCache cache, Writes writes) {
+record PoolWriter(ClusterCache cache, Ledger ledger, Writes writes, InstantSource clock) {
+    static final Duration REST = Duration.ofSeconds(1);
 
-    void sync(List<GpuNode> nodes, Instant now) {
-        var stored = cache.pools.snapshot();
-        Pools.group(nodes).forEach((spec, members) -> {
-            String name = Pools.name(spec);
-            var seen = stored.remove(name);
-            List<Condition> earlier = seen == null ? List.of() : seen.view().conditions(PoolStatus::conditions);
-            PoolStatus status = Pools.status(spec, members, cache.hints(), new Condition.Stamp(earlier, now));
-            if (seen == null) {
-                writes.plan("GpuPool " + name, null, spec, client -> create(client, name, spec, status))
-                        .ifPresent(Runnable::run);
-            } else if (!spec.equals(seen.view().spec())) {
-                writes.plan(
-                                "GpuPool " + name,
-                                seen.resourceVersion(),
-                                spec,
-                                client -> new JsonPatch().add("/spec", spec).applyTo(client, shell(name)))
-                        .ifPresent(Runnable::run);
-            } else {
-                writes.status(new GpuPool(), name, seen, status);
-            }
-        });
-        stored.forEach((name, seen) -> writes.plan("GpuPool " + name, seen.resourceVersion(), "gone", client -> {
-                    GpuPool pool = shell(name);
-                    client.resource(pool).delete();
-                    pool.getMetadata().setResourceVersion(seen.resourceVersion());
-                    return pool;
-                })
-                .ifPresent(Runnable::run));
+    Optional<Duration> sync(String name) throws InterruptedException {
+        String key = "GpuPool " + name;
+        var seen = cache.pools.get(name).orElse(null);
+        List<Condition> earlier = seen == null ? List.of() : seen.view().conditions(PoolStatus::conditions);
+        GpuPool wanted =
+                ledger.pool(name, new Condition.Stamp(earlier, clock.instant())).orElse(null);
+        if (wanted == null) {
+            return seen == null
+                    ? writes.done(key)
+                    : writes.write(
+                            key,
+                            seen.resourceVersion(),
+                            "gone",
+                            client -> delete(client, name, seen.resourceVersion()));
+        }
+        if (seen == null) {
+            return writes.write(key, null, wanted.getSpec(), client -> create(client, name, wanted));
+        }
+        if (!wanted.getSpec().equals(seen.view().spec())) {
+            return writes.write(
+                    key,
+                    seen.resourceVersion(),
+                    wanted.getSpec(),
+                    client -> new JsonPatch().add("/spec", wanted.getSpec()).applyTo(client, shell(name)));
+        }
+        return writes.status(new GpuPool(), name, seen, wanted.getStatus(), REST, true);
     }
 
-    private static GpuPool create(KubernetesClient client, String name, PoolSpec spec, PoolStatus status) {
+    private static GpuPool create(KubernetesClient client, String name, GpuPool wanted) {
         GpuPool pool = shell(name);
-        pool.setSpec(spec);
+        pool.setSpec(wanted.getSpec());
         return new JsonPatch()
-                .add("/status", status)
+                .add("/status", wanted.getStatus())
                 .applyToStatus(client, client.resource(pool).create());
+    }
+
+    private static GpuPool delete(KubernetesClient client, String name, String version) {
+        GpuPool pool = shell(name);
+        client.resource(pool).delete();
+        pool.getMetadata().setResourceVersion(version);
+        return pool;
     }
 
     private static GpuPool shell(String name) {

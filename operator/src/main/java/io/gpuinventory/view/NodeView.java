@@ -39,6 +39,13 @@ public record NodeView(
 
     public static final String GPU_USABLE = "GpuUsable";
 
+    /** A node with MIG has a dozen. */
+    private static final int MAX_RESOURCES = 32;
+
+    private static final Shared<Map<String, String>> LABELS = new Shared<>();
+    private static final Shared<List<Advertised>> RESOURCES = new Shared<>();
+    private static final Shared<List<String>> CONDITION_TYPES = new Shared<>();
+
     public static NodeView of(Node node) {
         ObjectMeta metadata = node.getMetadata();
         var spec = requireNonNullElse(node.getSpec(), new NodeSpec());
@@ -54,15 +61,22 @@ public record NodeView(
                         .filter(ready -> "True".equals(ready.getStatus()))
                         .isPresent(),
                 Boolean.TRUE.equals(spec.getUnschedulable()),
-                status.getNodeInfo() == null ? null : status.getNodeInfo().getBootID(),
+                status.getNodeInfo() == null
+                        ? null
+                        : Checked.word(status.getNodeInfo().getBootID()),
                 metadata.getLabels().get("kubernetes.io/hostname"),
                 metadata.getLabels().get(LabelKeys.MODEL),
-                metadata.getLabels().isEmpty() ? null : LabelKeys.under(LabelKeys.PROFILE_PREFIX, metadata.getLabels()),
+                metadata.getLabels().isEmpty()
+                        ? null
+                        : LABELS.of(LabelKeys.under(LabelKeys.PROFILE_PREFIX, metadata.getLabels())),
                 List.copyOf(spec.getTaints()),
-                Advertised.among(status.getAllocatable()),
-                status.getConditions().stream()
-                        .map(each -> each.getType().intern())
-                        .toList(),
+                RESOURCES.of(Advertised.among(status.getAllocatable(), status.getCapacity()).stream()
+                        .filter(resource -> resource.resourceName().length() <= 80)
+                        .limit(MAX_RESOURCES)
+                        .toList()),
+                CONDITION_TYPES.of(status.getConditions().stream()
+                        .map(NodeCondition::getType)
+                        .toList()),
                 condition.apply(GPU_USABLE).orElse(null),
                 Instant.parse(metadata.getCreationTimestamp()));
     }

@@ -1,35 +1,58 @@
 package io.gpuinventory.view;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.gpuinventory.api.labels.LabelKeys;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the operator keeps of a pod that holds GPUs or is a labeller.
+ * What the operator keeps of a pod that asks for GPUs or is a labeller.
  *
+ * @param nodeName empty until it is placed
+ * @param profiles those that it selects
  * @param labellerReady null for any other pod
  */
 public record PodView(
         String nodeName,
         Map<String, Long> requests,
+        Set<String> profiles,
         @Nullable Boolean labellerReady) {
+    private static final int MAX_PROFILES = 16;
+    private static final Shared<Map<String, Long>> REQUESTS = new Shared<>();
 
     /** Null for a pod that is none of our business, as most are. */
     public static @Nullable PodView of(Pod pod) {
-        String node = pod.getSpec().getNodeName();
-        if (node == null || node.isEmpty() || finished(pod)) {
+        if (finished(pod)) {
             return null;
         }
-        if (component(pod).filter("labeller"::equals).isPresent()) {
-            boolean ready = pod.getStatus() != null
-                    && pod.getStatus().getConditions().stream()
-                            .anyMatch(condition ->
-                                    "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
-            return new PodView(node.intern(), Map.of(), ready);
-        }
+        String node = requireNonNullElse(pod.getSpec().getNodeName(), "").intern();
         Map<String, Long> requests = GpuRequests.of(pod.getSpec());
-        return requests.isEmpty() ? null : new PodView(node.intern(), requests, null);
+        // Anyone can give a pod a labeller's labels, and must not hide its GPUs by that.
+        if (!requests.isEmpty()) {
+            return new PodView(node, REQUESTS.of(requests), selectedProfiles(pod.getSpec()), null);
+        }
+        if (node.isEmpty() || component(pod).filter("labeller"::equals).isEmpty()) {
+            return null;
+        }
+        boolean ready = pod.getStatus() != null
+                && pod.getStatus().getConditions().stream()
+                        .anyMatch(condition ->
+                                "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
+        return new PodView(node, Map.of(), Set.of(), ready);
+    }
+
+    private static Set<String> selectedProfiles(PodSpec pod) {
+        return Set.copyOf(NodeChoice.of(pod)
+                .neededKeys()
+                .filter(key -> key.startsWith(LabelKeys.PROFILE_PREFIX))
+                .map(key -> key.substring(LabelKeys.PROFILE_PREFIX.length()).intern())
+                .limit(MAX_PROFILES)
+                .toList());
     }
 
     public static boolean finished(Pod pod) {

@@ -4,7 +4,6 @@ import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.inventory.AmdSoftware;
 import io.gpuinventory.api.inventory.Candidates;
-import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NvidiaSoftware;
@@ -43,6 +42,8 @@ public record VendorView(
         @Nullable CudaVersion cuda,
         List<Long> renderGids) {
 
+    private static final int MAX_ARCHS = 8;
+
     static Optional<VendorView> of(InventoryStatus status, Vendor vendor, String node) {
         Candidates own = Candidates.of(status, vendor);
         if (own.isEmpty()) {
@@ -57,26 +58,37 @@ public record VendorView(
         return Optional.of(new VendorView(
                 vendor,
                 own.verdict(),
-                own.cause(status).map(Finding::reason).orElse(""),
-                own.cause(status).map(finding -> finding.remedyForAnyNode(node)).orElse(""),
+                own.cause(status).map(Checked::reason).orElse(own.verdict() == Verdict.FALSE ? "Unusable" : ""),
+                own.cause(status).map(finding -> Checked.remedy(finding, node)).orElse(""),
                 Candidates.of(status).all().stream().anyMatch(gpu -> gpu.madeBy(vendor)),
                 (int) own.notFalse().stream().filter(gpu -> !gpu.partitioned()).count(),
                 own.common(Gpu::arch).flatMap(LabelValues::from).orElse(null),
-                archs.size() == described.size() ? Set.copyOf(archs) : Set.of(),
+                archs.size() == described.size() && Set.copyOf(archs).size() <= MAX_ARCHS
+                        ? Set.copyOf(archs)
+                        : Set.of(),
                 own.least(Gpu::deviceMemoryBytes).orElse(null),
-                Set.copyOf(described.get(0).features().stream()
-                        .filter(own::allHave)
+                Set.copyOf(GpuArch.FEATURES.stream()
+                        .filter(feature -> described.stream().allMatch(gpu -> has(gpu, feature)))
                         .toList()),
-                own.common(Gpu::interconnectType).orElse(null),
+                Checked.word(own.common(Gpu::interconnectType).orElse(null)),
                 Oversubscription.of(status, vendor).orElse(false),
                 nvidia.map(NvidiaSoftware::driverVersion)
                         .or(() -> amd.map(AmdSoftware::driverVersion))
+                        .map(Checked::word)
                         .orElse(null),
                 nvidia.flatMap(NvidiaSoftware::cuda).orElse(null),
-                amd.map(AmdSoftware::renderGids).orElse(List.of())));
+                amd.map(AmdSoftware::renderGids).map(Checked::groups).orElse(List.of())));
     }
 
     public boolean usable() {
         return verdict == Verdict.TRUE;
+    }
+
+    /** The labeller's table may be older than ours, or newer. */
+    private static boolean has(Gpu gpu, String feature) {
+        return gpu.features().contains(feature)
+                || gpu.parsedArch()
+                        .filter(arch -> arch.features().contains(feature))
+                        .isPresent();
     }
 }

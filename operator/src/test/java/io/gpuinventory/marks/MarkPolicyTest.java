@@ -3,19 +3,20 @@ package io.gpuinventory.marks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.NodeBuilder;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Taint;
-import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.hint.Hints;
-import io.gpuinventory.profile.Profile;
+import io.gpuinventory.ledger.Books;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.NodeView;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MarkPolicyTest {
     private static final String LABEL = LabelKeys.PROFILE_PREFIX + "p";
@@ -31,9 +32,8 @@ class MarkPolicyTest {
             host: {}                                                         | false | theirs
             """)
     void labelsAndTaintsFollowTheVerdict(String status, boolean keepsLabel, String taints) {
-        GpuNode node = Cluster.join(marked(), status);
-
-        NodeMarks marks = BOTH.wanted(node.node(), node, profile(ProfileSpec.ANY, node));
+        NodeMarks marks =
+                new Books(BOTH, Cluster.join(marked(), status)).profile("p", "").marks("a");
 
         assertThat(marks.profileLabels().containsKey(LABEL)).isEqualTo(keepsLabel);
         assertThat(marks.taints()).map(Taint::getKey).containsExactly(taints.split(" "));
@@ -43,26 +43,62 @@ class MarkPolicyTest {
     void anUnknownNodeDoesNotGainALabel() {
         GpuNode node = Cluster.join(Cluster.node("a"), "gpus: [{id: x, vendor: amd, usable: Unknown}]");
 
-        assertThat(BOTH.wanted(node.node(), node, profile(ProfileSpec.ANY, node))
-                        .profileLabels())
-                .isEmpty();
+        assertThat(new Books(node).profile("p", "").marks("a").profileLabels()).isEmpty();
     }
 
     @Test
     void withoutAnInventoryOnlyTheLabelsOfDeletedProfilesGo() {
         NodeView node = NodeView.of(marked().build());
+        Books books = new Books(BOTH, new GpuNode(node, null, List.of())).profile("p", "");
 
-        assertThat(BOTH.wanted(node, null, profile(ProfileSpec.ANY))).isEqualTo(NodeMarks.on(node));
-        assertThat(BOTH.wanted(node, null, Map.of()).profileLabels()).isEmpty();
+        assertThat(books.marks("a")).isEqualTo(NodeMarks.on(node));
+        books.ledger.profileDeleted("p");
+        assertThat(books.marks("a").profileLabels()).isEmpty();
     }
 
     @Test
     void aProfileThatCannotBeReadChangesNoLabel() {
-        GpuNode node = Cluster.join(marked(), "gpus: [{id: x, vendor: amd, usable: 'True'}]");
-        Map<String, Profile.Result> profiles = profile(Cluster.parse("vendors: [intel]", ProfileSpec.class), node);
+        Books books = new Books(Cluster.join(marked(), "gpus: [{id: x, vendor: amd, usable: 'True'}]"))
+                .profile("p", "vendors: [intel]");
 
-        assertThat(BOTH.wanted(node.node(), node, profiles).profileLabels()).containsKey(LABEL);
-        assertThat(profiles.get("p").status().conditions().get(0).message()).contains("'intel' in vendors");
+        assertThat(books.marks("a").profileLabels()).containsKey(LABEL);
+        assertThat(books.status("p").conditions().get(0).message()).contains("'intel' in vendors");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DriverNotLoaded,0,true", "DriverNotLoaded,-900,false", "DriverNotLoaded,86400,false", "GpuLost,0,false"
+    })
+    void aDriverMayLoadLateForFifteenMinutesAfterABoot(String reason, long bootedAt, boolean kept) {
+        Books books = new Books(Cluster.join(
+                        marked(),
+                        "host: {bootedAt: '" + Instant.ofEpochSecond(bootedAt) + "'}, gpus: ["
+                                + Cluster.sick("sm_90", reason) + "]"))
+                .profile("p", "builtFor: [sm_90], minCount: 2");
+
+        books.now = Instant.ofEpochSecond(899);
+        assertThat(books.marks("a").profileLabels().containsKey(LABEL)).isEqualTo(kept);
+        assertThat(books.status("p").hints()).hasSize(kept ? 1 : 0);
+        books.now = Instant.ofEpochSecond(900);
+        assertThat(books.settle().urgentNodes).hasSize(kept ? 1 : 0);
+        assertThat(books.marks("a").profileLabels()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ", arch: gfx1036"})
+    void aCertainMismatchBeatsAnUnknown(String arch) {
+        String igpu = "gpus: [{id: i, vendor: amd, usable: Unknown, integrated: true" + arch + "}, ";
+        NodeBuilder node = marked().editStatus()
+                .addToAllocatable("nvidia.com/gpu", new Quantity("1"))
+                .addToAllocatable("amd.com/gpu", new Quantity("1"))
+                .endStatus();
+        Books books = new Books(Cluster.join(node, igpu + Cluster.gpus("sm_90", 1, 1, "") + "]"))
+                .profile("p", "builtFor: [sm_90]");
+
+        assertThat(books.status("p").hints()).map(Hint::resourceName).containsExactly("nvidia.com/gpu");
+        assertThat(books.put(Cluster.join(node, igpu + Cluster.sick("sm_90", "GpuLost") + "]"))
+                        .marks("a")
+                        .profileLabels())
+                .isEmpty();
     }
 
     private static NodeBuilder marked() {
@@ -74,9 +110,5 @@ class MarkPolicyTest {
                 .withTaints(
                         new Taint("NoSchedule", "theirs", null, null), new Taint("NoSchedule", "starting", null, null))
                 .endSpec();
-    }
-
-    private static Map<String, Profile.Result> profile(ProfileSpec spec, GpuNode... nodes) {
-        return Map.of("p", Profile.evaluate("p", spec, List.of(nodes), new Hints(false), Cluster.STAMP));
     }
 }

@@ -71,7 +71,11 @@ class ProfileTest {
         InventoryView node = Cluster.inventory(
                 "gpus: [" + Cluster.gpus(gpu, 1, 1024, "") + "], nvidia: {cudaVersion: '" + driver + "'}");
 
-        assertThat(new Profile("p", spec).rejection(node).map(Rejection::reason).orElse(null))
+        assertThat(new Profile("p", spec)
+                        .judge(node.shape())
+                        .rejection()
+                        .map(Rejection::reason)
+                        .orElse(null))
                 .isEqualTo(reason);
     }
 
@@ -164,7 +168,17 @@ class ProfileTest {
 
     private static Rejection rejection(String spec, String gpus) {
         return new Profile("p", Cluster.parse(spec, ProfileSpec.class))
-                .rejection(Cluster.inventory("gpus: [" + gpus + "]"))
+                .judge(Cluster.inventory("gpus: [" + gpus + "]").shape())
+                .rejection()
                 .orElse(null);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"gfx1300,bf16,Unknown", "gfx1250,'bf16, fp8, fp4',", "gfx1030,bf16,FeatureMissing"})
+    void aFeatureIsMissingOnlyWhereOurTableKnowsTheTarget(String arch, String features, String reason) {
+        Rejection rejection =
+                rejection("features: [" + features + "]", "{id: x, vendor: amd, usable: 'True', arch: " + arch + "}");
+
+        assertThat(rejection == null ? null : rejection.reason()).isEqualTo(reason);
     }
 }

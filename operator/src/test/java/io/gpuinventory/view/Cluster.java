@@ -10,6 +10,8 @@ import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.inventory.GpuInventory;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Builds nodes from inventories in YAML, as any labeller might have written them. */
@@ -47,6 +49,7 @@ public final class Cluster {
         return new NodeBuilder()
                 .withNewMetadata()
                 .withName(name)
+                .withUid("uid-" + name)
                 .withCreationTimestamp(Instant.EPOCH.toString())
                 .addToLabels("kubernetes.io/hostname", name)
                 .endMetadata()
@@ -69,5 +72,20 @@ public final class Cluster {
 
     public static GpuNode join(NodeBuilder node, String status, PodView... pods) {
         return new GpuNode(NodeView.of(node.build()), inventory(status), List.of(pods));
+    }
+
+    /** GPUs that a finding makes False, to put among those of {@link #gpus}. */
+    public static String sick(String arch, String reason) {
+        return gpus(arch, 1, 81559, "").replace("-0'", "-sick'").replace("'True'", "'False'")
+                + "], findings: [{reason: " + reason + ", severity: Error, gpuIds: ['" + arch
+                + "-sick'], remedy: mend it}";
+    }
+
+    public static PodView pod(String node, String resource, long count, String... profiles) {
+        return new PodView(node, Map.of(resource, count), Set.of(profiles), null);
+    }
+
+    public static PodView labeller(String node, boolean ready) {
+        return new PodView(node, Map.of(), Set.of(), ready);
     }
 }

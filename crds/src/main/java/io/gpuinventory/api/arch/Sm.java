@@ -62,6 +62,22 @@ public record Sm(int major, int minor) implements GpuArch, Comparable<Sm> {
                 : Optional.of(major < 5 ? new CudaVersion(11, 8) : new CudaVersion(12, 9));
     }
 
+    /** The first CUDA that builds for it, from NVIDIA's release notes; empty where every one in use does, or we do not know. */
+    public Optional<CudaVersion> firstCuda() {
+        return Optional.ofNullable(
+                switch (level()) {
+                    case 75 -> new CudaVersion(10, 0);
+                    case 80 -> new CudaVersion(11, 0);
+                    case 86 -> new CudaVersion(11, 1);
+                    case 87 -> new CudaVersion(11, 4);
+                    case 89, 90 -> new CudaVersion(11, 8);
+                    case 100, 101, 120 -> new CudaVersion(12, 8);
+                    case 103, 121 -> new CudaVersion(12, 9);
+                    case 88, 110 -> new CudaVersion(13, 0);
+                    default -> null;
+                });
+    }
+
     public int schedulersPerSm() {
         return level() == 60 ? 2 : 4;
     }

@@ -41,7 +41,15 @@ public record FleetStatus(
         List<Long> renderGids,
 
         @JsonPropertyDescription("Ready: some GPU is usable.")
-        List<Condition> conditions) {
+        List<Condition> conditions,
+
+        @JsonPropertyDescription(
+                "How many entries unusableNodes lacks, because they would not fit. Admission does not know of those.")
+        @Nullable
+        Integer unusableNodesOmitted) {
+
+    /** The problem of a node that offers GPUs, and whose inventory is absent or cannot be current. */
+    public static final String NOT_REPORTING = "NotReporting";
 
     public FleetStatus {
         problems = Api.orEmpty(problems);
@@ -53,9 +61,36 @@ public record FleetStatus(
         conditions = Api.orEmpty(conditions);
     }
 
+    public FleetStatus(
+            int nodeCount,
+            int gpuCount,
+            int usableGpuCount,
+            List<Problem> problems,
+            List<Driver> drivers,
+            @Nullable BuildTargets buildTargets,
+            Map<String, Map<String, String>> unusableNodes,
+            Map<String, String> unusableHostnames,
+            Map<String, String> remedies,
+            List<Long> renderGids,
+            List<Condition> conditions) {
+        this(
+                nodeCount,
+                gpuCount,
+                usableGpuCount,
+                problems,
+                drivers,
+                buildTargets,
+                unusableNodes,
+                unusableHostnames,
+                remedies,
+                renderGids,
+                conditions,
+                null);
+    }
+
     @ApiObject
     public record Problem(
-            @Required @JsonPropertyDescription("The reason of a finding.")
+            @Required @JsonPropertyDescription("The reason of a finding, or NotReporting.")
             String reason,
 
             @JsonPropertyDescription("How many nodes have it.")
@@ -93,6 +128,15 @@ public record FleetStatus(
             @JsonPropertyDescription("The value for PYTORCH_ROCM_ARCH.") @Nullable
             String pytorchRocmArch,
 
-            @JsonPropertyDescription("The newest CUDA that every node's driver and GPUs support.") @Nullable
-            String cudaVersion) {}
+            @JsonPropertyDescription("The newest CUDA that compiles every target and that every node runs.") @Nullable
+            String cudaVersion,
+
+            @JsonPropertyDescription("Why there is no such CUDA, where there is none.") @Nullable
+            String conflict) {
+
+        public BuildTargets(
+                @Nullable String torchCudaArchList, @Nullable String pytorchRocmArch, @Nullable String cudaVersion) {
+            this(torchCudaArchList, pytorchRocmArch, cudaVersion, null);
+        }
+    }
 }

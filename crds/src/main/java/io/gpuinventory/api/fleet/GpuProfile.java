@@ -29,5 +29,7 @@ import io.gpuinventory.api.Api;
         name = "Largest",
         jsonPath = ".status.largestFreeOnOneNode",
         type = AdditionalPrinterColumn.Type.INTEGER)
+@AdditionalPrinterColumn(name = "Fit", jsonPath = ".status.podsThatFit", type = AdditionalPrinterColumn.Type.INTEGER)
+@AdditionalPrinterColumn(name = "Pods", jsonPath = ".status.podCount", type = AdditionalPrinterColumn.Type.INTEGER)
 @AdditionalPrinterColumn(name = "Rejected", jsonPath = ".status.rejected[0].reason")
 public final class GpuProfile extends CustomResource<ProfileSpec, ProfileStatus> {}

@@ -73,8 +73,12 @@ public record PodHint(
     @ApiObject
     public record Requirement(
             @JsonPropertyDescription("The label's key.") String key,
-            @JsonPropertyDescription("In or DoesNotExist.") String operator,
-            @JsonPropertyDescription("The values, for In.") List<String> values) {
+
+            @JsonPropertyDescription("In, NotIn or DoesNotExist.")
+            String operator,
+
+            @JsonPropertyDescription("The values, for In and NotIn.")
+            List<String> values) {
 
         public Requirement {
             values = Api.orEmpty(values);

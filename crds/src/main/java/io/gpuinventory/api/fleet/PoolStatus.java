@@ -20,7 +20,7 @@ public record PoolStatus(
         @JsonPropertyDescription("Those that are usable.") int usableGpuCount,
 
         @JsonPropertyDescription(
-                "Allocatable devices less what pods request, on available and usable nodes. Absent where nothing is advertised.")
+                "Devices that are offered, usable and not held, on available nodes. Absent where nothing is advertised.")
         @Nullable
         Long freeDevices,
 

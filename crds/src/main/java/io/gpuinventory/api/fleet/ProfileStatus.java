@@ -14,7 +14,7 @@ public record ProfileStatus(
         int matchingNodeCount,
 
         @JsonPropertyDescription(
-                "Allocatable devices less what pods request, on those that are available. Absent where nothing is advertised.")
+                "Devices that are offered, usable and not held, on those that are available. Absent where nothing is advertised.")
         @Nullable
         Long freeDevices,
 
@@ -28,12 +28,30 @@ public record ProfileStatus(
         List<Rejected> rejected,
 
         @JsonPropertyDescription("Ready: some node matches.")
-        List<Condition> conditions) {
+        List<Condition> conditions,
+
+        @JsonPropertyDescription(
+                "How many pods of minCount devices could start now. Absent where nothing is advertised.")
+        @Nullable
+        Long podsThatFit,
+
+        @JsonPropertyDescription("GPU pods that select the profile and have not finished, Pending ones too.") @Nullable
+        Integer podCount) {
 
     public ProfileStatus {
         hints = Api.orEmpty(hints);
         rejected = Api.orEmpty(rejected);
         conditions = Api.orEmpty(conditions);
+    }
+
+    public ProfileStatus(
+            int matchingNodeCount,
+            @Nullable Long freeDevices,
+            @Nullable Long largestFreeOnOneNode,
+            List<Hint> hints,
+            List<Rejected> rejected,
+            List<Condition> conditions) {
+        this(matchingNodeCount, freeDevices, largestFreeOnOneNode, hints, rejected, conditions, null, null);
     }
 
     @ApiObject

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.gpuinventory.api.ApiObject;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,9 @@ public record Advertised(
         @Nullable
         Long capacity) {
 
+    /** More than any node has, and small enough that no sum of them overflows. */
+    private static final BigDecimal MAX_COUNT = BigDecimal.valueOf(Integer.MAX_VALUE);
+
     public Advertised(String resourceName, long count, @Nullable Long lastCount) {
         this(resourceName, count, lastCount, null);
     }
@@ -38,9 +42,7 @@ public record Advertised(
         return new TreeMap<>(allocatable)
                 .entrySet().stream()
                         .filter(entry -> Vendor.ofResource(entry.getKey()).isPresent())
-                        .map(entry -> new Advertised(
-                                entry.getKey(),
-                                entry.getValue().getNumericalAmount().longValue()))
+                        .map(entry -> new Advertised(entry.getKey(), count(entry.getValue())))
                         .toList();
     }
 
@@ -48,7 +50,7 @@ public record Advertised(
     public static List<Advertised> among(Map<String, Quantity> allocatable, Map<String, Quantity> capacity) {
         return among(allocatable).stream()
                 .map(resource -> Optional.ofNullable(capacity.get(resource.resourceName()))
-                        .map(whole -> whole.getNumericalAmount().longValue())
+                        .map(Advertised::count)
                         .filter(whole -> whole > resource.count())
                         .map(whole -> new Advertised(resource.resourceName(), resource.count(), null, whole))
                         .orElse(resource))
@@ -69,5 +71,12 @@ public record Advertised(
 
     public long usualCount() {
         return lastCount != null ? lastCount : count;
+    }
+
+    /** An exponent of three digits would take long to work out. */
+    private static long count(Quantity quantity) {
+        BigDecimal amount =
+                quantity.toString().matches(".*[eE]\\+?[0-9]{3,}") ? MAX_COUNT : quantity.getNumericalAmount();
+        return amount.max(BigDecimal.ZERO).min(MAX_COUNT).longValue();
     }
 }

@@ -7,7 +7,6 @@ import io.fabric8.generator.annotation.Required;
 import io.gpuinventory.api.Api;
 import io.gpuinventory.api.ApiObject;
 import java.time.Instant;
-import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -62,11 +61,7 @@ public record Finding(
 
     /** Empty where since is absent, or no time. */
     public Optional<Instant> began() {
-        try {
-            return Optional.ofNullable(since).map(Instant::parse);
-        } catch (DateTimeParseException e) {
-            return Optional.empty();
-        }
+        return Api.time(since);
     }
 
     /** Whether someone should look at it. */
@@ -77,7 +72,7 @@ public record Finding(
     /** The remedy with the placeholder back in the place of this node's name, so that nodes can share it. */
     public String remedyForAnyNode(String node) {
         return requireNonNullElse(remedy, "")
-                .replaceAll("(?<=node |nodeName=|gpuinventory )" + Pattern.quote(node) + "(?=[ .]|$)", "<node>");
+                .replaceAll("(?<=node |drain |nodeName=|gpuinventory )" + Pattern.quote(node) + "(?=[ .]|$)", "<node>");
     }
 
     /** Whether it takes the healthy label from its node. */

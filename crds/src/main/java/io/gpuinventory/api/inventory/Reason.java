@@ -3,8 +3,10 @@ package io.gpuinventory.api.inventory;
 import static io.gpuinventory.api.inventory.Verdict.FALSE;
 import static io.gpuinventory.api.inventory.Verdict.TRUE;
 import static io.gpuinventory.api.inventory.Verdict.UNKNOWN;
+import static java.util.stream.Collectors.toMap;
 
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -145,6 +147,9 @@ public enum Reason {
             TRUE,
             "Correct the annotation with kubectl edit node <node>. The GPUs' ids: kubectl get gpuinventory <node> -o jsonpath='{.status.gpus[*].id}'");
 
+    private static final Map<String, Reason> BY_ID =
+            Arrays.stream(values()).collect(toMap(Reason::id, reason -> reason));
+
     private final String id;
     private final Verdict verdict;
     private final String remedy;
@@ -156,7 +161,7 @@ public enum Reason {
     }
 
     public static Optional<Reason> of(String id) {
-        return Arrays.stream(values()).filter(reason -> reason.id.equals(id)).findFirst();
+        return Optional.ofNullable(BY_ID.get(id));
     }
 
     public String id() {

@@ -54,6 +54,20 @@ public final class InventoryLabels {
         return labels;
     }
 
+    /** Those that describe the candidates, of which a pool is made. None where there are no candidates. */
+    public static SortedMap<String, String> ofCandidates(InventoryStatus status) {
+        var result = new InventoryLabels(status);
+        result.addCandidates(Candidates.of(status));
+        return result.labels;
+    }
+
+    private void addCandidates(Candidates candidates) {
+        if (!candidates.isEmpty()) {
+            addDescription(candidates);
+            addMemoryTiers(candidates);
+        }
+    }
+
     private void addNode() {
         NodeState state = NodeState.of(status);
         put("usable", state.verdict().label());
@@ -74,10 +88,7 @@ public final class InventoryLabels {
                 .flatMap(gpu -> gpu.parsedArch().stream())
                 .collect(groupingBy(GpuArch::toString, counting()))
                 .forEach((arch, count) -> put("count." + arch, count));
-        if (!candidates.isEmpty()) {
-            addDescription(candidates);
-            addMemoryTiers(candidates);
-        }
+        addCandidates(candidates);
         for (Vendor vendor : Vendor.values()) {
             Candidates own = Candidates.of(status, vendor);
             if (!own.isEmpty()) {

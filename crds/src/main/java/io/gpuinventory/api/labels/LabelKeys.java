@@ -27,6 +27,7 @@ public final class LabelKeys {
     public static final String EXPECTED_GPUS_ANNOTATION = PREFIX + "expected-gpus";
     public static final String CLEAR_FAULTS_ANNOTATION = PREFIX + "clear-faults";
     public static final String UNUSABLE_TAINT = PREFIX + "unusable";
+    public static final String DEGRADED_TAINT = PREFIX + "degraded";
 
     private LabelKeys() {}
 

@@ -1,4 +1,4 @@
-package io.gpuinventory.explain;
+package io.gpuinventory.view;
 
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** A pod's nodeSelector and required node affinity: all of the first, and all of any one of the terms. */
 public record NodeChoice(List<NodeSelectorRequirement> selector, List<List<NodeSelectorRequirement>> terms) {
     /** matchFields are judged as labels, with the Node's name under this key. */
-    static final String NAME_FIELD = "metadata.name";
+    public static final String NAME_FIELD = "metadata.name";
+
+    /** To the scheduler a term with nothing in it matches no node. */
+    public static final NodeSelectorRequirement EMPTY_TERM = new NodeSelectorRequirement("", "In", List.of());
 
     public static NodeChoice of(PodSpec pod) {
         return new NodeChoice(
@@ -31,17 +34,23 @@ public record NodeChoice(List<NodeSelectorRequirement> selector, List<List<NodeS
                         .flatMap(required -> required.getNodeSelectorTerms().stream())
                         .map(term -> Stream.concat(term.getMatchExpressions().stream(), term.getMatchFields().stream())
                                 .toList())
+                        .map(term -> term.isEmpty() ? List.of(EMPTY_TERM) : term)
                         .toList());
     }
 
     /** Whether it would stop matching if these labels went. A steered pod's NotIn would not. */
     public boolean needs(Predicate<String> keys) {
+        return neededKeys().anyMatch(keys);
+    }
+
+    Stream<String> neededKeys() {
         return Stream.concat(selector.stream(), terms.stream().flatMap(List::stream))
-                .anyMatch(requirement -> keys.test(requirement.getKey()) && !met(requirement, null));
+                .filter(requirement -> !met(requirement, null))
+                .map(NodeSelectorRequirement::getKey);
     }
 
     /** Of the terms, the one that comes closest speaks. */
-    List<NodeSelectorRequirement> unmet(Map<String, String> labels) {
+    public List<NodeSelectorRequirement> unmet(Map<String, String> labels) {
         UnaryOperator<List<NodeSelectorRequirement>> failing = all -> all.stream()
                 .filter(requirement -> !met(requirement, labels.get(requirement.getKey())))
                 .toList();
@@ -51,7 +60,7 @@ public record NodeChoice(List<NodeSelectorRequirement> selector, List<List<NodeS
                 .toList();
     }
 
-    static String describe(NodeSelectorRequirement requirement) {
+    public static String describe(NodeSelectorRequirement requirement) {
         String values = String.join(" or ", requirement.getValues());
         return switch (requirement.getOperator()) {
             case "In" -> requirement.getKey() + "=" + values;

@@ -1,0 +1,358 @@
+package io.gpuinventory.ledger;
+
+import static java.util.Objects.requireNonNull;
+
+import io.gpuinventory.api.Condition;
+import io.gpuinventory.api.fleet.FleetStatus;
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.PoolSpec;
+import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.fleet.ProfileStatus;
+import io.gpuinventory.api.inventory.NodeState;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.fleet.Fleet;
+import io.gpuinventory.hint.Hints;
+import io.gpuinventory.marks.MarkPolicy;
+import io.gpuinventory.marks.NodeMarks;
+import io.gpuinventory.marks.Taints;
+import io.gpuinventory.pool.PoolNames;
+import io.gpuinventory.pool.Pools;
+import io.gpuinventory.profile.Profile;
+import io.gpuinventory.profile.ProfileSummary;
+import io.gpuinventory.profile.Verdicts;
+import io.gpuinventory.supply.Cohort;
+import io.gpuinventory.supply.Tally;
+import io.gpuinventory.view.GpuNode;
+import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.NodeView;
+import io.gpuinventory.view.PodView;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster as the operator knows it. Views come in one at a time; {@link #settle} works out only the nodes that they
+ * concern, and says which objects that touches. What is wanted of each object is as of the last settling.
+ */
+public final class Ledger {
+
+    /** One node name: what has come in, and what it adds to the totals now. */
+    private static final class Entry {
+        @Nullable
+        NodeView node;
+
+        @Nullable
+        InventoryView inventory;
+
+        final Map<String, PodView> pods = new HashMap<>(0);
+        Cohort.@Nullable Member member;
+        Fleet.@Nullable Share share;
+
+        @Nullable
+        NodeMarks marks;
+
+        @Nullable
+        String reportedStuck;
+    }
+
+    private final Taints taints;
+    private final Map<String, Entry> entries = new HashMap<>();
+    private final Map<String, PodView> pods = new HashMap<>();
+    private final Map<String, Profile> profiles = new HashMap<>();
+    private final Map<String, Optional<ProfileSpec>> specs = new HashMap<>();
+    private final Map<String, PoolSpec> storedPools = new HashMap<>();
+    private final Tally<String> podsByProfile = new Tally<>();
+    private final Cohorts cohorts = new Cohorts();
+    private final Fleet fleet = new Fleet();
+
+    /** Nodes whose results change at a time, with no event to say so. */
+    private final Map<String, Instant> alarms = new HashMap<>();
+
+    private final Set<PoolSpec> changedPools = new HashSet<>();
+    private Set<String> changedNodes = new HashSet<>();
+    private Map<String, Profile> settledProfiles = Map.of();
+    private Map<String, PoolSpec> poolNames = Map.of();
+    private Hints hints = new Hints(false, false);
+    private Touched touched = new Touched();
+    private boolean profilesChanged;
+    private boolean poolsChanged;
+
+    public Ledger(MarkPolicy policy) {
+        taints = new Taints(policy);
+        touched.fleet = true;
+    }
+
+    public synchronized void node(String name, @Nullable NodeView node) {
+        changed(name).node = node;
+    }
+
+    public synchronized void inventory(String name, @Nullable InventoryView inventory) {
+        changed(name).inventory = inventory;
+    }
+
+    public synchronized void pod(String key, @Nullable PodView pod) {
+        PodView before = pod == null ? pods.remove(key) : pods.put(key, pod);
+        if (before != null) {
+            countSelections(before, -1);
+            changed(before.nodeName()).pods.remove(key);
+        }
+        if (pod != null) {
+            countSelections(pod, 1);
+            changed(pod.nodeName()).pods.put(key, pod);
+        }
+    }
+
+    /** @param spec null for a profile that asks for nothing */
+    public synchronized void profile(String name, @Nullable ProfileSpec spec) {
+        if (!Optional.ofNullable(spec).equals(specs.put(name, Optional.ofNullable(spec)))) {
+            profiles.put(name, new Profile(name, spec));
+            profilesChanged = true;
+        }
+        touched.profiles.add(name);
+    }
+
+    public synchronized void profileDeleted(String name) {
+        specs.remove(name);
+        profilesChanged |= profiles.remove(name) != null;
+    }
+
+    /** A GpuPool as it is stored, whose name is not to change. Its spec is null if it has none, or is gone. */
+    public synchronized void storedPool(String name, @Nullable PoolSpec spec) {
+        poolsChanged |= !Objects.equals(spec, spec == null ? storedPools.remove(name) : storedPools.put(name, spec));
+        touched.pools.add(name);
+    }
+
+    public synchronized void hints(Hints newHints) {
+        if (!hints.equals(newHints)) {
+            hints = newHints;
+            touched.pools.addAll(poolNames.keySet());
+            touched.profiles.addAll(profiles.keySet());
+        }
+    }
+
+    public synchronized Touched settle(Instant now) {
+        if (profilesChanged) {
+            profilesChanged = false;
+            settledProfiles = Map.copyOf(profiles);
+            cohorts.judgeBy(settledProfiles.values());
+            changedNodes.addAll(entries.keySet());
+        }
+        alarms.forEach((name, time) -> {
+            if (!now.isBefore(time)) {
+                changedNodes.add(name);
+            }
+        });
+        // A new set, since an emptied one would keep the size of the largest burst, and be as slow to go through.
+        Set<String> names = changedNodes;
+        changedNodes = new HashSet<>();
+        names.forEach(name -> settle(name, requireNonNull(entries.get(name)), now));
+        namePools();
+        Touched result = touched;
+        touched = new Touched();
+        return result;
+    }
+
+    /** Empty for a Node that is as wanted or gone. Also for one that has changed since the last settling, which then says what it needs. */
+    public synchronized Optional<NodeMarks> marks(NodeView node) {
+        return Optional.ofNullable(entries.get(node.name()))
+                .filter(entry -> node.equals(entry.node) && !changedNodes.contains(node.name()))
+                .map(entry -> entry.marks);
+    }
+
+    /** Empty for a name that no pool is to have. */
+    public synchronized Optional<GpuPool> pool(String name, Condition.Stamp stamp) {
+        return Optional.ofNullable(poolNames.get(name)).map(spec -> {
+            var pool = new GpuPool();
+            pool.setSpec(spec);
+            pool.setStatus(Pools.status(spec, cohorts.of(spec), hints, stamp));
+            return pool;
+        });
+    }
+
+    /** Empty for a profile that is gone, or whose present spec has not been settled. */
+    public synchronized Optional<ProfileStatus> profileStatus(
+            String name, @Nullable ProfileSpec spec, Condition.Stamp stamp) {
+        return Optional.ofNullable(settledProfiles.get(name))
+                .filter(profile -> profile.equals(profiles.get(name))
+                        && Optional.ofNullable(spec).equals(specs.get(name)))
+                .map(profile -> {
+                    var summary = new ProfileSummary(profile, hints);
+                    cohorts.all()
+                            .forEach(cohort -> summary.add(
+                                    cohort,
+                                    cohorts.verdicts(cohort.traits().shape()).of(profile)));
+                    return summary.status(podsByProfile.of(name), stamp);
+                });
+    }
+
+    public synchronized FleetStatus fleet(Condition.Stamp stamp) {
+        return fleet.status(stamp);
+    }
+
+    private Entry changed(String name) {
+        changedNodes.add(name);
+        return entries.computeIfAbsent(name, absent -> new Entry());
+    }
+
+    private void countSelections(PodView pod, int change) {
+        pod.profiles().forEach(name -> podsByProfile.count(name, change));
+        pod.profiles().stream().filter(profiles::containsKey).forEach(touched.profiles::add);
+    }
+
+    private void settle(String name, Entry entry, Instant now) {
+        alarms.remove(name);
+        NodeView view = entry.node;
+        if (view == null) {
+            place(entry, null, null);
+            entry.marks = null;
+            if (entry.inventory == null && entry.pods.isEmpty()) {
+                entries.remove(name);
+            }
+            return;
+        }
+        InventoryView inventory = entry.inventory;
+        var node = new GpuNode(view, inventory, entry.pods.values());
+        NodeMarks current = NodeMarks.on(view);
+        if (inventory == null) {
+            place(entry, null, Fleet.Share.of(node));
+            Map<String, String> labels = withLabels(
+                    Map.of(),
+                    settledProfiles.values().stream()
+                            .filter(profile -> view.hasProfile(profile.label()))
+                            .map(Profile::name)
+                            .toList());
+            mark(name, entry, current, new NodeMarks(labels, taints.wanted(node), current.condition()));
+        } else {
+            Verdicts verdicts = cohorts.verdicts(inventory.shape());
+            Set<String> whileBooting = verdicts.kept(view, inventory, true);
+            Set<String> kept = whileBooting.isEmpty() || booting(name, inventory, now)
+                    ? whileBooting
+                    : verdicts.kept(view, inventory, false);
+            var member = Cohort.Member.of(node, inventory, Hints.tolerations(view), kept);
+            place(
+                    entry,
+                    new Cohort.Member(name, cohorts.shared(member.traits()), member.available(), member.free()),
+                    Fleet.Share.of(node));
+            mark(
+                    name,
+                    entry,
+                    current,
+                    new NodeMarks(
+                            withLabels(verdicts.labels(), kept),
+                            taints.wanted(node),
+                            NodeMarks.Usability.of(inventory)));
+        }
+        if (taints.awaitsStart(node)
+                && !view.uid().equals(entry.reportedStuck)
+                && !waitUntil(name, view.created().plus(MarkPolicy.STUCK_AFTER), now)) {
+            entry.reportedStuck = view.uid();
+            touched.stuck.add(new GpuNode(view, inventory, List.of()));
+        }
+    }
+
+    /** A date far in the future is no boot: a node's clock, or its word, must not keep a label for ever. */
+    private boolean booting(String name, InventoryView inventory, Instant now) {
+        Instant booted = inventory.booted();
+        return booted != null
+                && booted.isBefore(now.plus(Verdicts.BOOT_TIME))
+                && waitUntil(name, booted.plus(Verdicts.BOOT_TIME), now);
+    }
+
+    /** Returns whether the time is still to come, and then has the node settled again when it does. */
+    private boolean waitUntil(String name, Instant time, Instant now) {
+        if (now.isBefore(time)) {
+            alarms.merge(name, time, (one, other) -> one.isBefore(other) ? one : other);
+        }
+        return now.isBefore(time);
+    }
+
+    private static Map<String, String> withLabels(Map<String, String> labels, Collection<String> profileNames) {
+        if (profileNames.isEmpty()) {
+            return labels;
+        }
+        var all = new HashMap<>(labels);
+        profileNames.forEach(name -> all.put(LabelKeys.PROFILE_PREFIX + name, "true"));
+        return all;
+    }
+
+    private void mark(String name, Entry entry, NodeMarks current, NodeMarks wanted) {
+        boolean placed = wanted.placesLike(current);
+        boolean conditioned = Objects.equals(wanted.condition(), current.condition());
+        // Thousands of nodes that are as wanted need no copy of what they have.
+        entry.marks = placed && conditioned ? null : wanted;
+        if (!placed) {
+            boolean urgent = !wanted.taints().equals(current.taints())
+                    || current.profileLabels().keySet().stream()
+                            .anyMatch(label -> !wanted.profileLabels().containsKey(label)
+                                    && settledProfiles.containsKey(label.substring(LabelKeys.PROFILE_PREFIX.length())));
+            (urgent ? touched.urgentNodes : touched.nodes).add(name);
+        }
+        if (!conditioned) {
+            touched.conditions.add(name);
+        }
+    }
+
+    private void place(Entry entry, Cohort.@Nullable Member member, Fleet.@Nullable Share share) {
+        if (!Objects.equals(entry.share, share)) {
+            Optional.ofNullable(entry.share).ifPresent(old -> fleet.count(old, -1));
+            Optional.ofNullable(share).ifPresent(fresh -> fleet.count(fresh, 1));
+            entry.share = share;
+            touched.fleet = true;
+        }
+        Cohort.Member before = entry.member;
+        if (Objects.equals(before, member)) {
+            return;
+        }
+        boolean sameCohort = before != null && member != null && before.traits().equals(member.traits());
+        for (Cohort.Member either :
+                Stream.of(before, member).filter(Objects::nonNull).toList()) {
+            Optional.ofNullable(either.traits().pool()).ifPresent(changedPools::add);
+            touchProfiles(either.traits(), sameCohort);
+        }
+        cohorts.move(before, member);
+        entry.member = member;
+    }
+
+    /** A profile counts the nodes that it rejects, but not what is free on them. */
+    private void touchProfiles(Cohort.Traits traits, boolean onlySupply) {
+        if (touched.profiles.size() >= settledProfiles.size()
+                && touched.profiles.containsAll(settledProfiles.keySet())) {
+            return;
+        }
+        Verdicts verdicts = cohorts.verdicts(traits.shape());
+        for (Profile profile : settledProfiles.values()) {
+            if (verdicts.of(profile).rejection().isEmpty()
+                    || traits.kept().contains(profile.name())
+                    || (!onlySupply && traits.shape().state() != NodeState.NO_GPU)) {
+                touched.profiles.add(profile.name());
+            }
+        }
+    }
+
+    private void namePools() {
+        if (!poolsChanged && changedPools.isEmpty()) {
+            return;
+        }
+        Map<String, PoolSpec> before = poolNames;
+        if (poolsChanged || !cohorts.pools().equals(Set.copyOf(before.values()))) {
+            poolNames = PoolNames.assign(cohorts.pools(), List.of(storedPools, before));
+        }
+        for (Map<String, PoolSpec> names : List.of(before, poolNames)) {
+            names.forEach((name, spec) -> {
+                if (changedPools.contains(spec) || !Objects.equals(before.get(name), poolNames.get(name))) {
+                    touched.pools.add(name);
+                }
+            });
+        }
+        changedPools.clear();
+        poolsChanged = false;
+    }
+}

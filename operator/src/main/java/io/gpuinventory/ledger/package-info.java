@@ -1,0 +1,2 @@
+/** Takes each change of a view, keeps the totals running, and gives the keys of the objects that the change touches. */
+package io.gpuinventory.ledger;

@@ -1,0 +1,165 @@
+package io.gpuinventory.profile;
+
+import static java.util.stream.Collectors.toCollection;
+
+import io.gpuinventory.api.Condition;
+import io.gpuinventory.api.PlainText;
+import io.gpuinventory.api.fleet.PodHint;
+import io.gpuinventory.api.fleet.ProfileStatus;
+import io.gpuinventory.api.inventory.NodeState;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.hint.Hints;
+import io.gpuinventory.supply.Cohort;
+import io.gpuinventory.supply.Lot;
+import io.gpuinventory.view.Shape;
+import io.gpuinventory.view.VendorView;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Sums up a profile over the cohorts. */
+public final class ProfileSummary {
+    private static final int MAX_REJECTIONS = 20;
+    private static final int MAX_VALUES = 100;
+
+    private record Why(String reason, String message) {}
+
+    private final Profile profile;
+    private final Hints hints;
+    private final List<Lot> lots = new ArrayList<>();
+    private final Map<Why, List<Cohort>> rejected = new HashMap<>();
+
+    /** GPUs that will not do, on nodes that have the label for another vendor's. */
+    private final List<VendorView> bystanders = new ArrayList<>();
+
+    private int matching;
+
+    public ProfileSummary(Profile profile, Hints hints) {
+        this.profile = profile;
+        this.hints = hints;
+    }
+
+    public void add(Cohort cohort, Profile.Match match) {
+        Shape shape = cohort.traits().shape();
+        if (match.rejection().isEmpty() || cohort.traits().kept().contains(profile.name())) {
+            matching += cohort.size();
+            cohort.lots().stream()
+                    .filter(lot -> match.possible().contains(lot.gpus())
+                            && (profile.minCount() == 1 || lot.offer().whole()))
+                    .forEach(lots::add);
+            shape.vendors().stream()
+                    .filter(gpus -> !match.possible().contains(gpus))
+                    .forEach(bystanders::add);
+        } else if (shape.state() != NodeState.NO_GPU) {
+            rejected.computeIfAbsent(
+                            new Why(
+                                    match.rejection().get().reason(),
+                                    match.rejection().get().message()),
+                            absent -> new ArrayList<>())
+                    .add(cohort);
+        }
+    }
+
+    public ProfileStatus status(int pods, Condition.Stamp stamp) {
+        if (profile.fault().isPresent()) {
+            return new ProfileStatus(
+                    0,
+                    null,
+                    null,
+                    List.of(),
+                    List.of(),
+                    List.of(stamp.ready(false, "InvalidSpec", profile.fault().get())),
+                    null,
+                    pods);
+        }
+        Condition ready = stamp.ready(
+                matching > 0,
+                matching > 0 ? "NodesMatch" : "NoNodeMatches",
+                PlainText.count(matching, "node") + " can run it.");
+        return new ProfileStatus(
+                matching,
+                Lot.totalFree(lots),
+                Lot.largestFree(lots),
+                hints.of(lots, this::placement),
+                rejections(),
+                List.of(ready),
+                Lot.podsThatFit(lots, profile.minCount()),
+                pods);
+    }
+
+    /** A hint is pasted and kept, so it names what is here today only where it must. */
+    private Hints.Placement placement(List<Lot> group) {
+        List<PodHint.Requirement> affinity = new ArrayList<>();
+        if (hints.kueue()) {
+            // Kueue ignores selector keys that its flavors lack, so the affinity repeats the choice in keys that they
+            // have.
+            oneOf(
+                            LabelKeys.PRODUCT,
+                            group,
+                            traits ->
+                                    traits.pool() == null ? null : traits.pool().product())
+                    .ifPresent(affinity::add);
+            oneOf(LabelKeys.MODEL, group, Cohort.Traits::model).ifPresent(affinity::add);
+            oneOf(
+                            LabelKeys.PARTITIONING,
+                            group,
+                            traits ->
+                                    traits.pool() == null ? null : traits.pool().partitioning())
+                    .ifPresent(affinity::add);
+        }
+        Vendor vendor = group.get(0).gpus().vendor();
+        Set<@Nullable String> wanted =
+                group.stream().map(lot -> lot.gpus().archLabel()).collect(toCollection(HashSet::new));
+        List<String> unwanted = bystanders.stream()
+                .filter(gpus -> gpus.vendor() == vendor)
+                .map(VendorView::archLabel)
+                .filter(Objects::nonNull)
+                .filter(arch -> !wanted.contains(arch))
+                .distinct()
+                .sorted()
+                .limit(MAX_VALUES)
+                .toList();
+        if (group.get(0).offer().resourceName() != null && !unwanted.isEmpty()) {
+            affinity.add(new PodHint.Requirement(LabelKeys.arch(vendor), "NotIn", unwanted));
+        }
+        return new Hints.Placement(Map.of(profile.label(), "true"), affinity, List.of());
+    }
+
+    /** Empty where a node lacks the label or the list would be cut, since a node would be shut out. */
+    private static Optional<PodHint.Requirement> oneOf(
+            String key, List<Lot> group, Function<Cohort.Traits, @Nullable String> label) {
+        List<@Nullable String> values =
+                group.stream().map(lot -> label.apply(lot.traits())).distinct().toList();
+        return values.stream().anyMatch(Objects::isNull) || values.size() > MAX_VALUES
+                ? Optional.empty()
+                : Optional.of(new PodHint.Requirement(
+                        key, "In", values.stream().sorted().toList()));
+    }
+
+    private List<ProfileStatus.Rejected> rejections() {
+        return rejected.entrySet().stream()
+                .map(same -> new ProfileStatus.Rejected(
+                        same.getKey().reason(),
+                        same.getValue().stream().mapToInt(Cohort::size).sum(),
+                        same.getValue().stream()
+                                .flatMap(Cohort::examples)
+                                .sorted()
+                                .limit(PlainText.EXAMPLES)
+                                .toList(),
+                        same.getKey().message()))
+                .sorted(Comparator.comparingInt(ProfileStatus.Rejected::nodeCount)
+                        .reversed()
+                        .thenComparing(ProfileStatus.Rejected::toString))
+                .limit(MAX_REJECTIONS)
+                .toList();
+    }
+}

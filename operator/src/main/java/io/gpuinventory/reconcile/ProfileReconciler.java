@@ -1,0 +1,107 @@
+package io.gpuinventory.reconcile;
+
+import io.gpuinventory.api.Condition;
+import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.fleet.ProfileStatus;
+import io.gpuinventory.ledger.Ledger;
+import io.javaoperatorsdk.operator.api.reconciler.Context;
+import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
+import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
+import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
+import io.javaoperatorsdk.operator.api.reconciler.ResourceCache;
+import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
+import io.javaoperatorsdk.operator.processing.event.Event;
+import io.javaoperatorsdk.operator.processing.event.ResourceID;
+import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
+import io.javaoperatorsdk.operator.processing.event.source.EventSource;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps each GpuProfile's status. The SDK calls it when a spec changes, and the ledger when the profile's nodes do. */
+@ControllerConfiguration(name = "profile")
+final class ProfileReconciler implements Reconciler<GpuProfile> {
+    private final ClusterCache cache;
+    private final Ledger ledger;
+    private final Writes writes;
+    private final Backlog backlog;
+    private final InstantSource clock;
+    private final LedgerEvents events = new LedgerEvents();
+    private volatile @Nullable ResourceCache<GpuProfile> knownToTheSdk;
+
+    ProfileReconciler(ClusterCache cache, Ledger ledger, Writes writes, Backlog backlog, InstantSource clock) {
+        this.cache = cache;
+        this.ledger = ledger;
+        this.writes = writes;
+        this.backlog = backlog;
+        this.clock = clock;
+    }
+
+    @Override
+    public List<EventSource<?, GpuProfile>> prepareEventSources(EventSourceContext<GpuProfile> context) {
+        knownToTheSdk = context.getPrimaryCache();
+        return List.of(events);
+    }
+
+    @Override
+    public UpdateControl<GpuProfile> reconcile(GpuProfile profile, Context<GpuProfile> context)
+            throws InterruptedException {
+        UpdateControl<GpuProfile> done = UpdateControl.noUpdate();
+        return backlog.run(profile.getMetadata().getName(), this::sync)
+                .map(done::rescheduleAfter)
+                .orElse(done);
+    }
+
+    /** Returns false for a profile that the SDK cannot take: it has not started, or its own watch is behind or has gone silent. */
+    boolean touch(String name) {
+        var id = new ResourceID(name);
+        ResourceCache<GpuProfile> known = knownToTheSdk;
+        if (!events.isRunning() || known == null || !known.contains(id)) {
+            return false;
+        }
+        if (backlog.add(name)) {
+            events.fire(id);
+            // The SDK drops the event of a profile that has just been deleted.
+            if (cache.profiles.get(name).isEmpty()) {
+                backlog.forget(name);
+            }
+        }
+        return true;
+    }
+
+    Optional<Duration> sync(String name) throws InterruptedException {
+        if (!cache.live()) {
+            return Optional.of(Writes.RECHECK);
+        }
+        var seen = cache.profiles.get(name).orElse(null);
+        if (seen == null) {
+            return writes.done("GpuProfile " + name);
+        }
+        var stamp = new Condition.Stamp(
+                seen.view().conditions(ProfileStatus::conditions),
+                clock.instant(),
+                seen.view().generation());
+        Optional<ProfileStatus> wanted = ledger.profileStatus(name, seen.view().spec(), stamp);
+        return wanted.isEmpty()
+                ? Optional.empty()
+                : writes.status(new GpuProfile(), name, seen, wanted.get(), PoolWriter.REST, true);
+    }
+
+    private static final class LedgerEvents extends AbstractEventSource<Void, GpuProfile> {
+        LedgerEvents() {
+            super(Void.class);
+        }
+
+        @Override
+        public Set<Void> getSecondaryResources(GpuProfile profile) {
+            return Set.of();
+        }
+
+        void fire(ResourceID id) {
+            getEventHandler().handleEvent(new Event(id));
+        }
+    }
+}

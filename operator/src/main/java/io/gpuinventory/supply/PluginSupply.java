@@ -1,0 +1,104 @@
+package io.gpuinventory.supply;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.view.Devices;
+import io.gpuinventory.view.GpuNode;
+import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.VendorView;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The supply of a node's device plugins. They say how many devices they offer, never which, so sick ones are found by counting. */
+record PluginSupply(GpuNode node) implements Supply {
+    private static final Pattern PARTITION = Pattern.compile("/(?:mig-(.+?)(?:\\.shared)?|([dtqc]px)_.*)$");
+
+    /** A resource at 0 counts only while the device plugin is down. */
+    @Override
+    public List<Offer> offers(VendorView gpus) {
+        List<Advertised> own = Advertised.of(gpus.vendor(), node.node().advertised());
+        boolean pluginDown = Advertised.pluginDown(gpus.vendor(), own);
+        return own.isEmpty()
+                ? List.of(new Offer(gpus, null))
+                : own.stream()
+                        .filter(resource -> resource.count() > 0 || pluginDown)
+                        .map(resource -> new Offer(gpus, resource.resourceName()))
+                        .toList();
+    }
+
+    @Override
+    public long unheld(String resourceName) {
+        long held = node.pods().stream()
+                .mapToLong(pod -> pod.requests().getOrDefault(resourceName, 0L))
+                .sum();
+        return Math.max(0, node.node().allocatable(resourceName) - held);
+    }
+
+    @Override
+    public long free(String resourceName) {
+        return Math.max(0, unheld(resourceName) - offeredBeyond(resourceName, Devices.Count::usable));
+    }
+
+    @Override
+    public boolean offersSick(String resourceName) {
+        return offeredBeyond(resourceName, Devices.Count::usable) > 0;
+    }
+
+    @Override
+    public boolean offersUnusable() {
+        return node.node().advertised().stream()
+                .anyMatch(resource ->
+                        offeredBeyond(resource.resourceName(), count -> count.all() - count.unusable()) > 0);
+    }
+
+    /** Empty for a resource that does not name a kind of partition. */
+    static Optional<String> profileOf(String resourceName) {
+        Matcher name = PARTITION.matcher(resourceName);
+        return name.find() ? Optional.of(requireNonNullElse(name.group(1), name.group(2))) : Optional.empty();
+    }
+
+    /** How many more the plugin offers than the good devices can account for. A time-sliced device is offered several times. */
+    private long offeredBeyond(String resourceName, ToLongFunction<Devices.Count> good) {
+        InventoryView inventory = node.inventory();
+        if (inventory == null || inventory.sick().isEmpty()) {
+            return 0;
+        }
+        return node.node().advertised().stream()
+                .filter(resource -> resource.resourceName().equals(resourceName))
+                .mapToLong(resource -> {
+                    Devices.Count count = behind(resourceName, inventory);
+                    if (good.applyAsLong(count) == count.all()) {
+                        return 0;
+                    }
+                    long replicas =
+                            (requireNonNullElse(resource.capacity(), resource.count()) + count.all() - 1) / count.all();
+                    return Math.max(0, resource.count() - good.applyAsLong(count) * replicas);
+                })
+                .sum();
+    }
+
+    /** A resource that names no profile stands for all the devices that no other resource of the node names. */
+    private Devices.Count behind(String resourceName, InventoryView inventory) {
+        Set<String> named = node.node().advertised().stream()
+                .filter(other -> other.count() > 0)
+                .flatMap(other -> profileOf(other.resourceName()).stream())
+                .collect(toSet());
+        Predicate<String> ours = profileOf(resourceName)
+                .<Predicate<String>>map(own -> own::equals)
+                .orElse(profile -> !named.contains(profile));
+        return Vendor.ofResource(resourceName).map(inventory.sick()::get).stream()
+                .flatMap(devices -> devices.byProfile().entrySet().stream())
+                .filter(same -> ours.test(same.getKey().replace('+', '.')))
+                .map(Map.Entry::getValue)
+                .reduce(Devices.Count.NONE, Devices.Count::plus);
+    }
+}

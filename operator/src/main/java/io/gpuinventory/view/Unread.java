@@ -1,0 +1,35 @@
+package io.gpuinventory.view;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.NodeStatus;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import java.util.Map;
+import java.util.Set;
+
+/** The bulky fields that no view looks at, by the class that has them. A list passes over them without building them. */
+public final class Unread {
+    public static final Map<Class<?>, Set<String>> FIELDS = Map.of(
+            ObjectMeta.class, Set.of("managedFields", "annotations", "ownerReferences"),
+            NodeStatus.class, Set.of("images", "addresses", "volumesAttached", "volumesInUse"),
+            PodSpec.class, Set.of("volumes", "tolerations", "ephemeralContainers"),
+            Container.class,
+                    Set.of(
+                            "env",
+                            "envFrom",
+                            "command",
+                            "args",
+                            "volumeMounts",
+                            "ports",
+                            "livenessProbe",
+                            "readinessProbe",
+                            "startupProbe"),
+            PodStatus.class, Set.of("containerStatuses", "initContainerStatuses"),
+            Gpu.class, Set.of("capabilities"),
+            InventoryStatus.class, Set.of("history"));
+
+    private Unread() {}
+}

@@ -1,0 +1,95 @@
+package io.gpuinventory.explain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.view.Cluster;
+import io.gpuinventory.view.GpuNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ExplanationTest {
+    private static final String GPU = "nvidia.com/gpu";
+    private static final String EIGHT = "gpus: [" + Cluster.gpus("sm_90", 8, 81559, "") + "]";
+    private static final String TERMS =
+            "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: ";
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "true|hostname: x|Cordoned",
+                "true|tolerations: [{key: node.kubernetes.io/unschedulable, operator: Exists}]|",
+                "true|tolerations: [{operator: Exists}]|",
+                "true|tolerations: [{operator: Exists, effect: NoExecute}]|Cordoned",
+                "false|" + TERMS + "[{}]}}}|SelectorMismatch",
+                "false|" + TERMS + "[{}, {matchExpressions: [{key: kubernetes.io/hostname, operator: Exists}]}]}}}|",
+                "false|nodeSelector: {profile.gpuinventory.io/old: 'true'}|ArchNotInBuild",
+                "false|nodeSelector: {profile.gpuinventory.io/olde: 'true'}|UnknownProfile"
+            })
+    void itJudgesAsTheSchedulerDoes(boolean cordoned, String spec, String reason) {
+        List<Explanation.Group> groups = explain(
+                1,
+                spec,
+                Cluster.join(
+                        Cluster.node("a", GPU, 8)
+                                .editSpec()
+                                .withUnschedulable(cordoned)
+                                .endSpec(),
+                        EIGHT));
+
+        assertThat(groups.get(0).causes())
+                .map(Cause::reason)
+                .isEqualTo(Stream.ofNullable(reason).toList());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"8,6,GpuLost,false", "8,1,GpuLost,false", "8,7,NoFreeDevices,true", "7,6,NoFreeDevices,true"})
+    void aPodMayFailWhereADeadGpuIsStillOffered(int allocatable, int asked, String reason, boolean blocking) {
+        GpuNode node = Cluster.join(
+                Cluster.node("a", GPU, allocatable),
+                "gpus: [" + Cluster.gpus("sm_90", 7, 81559, "") + "," + Cluster.sick("sm_90", "GpuLost") + "]",
+                Cluster.pod("a", GPU, 2));
+
+        Cause cause = explain(asked, "hostname: x", node).get(0).causes().get(0);
+
+        assertThat(cause).extracting(Cause::reason, Cause::blocking).containsExactly(reason, blocking);
+        assertThat(cause.message()).contains(blocking ? "other pods leave" : "Usable and free: 5");
+    }
+
+    @Test
+    void tenNodesWithOneFaultAreOneGroupWithTheFirstOnesRemedy() {
+        GpuNode[] nodes = IntStream.of(5, 3, 0, 9, 1, 2, 4, 6, 7, 8)
+                .mapToObj(i -> Cluster.join(
+                        Cluster.node("n" + i, GPU, 1),
+                        "gpus: [" + Cluster.sick("sm_90", "ResetRequired").replace("mend it", "reset GPU " + i) + "]"))
+                .toArray(GpuNode[]::new);
+
+        assertThat(explain(1, "hostname: x", nodes)).singleElement().satisfies(group -> {
+            assertThat(group.nodes()).hasSize(10).isSorted();
+            assertThat(group.causes()).map(Cause::remedy).containsExactly("reset GPU 0");
+        });
+    }
+
+    private static List<Explanation.Group> explain(int devices, String spec, GpuNode... nodes) {
+        return Explanation.of(
+                Cluster.parse(
+                        "{containers: [{resources: {limits: {nvidia.com/gpu: " + devices + "}}}], " + spec + "}",
+                        PodSpec.class),
+                Stream.of(nodes)
+                        .map(node -> new Explanation.Place(
+                                node.node(),
+                                Map.of("kubernetes.io/hostname", node.name()),
+                                node.inventory(),
+                                List.copyOf(node.pods())))
+                        .toList(),
+                Map.of("old", Optional.of(Cluster.parse("builtFor: [sm_70]", ProfileSpec.class))));
+    }
+}
