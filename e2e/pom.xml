@@ -11,6 +11,10 @@
   <artifactId>gpu-inventory-e2e</artifactId>
   <description>Tests and benchmarks of the built distribution on a real control plane.</description>
 
+  <properties>
+    <forks>3</forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gpuinventory</groupId>
@@ -40,6 +44,8 @@
         <configuration>
           <!-- Most of a class's time goes to waiting, and each has a control plane of its own. -->
           <forkCount>${forks}</forkCount>
+          <!-- StaleAnswersIT waits for minutes, which is best done while others work. -->
+          <runOrder>reversealphabetical</runOrder>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
         </configuration>
         <executions>

@@ -52,7 +52,7 @@ public final class ClusterOptions {
         config.setRequestRetryBackoffLimit(0);
         config.setWatchReconnectInterval(ThreadLocalRandom.current().nextInt(250, 750));
         // Left to itself the client loads every model class that Kubernetes has, to learn their kinds.
-        var serialization = new KubernetesSerialization(new ObjectMapper(), false);
+        var serialization = new KubernetesSerialization(new ObjectMapper(Mappers.forgetful()), false);
         Stream.of(Node.class, Pod.class, Status.class, GpuInventory.class)
                 .forEach(serialization::registerKubernetesResource);
         return new KubernetesClientBuilder()

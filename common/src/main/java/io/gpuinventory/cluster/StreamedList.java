@@ -73,7 +73,8 @@ public final class StreamedList {
                 throw refusal(code, new String(body.readNBytes(8192), UTF_8));
             }
             ListMeta metadata = null;
-            try (JsonParser parser = json.createParser(body)) {
+            try (JsonParser parser = Mappers.forOneUse().createParser(body)) {
+                parser.setCodec(json);
                 parser.nextToken();
                 for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
                     JsonToken value = parser.nextToken();
@@ -102,7 +103,10 @@ public final class StreamedList {
             try {
                 action.accept(json.readValue(parser, kind));
             } catch (JsonMappingException e) {
-                // A body that broke off fails here too, and then the whole list must.
+                // A body that broke off must fail the whole list.
+                if (e.getCause() instanceof IOException) {
+                    throw e;
+                }
                 while (!list.equals(parser.getParsingContext())) {
                     if (parser.nextToken() == null) {
                         throw e;

@@ -42,7 +42,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class FaultIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane();
+    static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();
 
     private static final List<String> STEADY = List.of("steady-amd", "steady-nvidia");
     private static final List<String> CHANGING = List.of("changing-1", "changing-2");

@@ -12,6 +12,7 @@ import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.Api;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.capture.CaptureFile;
+import io.gpuinventory.command.LabellerCommand;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.RealHosts;
@@ -29,6 +30,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
 
 /** From a host's files to its Node's labels: real machines, and those that each release left in a cluster. */
 class HostsIT {
@@ -68,8 +70,14 @@ class HostsIT {
         }
         nodes.add(machine);
 
-        CLUSTER.run("labeller", "--once", "--node-name", machine, "--host-root", root)
-                .succeeded();
+        // In this process, which spares a JVM's start for each machine.
+        assertThat(new CommandLine(new LabellerCommand())
+                        .execute(
+                                "--once",
+                                "--node-name=" + machine,
+                                "--host-root=" + root,
+                                "--kubeconfig=" + CLUSTER.kubeconfig("labeller")))
+                .isZero();
 
         assertThat(nodes.labels(machine).entrySet())
                 .map(label -> label.toString().replace(LabelKeys.PREFIX, ""))

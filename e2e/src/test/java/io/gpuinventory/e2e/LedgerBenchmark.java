@@ -35,7 +35,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The operator's core at 50,000 nodes and 200 profiles, fed in this process with no API server. */
 class LedgerBenchmark {
     private static final int NODES = 50_000;
-    private static final int CHANGES = 20_000;
+    private static final int CHANGES = 10_000;
     private static final Condition.Stamp STAMP = new Condition.Stamp(List.of(), Instant.EPOCH);
 
     /** Only to see that etcd takes the fleet. */

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Both processes, scraped by a real Prometheus that has the chart's rules. */
 class MonitoringIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane();
+    static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();
 
     private static final Path FILES = Path.of(Chart.FOLDER, "files").toAbsolutePath();
     private static final ObjectMapper JSON = new ObjectMapper();
