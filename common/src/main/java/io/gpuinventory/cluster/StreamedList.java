@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.gpuinventory.api.PlainText;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +31,9 @@ import org.slf4j.LoggerFactory;
 public final class StreamedList {
     private static final Logger LOG = LoggerFactory.getLogger(StreamedList.class);
     private static final int PAGE = 500;
+
+    /** A busy API server needs longer for a page than for a write, and a list that always times out never starts the operator. */
+    private static final Duration FIRST_BYTE = Duration.ofSeconds(30);
 
     private final ObjectMapper json = new ObjectMapper();
 
@@ -67,7 +71,7 @@ public final class StreamedList {
                     http,
                     http.newHttpRequestBuilder()
                             .uri(url)
-                            .timeout(client.getConfiguration().getRequestTimeout(), TimeUnit.MILLISECONDS)
+                            .timeout(FIRST_BYTE.toSeconds(), TimeUnit.SECONDS)
                             .build());
             if (code != 200) {
                 throw refusal(code, new String(body.readNBytes(8192), UTF_8));

@@ -264,7 +264,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     private Daemon component(String program, Object... flags) {
         var command = new ProcessBuilder(Shell.words(Binaries.of(program), List.of(flags)));
         // Memory for speed: collecting garbage is much of a short-lived API server's work.
-        command.environment().putAll(Map.of("GOGC", "400", "GOMEMLIMIT", "1GiB"));
+        command.environment().putAll(Map.of("GOGC", "400", "GOMEMLIMIT", "12GiB"));
         components.add(new Daemon(command, folder.resolve(program + ".log")));
         return components.get(components.size() - 1);
     }
