@@ -13,6 +13,7 @@
 
   <properties>
     <forks>3</forks>
+    <excludedGroups>long</excludedGroups>
   </properties>
 
   <dependencies>
@@ -59,4 +60,18 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>long</id>
+      <activation>
+        <property>
+          <name>long</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>nothing</excludedGroups>
+      </properties>
+    </profile>
+  </profiles>
 </project>

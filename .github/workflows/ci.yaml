@@ -30,6 +30,7 @@ jobs:
           mvn --batch-mode --quiet clean
       - run: .ci/run
         env:
+          MAVEN_ARGS: -Dlong
           E2E_KUBECONFIG: ${{ runner.temp }}/kubeconfig
           E2E_IMAGE: gpu-inventory:test
           E2E_NODE_EXEC: docker exec -i test-control-plane

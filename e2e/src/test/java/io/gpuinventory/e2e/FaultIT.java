@@ -32,14 +32,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Kills labellers, the operator and the API server, compacts etcd and freezes connections, in a seeded order while hosts change.
- * A longer run: -Dit.test=FaultIT -Dfaults=200 -Dseed=7.
+ * A longer run: -Dlong -Dit.test=FaultIT -Dfaults=200 -Dseed=7.
  */
+@Tag("long")
 class FaultIT {
     @RegisterExtension
     static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,7 +87,8 @@ class HealthIT {
                 .contains("ResetRequiredEnded", "has recovered"));
 
         kmsg.append(host, "NVRM: Xid (PCI:0000:02:00): 79, GPU has fallen off the bus.");
-        nodes.awaitLabel("sick", "state", "Degraded");
+        await().until(() ->
+                "GpuLost".equals(nodes.inventory("sick").getStatus().summary().reason()));
         labeller.stop();
         host.file("/dev/kmsg", "").file("/proc/sys/kernel/random/boot_id", "second");
         restart(labeller);
@@ -103,6 +105,7 @@ class HealthIT {
     }
 
     @Test
+    @Tag("long")
     void aStormAndCountersThatGrowCauseWritesOnlyForWhatBegins() throws Exception {
         Daemon labeller = start("stormy", "--probe-interval=1s");
         driver.set("ecc.1", 1);

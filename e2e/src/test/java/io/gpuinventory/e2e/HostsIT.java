@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +52,7 @@ class HostsIT {
         nodes.removeAll();
     }
 
+    @Tag("long")
     @ParameterizedTest
     @CsvSource({
         "mi210-x8,usable=true count=8 arch=gfx90a model=mi210 interconnect=xgmi",

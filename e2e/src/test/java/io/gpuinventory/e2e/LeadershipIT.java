@@ -7,9 +7,11 @@ import io.gpuinventory.reconcile.Leadership;
 import io.gpuinventory.testing.Probed;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("long")
 class LeadershipIT {
     @RegisterExtension
     static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();

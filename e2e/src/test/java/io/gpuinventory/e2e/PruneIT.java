@@ -7,9 +7,11 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.testing.Probed;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("long")
 class PruneIT {
     @RegisterExtension
     static final ControlPlane CLUSTER = new ControlPlane();

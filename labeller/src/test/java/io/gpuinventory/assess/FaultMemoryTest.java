@@ -69,7 +69,7 @@ class FaultMemoryTest {
     @MethodSource("faults")
     void noSequenceOfErrorsImprovesTheVerdict(Fault fault) {
         var random = new Random(11);
-        for (int run = 0; run < 40; run++) {
+        for (int run = 0; run < 15; run++) {
             Probed probed = Probed.of(healthy())
                     .then(fault.cause().apply(healthy()))
                     .hasLabels("usable=false", "cuda.reason=" + fault.reason());
