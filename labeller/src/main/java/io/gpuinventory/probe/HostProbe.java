@@ -24,13 +24,12 @@ public final class HostProbe {
     /** Facts with no vendor in them yet. */
     public static Facts probe(HostFiles files) {
         var read = new Attributes(files);
-        String cpuinfo = read.attempt(() -> files.text("/proc/cpuinfo", MAX_CPUINFO_BYTES))
-                .orElse("");
+        String cpuinfo = read.text("/proc/cpuinfo", MAX_CPUINFO_BYTES).orElse("");
         int cores = (int) cpuinfo.lines()
                 .filter(line -> PROCESSOR.matcher(line).matches())
                 .count();
         Matcher memory = MEM_TOTAL.matcher(
-                read.attempt(() -> files.text("/proc/meminfo")).orElse(""));
+                read.text("/proc/meminfo", HostFiles.MAX_BYTES).orElse(""));
         var host = new Host(
                 cores == 0 ? null : cores,
                 memory.find() ? Long.valueOf(Long.parseLong(memory.group(1)) * 1024) : null,

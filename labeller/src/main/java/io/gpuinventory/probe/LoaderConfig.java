@@ -11,18 +11,17 @@ public final class LoaderConfig {
     private static final int MAX_FILES = 100;
     private static final int MAX_FOLDERS = 200;
 
-    private final HostFiles files;
     private final Attributes read;
     private final Set<String> seen = new HashSet<>();
     private final Set<String> folders = new LinkedHashSet<>();
 
-    private LoaderConfig(HostFiles files, Attributes read) {
-        this.files = files;
+    private LoaderConfig(Attributes read) {
+
         this.read = read;
     }
 
-    public static List<String> folders(HostFiles files, Attributes read) {
-        var config = new LoaderConfig(files, read);
+    public static List<String> folders(Attributes read) {
+        var config = new LoaderConfig(read);
         config.read("/etc/ld.so.conf");
         return config.folders.stream().limit(MAX_FOLDERS).toList();
     }
@@ -31,7 +30,7 @@ public final class LoaderConfig {
         if (seen.size() == MAX_FILES || !seen.add(file)) {
             return;
         }
-        read.attempt(() -> files.text(file))
+        read.text(file, HostFiles.MAX_BYTES)
                 .orElse("")
                 .lines()
                 .map(line -> line.replaceFirst("#.*", "").strip())

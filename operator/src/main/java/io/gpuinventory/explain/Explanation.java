@@ -76,39 +76,30 @@ public final class Explanation {
                                 .flatMap(place -> place.labels().keySet().stream())
                                 .collect(toSet())));
         var groups = new HashMap<List<Object>, Group>();
-        for (Place place : places) {
-            if (!explanation.placed || place.node().name().equals(pod.getNodeName())) {
-                var own = new Group(
-                        hardware(place),
-                        explanation.causes(place),
-                        new ArrayList<>(List.of(place.node().name())));
-                // A remedy names the node's own GPU, which makes it no other fault.
-                groups.merge(
-                        List.of(
-                                own.hardware(),
-                                own.causes().stream().map(Cause::withoutRemedy).toList()),
-                        own,
-                        Explanation::merged);
-            }
-        }
+        places.stream()
+                .filter(place -> !explanation.placed || place.node().name().equals(pod.getNodeName()))
+                .sorted(Comparator.comparing(place -> place.node().name()))
+                .forEach(place -> {
+                    List<Cause> causes = explanation.causes(place);
+                    String hardware = hardware(place);
+                    // A remedy names the node's own GPU, which makes it no other fault. A group has its first node's.
+                    groups.computeIfAbsent(
+                                    List.of(
+                                            hardware,
+                                            causes.stream()
+                                                    .map(Cause::withoutRemedy)
+                                                    .toList()),
+                                    absent -> new Group(hardware, causes, new ArrayList<>()))
+                            .nodes()
+                            .add(place.node().name());
+                });
         return groups.values().stream()
-                .map(group -> new Group(
-                        group.hardware(),
-                        group.causes(),
-                        group.nodes().stream().sorted().toList()))
                 .sorted(Comparator.comparing((Group group) -> group.causes().stream()
                                 .anyMatch(cause -> cause.reason().equals("NoGpu")))
                         .thenComparingLong(group ->
                                 group.causes().stream().filter(Cause::blocking).count())
                         .thenComparing(group -> group.nodes().get(0)))
                 .toList();
-    }
-
-    /** The remedies are those of the first node by name, which is the one that the report fills in. */
-    private static Group merged(Group many, Group one) {
-        boolean oneIsFirst = one.nodes().get(0).compareTo(many.nodes().get(0)) < 0;
-        many.nodes().add(oneIsFirst ? 0 : many.nodes().size(), one.nodes().get(0));
-        return new Group(many.hardware(), oneIsFirst ? one.causes() : many.causes(), many.nodes());
     }
 
     private static String hardware(Place place) {

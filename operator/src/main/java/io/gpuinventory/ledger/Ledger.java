@@ -15,7 +15,6 @@ import io.gpuinventory.hint.Hints;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.marks.Taints;
-import io.gpuinventory.pool.PoolNames;
 import io.gpuinventory.pool.Pools;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.profile.ProfileSummary;
@@ -67,23 +66,20 @@ public final class Ledger {
     private final Map<String, Entry> entries = new HashMap<>();
     private final Map<String, PodView> pods = new HashMap<>();
     private final Map<String, Profile> profiles = new HashMap<>();
-    private final Map<String, Optional<ProfileSpec>> specs = new HashMap<>();
-    private final Map<String, PoolSpec> storedPools = new HashMap<>();
+
     private final Tally<String> podsByProfile = new Tally<>();
     private final Cohorts cohorts = new Cohorts();
     private final Fleet fleet = new Fleet();
 
-    /** Nodes whose results change at a time, with no event to say so. */
-    private final Map<String, Instant> alarms = new HashMap<>();
+    private final PoolRegister pools = new PoolRegister();
+    private final Alarms alarms = new Alarms();
 
-    private final Set<PoolSpec> changedPools = new HashSet<>();
     private Set<String> changedNodes = new HashSet<>();
     private Map<String, Profile> settledProfiles = Map.of();
-    private Map<String, PoolSpec> poolNames = Map.of();
+
     private Hints hints = new Hints(false, false);
     private Touched touched = new Touched();
     private boolean profilesChanged;
-    private boolean poolsChanged;
 
     public Ledger(MarkPolicy policy) {
         taints = new Taints(policy);
@@ -112,7 +108,8 @@ public final class Ledger {
 
     /** @param spec null for a profile that asks for nothing */
     public synchronized void profile(String name, @Nullable ProfileSpec spec) {
-        if (!Optional.ofNullable(spec).equals(specs.put(name, Optional.ofNullable(spec)))) {
+        Profile known = profiles.get(name);
+        if (known == null || !known.madeFrom(spec)) {
             profiles.put(name, new Profile(name, spec));
             profilesChanged = true;
         }
@@ -120,20 +117,20 @@ public final class Ledger {
     }
 
     public synchronized void profileDeleted(String name) {
-        specs.remove(name);
+
         profilesChanged |= profiles.remove(name) != null;
     }
 
     /** A GpuPool as it is stored, whose name is not to change. Its spec is null if it has none, or is gone. */
     public synchronized void storedPool(String name, @Nullable PoolSpec spec) {
-        poolsChanged |= !Objects.equals(spec, spec == null ? storedPools.remove(name) : storedPools.put(name, spec));
+        pools.stored(name, spec);
         touched.pools.add(name);
     }
 
     public synchronized void hints(Hints newHints) {
         if (!hints.equals(newHints)) {
             hints = newHints;
-            touched.pools.addAll(poolNames.keySet());
+            touched.pools.addAll(pools.names());
             touched.profiles.addAll(profiles.keySet());
         }
     }
@@ -145,16 +142,12 @@ public final class Ledger {
             cohorts.judgeBy(settledProfiles.values());
             changedNodes.addAll(entries.keySet());
         }
-        alarms.forEach((name, time) -> {
-            if (!now.isBefore(time)) {
-                changedNodes.add(name);
-            }
-        });
+        changedNodes.addAll(alarms.due(now));
         // A new set, since an emptied one would keep the size of the largest burst, and be as slow to go through.
         Set<String> names = changedNodes;
         changedNodes = new HashSet<>();
         names.forEach(name -> settle(name, requireNonNull(entries.get(name)), now));
-        namePools();
+        touched.pools.addAll(pools.settle(cohorts.pools()));
         Touched result = touched;
         touched = new Touched();
         return result;
@@ -169,7 +162,7 @@ public final class Ledger {
 
     /** Empty for a name that no pool is to have. */
     public synchronized Optional<GpuPool> pool(String name, Condition.Stamp stamp) {
-        return Optional.ofNullable(poolNames.get(name)).map(spec -> {
+        return pools.named(name).map(spec -> {
             var pool = new GpuPool();
             pool.setSpec(spec);
             pool.setStatus(Pools.status(spec, cohorts.of(spec), hints, stamp));
@@ -181,8 +174,7 @@ public final class Ledger {
     public synchronized Optional<ProfileStatus> profileStatus(
             String name, @Nullable ProfileSpec spec, Condition.Stamp stamp) {
         return Optional.ofNullable(settledProfiles.get(name))
-                .filter(profile -> profile.equals(profiles.get(name))
-                        && Optional.ofNullable(spec).equals(specs.get(name)))
+                .filter(profile -> profile.equals(profiles.get(name)) && profile.madeFrom(spec))
                 .map(profile -> {
                     var summary = new ProfileSummary(profile, hints);
                     cohorts.all()
@@ -208,7 +200,7 @@ public final class Ledger {
     }
 
     private void settle(String name, Entry entry, Instant now) {
-        alarms.remove(name);
+        alarms.cancel(name);
         NodeView view = entry.node;
         if (view == null) {
             place(entry, null, null);
@@ -252,7 +244,7 @@ public final class Ledger {
         }
         if (taints.awaitsStart(node)
                 && !view.uid().equals(entry.reportedStuck)
-                && !waitUntil(name, view.created().plus(MarkPolicy.STUCK_AFTER), now)) {
+                && !alarms.waitUntil(name, view.created().plus(MarkPolicy.STUCK_AFTER), now)) {
             entry.reportedStuck = view.uid();
             touched.stuck.add(new GpuNode(view, inventory, List.of()));
         }
@@ -263,15 +255,7 @@ public final class Ledger {
         Instant booted = inventory.booted();
         return booted != null
                 && booted.isBefore(now.plus(Verdicts.BOOT_TIME))
-                && waitUntil(name, booted.plus(Verdicts.BOOT_TIME), now);
-    }
-
-    /** Returns whether the time is still to come, and then has the node settled again when it does. */
-    private boolean waitUntil(String name, Instant time, Instant now) {
-        if (now.isBefore(time)) {
-            alarms.merge(name, time, (one, other) -> one.isBefore(other) ? one : other);
-        }
-        return now.isBefore(time);
+                && alarms.waitUntil(name, booted.plus(Verdicts.BOOT_TIME), now);
     }
 
     private static Map<String, String> withLabels(Map<String, String> labels, Collection<String> profileNames) {
@@ -314,7 +298,7 @@ public final class Ledger {
         boolean sameCohort = before != null && member != null && before.traits().equals(member.traits());
         for (Cohort.Member either :
                 Stream.of(before, member).filter(Objects::nonNull).toList()) {
-            Optional.ofNullable(either.traits().pool()).ifPresent(changedPools::add);
+            Optional.ofNullable(either.traits().pool()).ifPresent(pools::membersChanged);
             touchProfiles(either.traits(), sameCohort);
         }
         cohorts.move(before, member);
@@ -335,24 +319,5 @@ public final class Ledger {
                 touched.profiles.add(profile.name());
             }
         }
-    }
-
-    private void namePools() {
-        if (!poolsChanged && changedPools.isEmpty()) {
-            return;
-        }
-        Map<String, PoolSpec> before = poolNames;
-        if (poolsChanged || !cohorts.pools().equals(Set.copyOf(before.values()))) {
-            poolNames = PoolNames.assign(cohorts.pools(), List.of(storedPools, before));
-        }
-        for (Map<String, PoolSpec> names : List.of(before, poolNames)) {
-            names.forEach((name, spec) -> {
-                if (changedPools.contains(spec) || !Objects.equals(before.get(name), poolNames.get(name))) {
-                    touched.pools.add(name);
-                }
-            });
-        }
-        changedPools.clear();
-        poolsChanged = false;
     }
 }

@@ -11,6 +11,7 @@ import io.gpuinventory.view.VendorView;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +29,14 @@ public final class Profile {
 
     private final String name;
     private final String label;
+    private final @Nullable ProfileSpec spec;
     private final @Nullable Requirements requirements;
     private final String fault;
 
     /** One that cannot be read knows of no node whether it matches, and so changes no label. */
     public Profile(String name, @Nullable ProfileSpec spec) {
         this.name = name;
+        this.spec = spec;
         label = LabelKeys.PROFILE_PREFIX + name;
         Requirements parsed = null;
         String why = "";
@@ -52,6 +55,10 @@ public final class Profile {
 
     public String label() {
         return label;
+    }
+
+    public boolean madeFrom(@Nullable ProfileSpec other) {
+        return Objects.equals(spec, other);
     }
 
     /** Why its spec cannot be read, if it cannot. */

@@ -63,7 +63,7 @@ final class Dispatcher implements AutoCloseable {
                 client, ledger, this::changed, () -> fleetChanged.set(true), profileBacklog::forget, ticker);
         writes = new Writes(client, cache::wrote, cache::renewWatches, ticker, leading);
         var nodeWriter = new NodeWriter(cache, ledger, writes, new Pace(nodesPerSecond, ticker), clock);
-        BooleanSupplier current = () -> cache.live() && dispatched > 0;
+        BooleanSupplier current = cache::live;
         nodes = new KeyedQueue(backlog("node", ticker), PARALLEL_NODE_WRITES, current, nodeWriter::placement);
         // Labels and taints decide where pods go, so they come before conditions.
         conditions = new KeyedQueue(

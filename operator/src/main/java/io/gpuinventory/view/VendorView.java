@@ -72,10 +72,7 @@ public record VendorView(
                         .toList()),
                 Checked.word(own.common(Gpu::interconnectType).orElse(null)),
                 Oversubscription.of(status, vendor).orElse(false),
-                nvidia.map(NvidiaSoftware::driverVersion)
-                        .or(() -> amd.map(AmdSoftware::driverVersion))
-                        .map(Checked::word)
-                        .orElse(null),
+                status.driverVersion(vendor).map(Checked::word).orElse(null),
                 nvidia.flatMap(NvidiaSoftware::cuda).orElse(null),
                 amd.map(AmdSoftware::renderGids).map(Checked::groups).orElse(List.of())));
     }

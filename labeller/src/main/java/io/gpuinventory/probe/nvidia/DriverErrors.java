@@ -52,8 +52,7 @@ final class DriverErrors {
             case 8, 11, 15 -> new Symptom(Reason.GPU_LOST, answer + ": the GPU no longer works.");
             case 16 ->
                 new Symptom(Reason.GPU_LOST, answer + ": the GPU does not work until it is reset.")
-                        .withRemedy(
-                                "Drain the node, then reboot it or reset the GPU: sudo nvidia-smi -i <address> --gpu-reset");
+                        .withRemedy(Reason.RESET_REQUIRED.remedy());
             default -> {
                 if (replies.code("open/nvidiactl").orElse(0) == EACCES) {
                     yield new Symptom(Reason.PROBE_DENIED, answer + ", and we may not open /dev/nvidiactl.");

@@ -170,7 +170,7 @@ final class DriverFiles {
     }
 
     private Stream<String> configuredFolders() {
-        return LoaderConfig.folders(files, read).stream()
+        return LoaderConfig.folders(read).stream()
                 .flatMap(folder -> read.info(folder).stream())
                 .map(FileInfo::realPath)
                 .filter(folder -> !NOT_THE_DRIVERS.matcher(folder).matches());

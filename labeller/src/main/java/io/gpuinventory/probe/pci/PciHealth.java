@@ -51,23 +51,24 @@ public final class PciHealth {
             Optional.ofNullable(gpu.pciAddress)
                     .flatMap(PciAddress::parse)
                     .map(address -> census.gpus().get(address))
-                    .ifPresent(card -> {
-                        List<String> bridges = card.bridges(read);
-                        // A card with a switch of its own is some bridges below its slot.
-                        gpu.slot = Stream.concat(Stream.of(card.folder()), bridges.stream())
-                                .flatMap(folder ->
-                                        PciAddress.parse(folder.substring(folder.lastIndexOf('/') + 1)).stream())
-                                .map(address -> slots.get(address.firstFunction()))
-                                .filter(Objects::nonNull)
-                                .findFirst()
-                                .orElse(null);
-                        if (card.boundTo(gpu.vendor)) {
-                            if (!bridges.isEmpty() && !Boolean.TRUE.equals(gpu.integrated) && card.awake(read)) {
-                                width(gpu, card.folder(), bridges.get(0), read);
-                            }
-                            errors(gpu, card, read);
-                        }
-                    });
+                    .ifPresent(card -> describe(gpu, card, slots, read));
+        }
+    }
+
+    private void describe(GpuDraft gpu, PciGpu card, Map<PciAddress, String> slots, Attributes read) {
+        List<String> bridges = card.bridges(read);
+        // A card with a switch of its own is some bridges below its slot.
+        gpu.slot = Stream.concat(Stream.of(card.folder()), bridges.stream())
+                .flatMap(folder -> PciAddress.parse(folder.substring(folder.lastIndexOf('/') + 1)).stream())
+                .map(address -> slots.get(address.firstFunction()))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+        if (card.boundTo(gpu.vendor)) {
+            if (!bridges.isEmpty() && !Boolean.TRUE.equals(gpu.integrated) && card.awake(read)) {
+                width(gpu, card.folder(), bridges.get(0), read);
+            }
+            errors(gpu, card, read);
         }
     }
 

@@ -9,6 +9,7 @@ import com.sun.jna.Pointer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -65,7 +66,7 @@ final class NvmlCalls {
         askText("nvmlDeviceGetSerial" + at, device);
         askText("nvmlDeviceGetVbiosVersion" + at, device);
         askHealth(at, device);
-        if (askInts("nvmlDeviceGetMigMode" + at, device, 2) == 1) {
+        if (askInts("nvmlDeviceGetMigMode" + at, device, 2).orElse(0) == 1) {
             askMigInstances(at, device);
         }
         askLinks(at, device);
@@ -87,15 +88,7 @@ final class NvmlCalls {
 
     private void askHealth(String at, Pointer device) {
         askField(at, device, 230);
-        Memory rows = buffer();
-        if (!nvml.call(
-                "nvmlDeviceGetRemappedRows" + at,
-                () -> words(Arrays.stream(rows.getIntArray(0, 4))),
-                device,
-                rows,
-                rows.share(4),
-                rows.share(8),
-                rows.share(12))) {
+        if (askInts("nvmlDeviceGetRemappedRows" + at, device, 4).isEmpty()) {
             askField(at, device, 144);
             askField(at, device, 145);
         }
@@ -140,7 +133,8 @@ final class NvmlCalls {
     }
 
     private void askMigInstances(String at, Pointer device) {
-        int slots = Math.min(askInts("nvmlDeviceGetMaxMigDeviceCount" + at, device, 1), MAX_DEVICES);
+        int slots = Math.min(
+                askInts("nvmlDeviceGetMaxMigDeviceCount" + at, device, 1).orElse(0), MAX_DEVICES);
         for (int slot = 0; slot < slots; slot++) {
             String instanceAt = at + "/" + slot;
             Memory handle = buffer();
@@ -200,13 +194,15 @@ final class NvmlCalls {
         nvml.call(key, () -> text(answer, 0, NAME_BYTES), device, answer, NAME_BYTES);
     }
 
-    /** For functions that take a pointer to each int. Returns the first, or 0 if the call fails. */
-    private int askInts(String key, Pointer device, int count) {
+    /** For functions that take a pointer to each int. Returns the first, unless the call fails. */
+    private OptionalInt askInts(String key, Pointer device, int count) {
         Memory ints = buffer();
         Object[] arguments = Stream.concat(
                         Stream.of(device), IntStream.range(0, count).mapToObj(i -> ints.share(4L * i)))
                 .toArray();
-        return nvml.call(key, () -> words(Arrays.stream(ints.getIntArray(0, count))), arguments) ? ints.getInt(0) : 0;
+        return nvml.call(key, () -> words(Arrays.stream(ints.getIntArray(0, count))), arguments)
+                ? OptionalInt.of(ints.getInt(0))
+                : OptionalInt.empty();
     }
 
     private static String words(IntStream numbers) {
