@@ -10,20 +10,20 @@ metadata:
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: gpu-inventory-labeller
-  namespace: gpu-inventory
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
+  name: gpu-inventory-labeller
+  namespace: gpu-inventory
 ---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: gpu-inventory-operator
-  namespace: gpu-inventory
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
+  name: gpu-inventory-operator
+  namespace: gpu-inventory
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -276,6 +276,14 @@ spec:
     - jsonPath: .status.summary.reason
       name: Reason
       priority: 0
+      type: string
+    - jsonPath: .status.summary.driver
+      name: Driver
+      priority: 1
+      type: string
+    - jsonPath: .status.summary.health
+      name: Health
+      priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -720,8 +728,16 @@ spec:
                   arch:
                     description: The architecture, or mixed.
                     type: string
+                  driver:
+                    description: The version of the candidates' driver, or of both
+                      vendors'.
+                    type: string
                   gpus:
                     description: Usable GPUs out of the candidates, as in 7/8.
+                    type: string
+                  health:
+                    description: Healthy where the healthy label is true; else the
+                      reason of a health warning, or Unhealthy.
                     type: string
                   memory:
                     description: Memory of the smallest device that a pod can get,
@@ -883,6 +899,76 @@ spec:
                   nodes advertise.
                 items:
                   properties:
+                    claimTemplate:
+                      description: 'Under DRA, apply this in the pod''s namespace,
+                        and give the container resources.claims: [{name: gpu}].'
+                      properties:
+                        apiVersion:
+                          description: resource.k8s.io/v1.
+                          type: string
+                        kind:
+                          description: ResourceClaimTemplate.
+                          type: string
+                        metadata:
+                          description: Its name, which the hint's podSpec uses.
+                          properties:
+                            name:
+                              description: The template's name.
+                              type: string
+                          type: object
+                        spec:
+                          description: What each pod gets.
+                          properties:
+                            spec:
+                              description: The claim that is made for each pod.
+                              properties:
+                                devices:
+                                  description: The devices that it asks for.
+                                  properties:
+                                    requests:
+                                      description: All of these must be met.
+                                      items:
+                                        properties:
+                                          exactly:
+                                            description: What will do.
+                                            properties:
+                                              count:
+                                                description: How many devices.
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                type: integer
+                                              deviceClassName:
+                                                description: The class that the devices
+                                                  are of.
+                                                type: string
+                                              selectors:
+                                                description: What else they must meet.
+                                                items:
+                                                  properties:
+                                                    cel:
+                                                      description: A rule in CEL.
+                                                      properties:
+                                                        expression:
+                                                          description: True of a device
+                                                            that will do.
+                                                          type: string
+                                                      type: object
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          name:
+                                            description: The request's name.
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                              type: object
+                          type: object
+                      type: object
+                    deviceClassName:
+                      description: Under DRA, the DeviceClass to claim in the place
+                        of a resource.
+                      type: string
                     env:
                       description: Add this to the container's env.
                       items:
@@ -947,6 +1033,19 @@ spec:
                             type: string
                           description: Selects the nodes.
                           type: object
+                        resourceClaims:
+                          description: Under DRA, the claim that is made from the
+                            hint's claimTemplate.
+                          items:
+                            properties:
+                              name:
+                                description: The name by which containers use it.
+                                type: string
+                              resourceClaimTemplateName:
+                                description: The template that it is made from.
+                                type: string
+                            type: object
+                          type: array
                         runtimeClassName:
                           description: NVIDIA's runtime class, where the cluster has
                             it.
@@ -981,7 +1080,7 @@ spec:
                       type: object
                     resourceName:
                       description: What to ask for in the container's resources.limits.
-                        Absent where the nodes advertise nothing.
+                        Absent where the nodes advertise nothing, and under DRA.
                       type: string
                   required:
                   - podSpec
@@ -994,6 +1093,10 @@ spec:
                 description: Nodes in the pool.
                 maximum: 2147483647
                 minimum: 0
+                type: integer
+              totalDevices:
+                description: The devices that would be free if no pod held any. Absent
+                  where nothing is advertised.
                 type: integer
               usableGpuCount:
                 description: Those that are usable.
@@ -1180,9 +1283,79 @@ spec:
                 type: integer
               hints:
                 description: How to get a pod onto them, for each resource that they
-                  advertise.
+                  advertise, and last under DRA.
                 items:
                   properties:
+                    claimTemplate:
+                      description: 'Under DRA, apply this in the pod''s namespace,
+                        and give the container resources.claims: [{name: gpu}].'
+                      properties:
+                        apiVersion:
+                          description: resource.k8s.io/v1.
+                          type: string
+                        kind:
+                          description: ResourceClaimTemplate.
+                          type: string
+                        metadata:
+                          description: Its name, which the hint's podSpec uses.
+                          properties:
+                            name:
+                              description: The template's name.
+                              type: string
+                          type: object
+                        spec:
+                          description: What each pod gets.
+                          properties:
+                            spec:
+                              description: The claim that is made for each pod.
+                              properties:
+                                devices:
+                                  description: The devices that it asks for.
+                                  properties:
+                                    requests:
+                                      description: All of these must be met.
+                                      items:
+                                        properties:
+                                          exactly:
+                                            description: What will do.
+                                            properties:
+                                              count:
+                                                description: How many devices.
+                                                maximum: 2147483647
+                                                minimum: 0
+                                                type: integer
+                                              deviceClassName:
+                                                description: The class that the devices
+                                                  are of.
+                                                type: string
+                                              selectors:
+                                                description: What else they must meet.
+                                                items:
+                                                  properties:
+                                                    cel:
+                                                      description: A rule in CEL.
+                                                      properties:
+                                                        expression:
+                                                          description: True of a device
+                                                            that will do.
+                                                          type: string
+                                                      type: object
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          name:
+                                            description: The request's name.
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                              type: object
+                          type: object
+                      type: object
+                    deviceClassName:
+                      description: Under DRA, the DeviceClass to claim in the place
+                        of a resource.
+                      type: string
                     env:
                       description: Add this to the container's env.
                       items:
@@ -1247,6 +1420,19 @@ spec:
                             type: string
                           description: Selects the nodes.
                           type: object
+                        resourceClaims:
+                          description: Under DRA, the claim that is made from the
+                            hint's claimTemplate.
+                          items:
+                            properties:
+                              name:
+                                description: The name by which containers use it.
+                                type: string
+                              resourceClaimTemplateName:
+                                description: The template that it is made from.
+                                type: string
+                            type: object
+                          type: array
                         runtimeClassName:
                           description: NVIDIA's runtime class, where the cluster has
                             it.
@@ -1281,7 +1467,7 @@ spec:
                       type: object
                     resourceName:
                       description: What to ask for in the container's resources.limits.
-                        Absent where the nodes advertise nothing.
+                        Absent where the nodes advertise nothing, and under DRA.
                       type: string
                   required:
                   - podSpec
@@ -1291,13 +1477,14 @@ spec:
                 description: The most that one pod could get now.
                 type: integer
               matchingNodeCount:
-                description: Nodes that have the profile's label.
+                description: Nodes that have the profile's label, and those where
+                  its DeviceClass selects enough usable devices.
                 maximum: 2147483647
                 minimum: 0
                 type: integer
               podCount:
-                description: GPU pods that select the profile and have not finished,
-                  Pending ones too.
+                description: GPU pods that select the profile or claim its class,
+                  and have not finished, Pending ones too.
                 maximum: 2147483647
                 minimum: 0
                 type: integer
@@ -1306,7 +1493,8 @@ spec:
                   where nothing is advertised.
                 type: integer
               rejected:
-                description: Why the other GPU nodes do not match, commonest first.
+                description: 'Why the other GPU nodes do not match: commonest first,
+                  and last those of a vendor that it is not for.'
                 items:
                   properties:
                     examples:
@@ -1339,6 +1527,43 @@ spec:
     subresources:
       status: {}
 ---
+# These are bound to no one. Our kinds belong to no namespace, so each counts only in a ClusterRoleBinding.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpu-inventory-viewer
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles], verbs: [get, list, watch]}
+---
+# All that explain and status read. It shows every pod's spec, with its environment.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpu-inventory-explain
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles], verbs: [get, list]}
+  - {apiGroups: [""], resources: [nodes, pods], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets, replicasets], verbs: [get]}
+  - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices, resourceclaims, resourceclaimtemplates, deviceclasses, devicetaintrules], verbs: [get, list]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: gpu-inventory-profile-editor
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - {apiGroups: [gpuinventory.io], resources: [gpuprofiles], verbs: [get, list, watch, create, update, patch, delete]}
+---
 # RBAC cannot say "its own Node". The policy gpu-inventory-confine-labeller does.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -1346,12 +1571,15 @@ metadata:
   name: gpu-inventory-labeller
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
   # Some clusters ask for delete of whoever changes an owner, as the labeller does when its Node registers again.
   - {apiGroups: [gpuinventory.io], resources: [gpuinventories], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [gpuinventory.io], resources: [gpuinventories/status], verbs: [patch]}
+  # Whether DRA offers a GPU that no device plugin does.
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [deviceclasses], resourceNames: [gpu.amd.com, gpu.nvidia.com], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -1359,7 +1587,7 @@ metadata:
   name: gpu-inventory-operator
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 rules:
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
@@ -1371,17 +1599,11 @@ rules:
   - {apiGroups: [gpuinventory.io], resources: [gpufleets], verbs: [list, watch, create]}
   - {apiGroups: [gpuinventory.io], resources: [gpupools], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [gpuinventory.io], resources: [gpufleets/status, gpupools/status, gpuprofiles/status], verbs: [patch]}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: gpu-inventory-viewer
-  labels:
-    app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
-rules:
-  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles], verbs: [get, list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices, resourceclaims], verbs: [list, watch]}
+  # The policy gpu-inventory-confine-operator keeps these to its own. Some clusters ask for delete of whoever changes an owner.
+  - {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, watch, create, patch, delete]}
+  # With taintDevices off it still deletes the rules that it once made.
+  - {apiGroups: [resource.k8s.io], resources: [devicetaintrules], verbs: [list, watch, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -1389,10 +1611,10 @@ metadata:
   name: gpu-inventory-labeller
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gpu-inventory-labeller}
 subjects:
-  - {kind: ServiceAccount, name: gpu-inventory-labeller, namespace: gpu-inventory}
+  - {kind: ServiceAccount, name: gpu-inventory-labeller, namespace: "gpu-inventory"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -1400,20 +1622,20 @@ metadata:
   name: gpu-inventory-operator
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gpu-inventory-operator}
 subjects:
-  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: gpu-inventory}
+  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: "gpu-inventory"}
 ---
 # Events about Nodes live in the namespace "default".
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: gpu-inventory-events
+  namespace: "default"
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
-  namespace: default
+    app.kubernetes.io/version: 0.1.0
 rules:
   - {apiGroups: [""], resources: [events], verbs: [create]}
 ---
@@ -1421,35 +1643,36 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: gpu-inventory-events
+  namespace: "default"
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
-  namespace: default
+    app.kubernetes.io/version: 0.1.0
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-inventory-events}
 subjects:
-  - {kind: ServiceAccount, name: gpu-inventory-labeller, namespace: gpu-inventory}
-  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: gpu-inventory}
+  - {kind: ServiceAccount, name: gpu-inventory-labeller, namespace: "gpu-inventory"}
+  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: "gpu-inventory"}
 ---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: gpu-inventory-labeller
-  namespace: gpu-inventory
+  namespace: "gpu-inventory"
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: gpu-inventory
       app.kubernetes.io/component: labeller
   updateStrategy:
-    rollingUpdate: {maxUnavailable: 10%}
+    rollingUpdate:
+      maxUnavailable: 10%
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: gpu-inventory
         app.kubernetes.io/component: labeller
+        app.kubernetes.io/name: gpu-inventory
     spec:
       serviceAccountName: gpu-inventory-labeller
       # A Service's variables could be taken for flags.
@@ -1483,7 +1706,7 @@ spec:
             requests:
               cpu: 15m
               memory: 96Mi
-          args: [labeller]
+          args: ["labeller"]
           # Variables and not flags, so that probe and capture under kubectl exec see the host as the labeller does.
           env:
             - name: GPU_INVENTORY_NODE_NAME
@@ -1492,12 +1715,12 @@ spec:
             - {name: GPU_INVENTORY_KERNEL_LOG, value: "/dev/kmsg"}
             - {name: GPU_INVENTORY_PROBE_INTERVAL, value: "60s"}
             - {name: GPU_INVENTORY_PROBE_TIMEOUT, value: "60s"}
+          # KFD's files, NVIDIA's devices and the kernel log are behind the device cgroup, which only privilege opens.
           securityContext:
-            # KFD's files, NVIDIA's devices and the kernel log are behind the device cgroup, which only privilege opens.
             privileged: true
             readOnlyRootFilesystem: true
-            runAsUser: 0
             runAsGroup: 0
+            runAsUser: 0
           volumeMounts:
             - {name: host, mountPath: /host, readOnly: true, mountPropagation: HostToContainer}
             - {name: tmp, mountPath: /tmp}
@@ -1511,24 +1734,26 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: gpu-inventory-operator
-  namespace: gpu-inventory
+  namespace: "gpu-inventory"
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   replicas: 1
   selector:
     matchLabels:
       app.kubernetes.io/name: gpu-inventory
       app.kubernetes.io/component: operator
+  # A lone operator holds no lease, so the old one stops before the new one starts.
   strategy:
-    # A lone operator holds no lease, so the old one stops before the new one starts.
-    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    rollingUpdate:
+      maxSurge: 0
+      maxUnavailable: 1
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: gpu-inventory
         app.kubernetes.io/component: operator
+        app.kubernetes.io/name: gpu-inventory
     spec:
       serviceAccountName: gpu-inventory-operator
       # A Service's variables could be taken for flags.
@@ -1563,12 +1788,15 @@ spec:
             - --nodes-per-second=200
           securityContext:
             allowPrivilegeEscalation: false
-            capabilities: {drop: [ALL]}
+            capabilities:
+              drop:
+              - ALL
             readOnlyRootFilesystem: true
+            runAsGroup: 65532
             runAsNonRoot: true
             runAsUser: 65532
-            runAsGroup: 65532
-            seccompProfile: {type: RuntimeDefault}
+            seccompProfile:
+              type: RuntimeDefault
 ---
 # A labeller's token is on every node. Whoever takes one gets no more than that node's own labels and inventory.
 apiVersion: admissionregistration.k8s.io/v1
@@ -1577,7 +1805,7 @@ metadata:
   name: gpu-inventory-confine-labeller
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -1629,95 +1857,36 @@ spec:
       reason: Forbidden
       message: an inventory is owned by its Node alone, and a labeller gives it no finalizer
 ---
+# RBAC cannot say "its own objects". A class can hand out any device, and a rule can evict every pod that has one.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: gpu-inventory-amd-reject
+  name: gpu-inventory-confine-operator
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
-  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
-  failurePolicy: Ignore
+  failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
-    namespaceSelector:
-      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
-    objectSelector:
-      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+      - {apiGroups: [resource.k8s.io], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [deviceclasses, devicetaintrules]}
   matchConditions:
-    - name: asks-for-gpus
-      expression: >-
-        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
-          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+    - name: is-operator
+      expression: request.userInfo.username == 'system:serviceaccount:gpu-inventory:gpu-inventory-operator'
   variables:
-    - name: unusable
-      expression: params.?status.?unusableNodes.?amd.orValue({})
-    - name: hostnames
-      expression: params.?status.?unusableHostnames.orValue({})
-    - name: hostname
-      expression: object.spec.?nodeSelector[?'kubernetes.io/hostname'].orValue('')
-    # A hostname label is the Node's name, unless the fleet says otherwise.
-    - name: node
-      expression: >-
-        object.spec.?nodeName.orValue('') != '' ? object.spec.nodeName :
-        variables.hostname in variables.hostnames ? variables.hostnames[variables.hostname] :
-        variables.hostname in variables.unusable && !variables.hostnames.exists(h, variables.hostnames[h] == variables.hostname) ? variables.hostname : ''
-    - name: remedy
-      expression: params.?status.?remedies[?variables.unusable[variables.node]].orValue('')
+    - name: it
+      expression: "dyn(request.operation == 'DELETE' ? oldObject : object)"
   validations:
-    - expression: "!(variables.node in variables.unusable)"
+    - expression: request.resource.resource != 'deviceclasses' || variables.it.metadata.name.endsWith('.profile.gpuinventory.io')
       reason: Forbidden
-      messageExpression: >-
-        'node ' + variables.node + ' cannot run ROCm: ' + variables.unusable[variables.node] + '. ' +
-        variables.remedy.replace('<node>', variables.node) +
-        ' (To opt out, label the pod or its namespace gpuinventory.io/admission=skip)'
----
-# Speaks up where a pod is not steered: in warn mode, and on clusters without MutatingAdmissionPolicy.
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata:
-  name: gpu-inventory-amd-unsteered
-  labels:
-    app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
-spec:
-  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
-  failurePolicy: Ignore
-  matchConstraints:
-    resourceRules:
-      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
-    namespaceSelector:
-      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
-    objectSelector:
-      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
-  matchConditions:
-    - name: asks-for-gpus
-      expression: >-
-        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
-          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
-    - name: not-pinned
-      expression: object.spec.?nodeName.orValue('') == '' && !object.spec.?nodeSelector[?'kubernetes.io/hostname'].hasValue()
-  variables:
-    - name: unusable
-      expression: size(params.?status.?unusableNodes.?amd.orValue({}))
-    - name: terms
-      expression: object.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
-    # A profile's label, and a pool's hint, select usable nodes of their vendor only.
-    - name: selected
-      expression: >-
-        object.spec.?nodeSelector.orValue({}).exists(k, k.startsWith('profile.gpuinventory.io/')) ||
-        object.spec.?nodeSelector[?'gpuinventory.io/rocm.ready'].orValue('false') != 'false' ||
-        (object.spec.?nodeSelector[?'gpuinventory.io/usable'].orValue('') == 'true' &&
-         object.spec.?nodeSelector[?'gpuinventory.io/vendor'].orValue('') == 'amd')
-  validations:
+      message: the operator may write only the DeviceClasses of profiles
     - expression: >-
-        variables.unusable == 0 || variables.selected ||
-        (size(variables.terms) > 0 && variables.terms.all(t, t.?matchExpressions.orValue([]).exists(e, e.key == 'gpuinventory.io/rocm.ready' && (e.operator == 'NotIn' ? 'false' in e.values : e.operator == 'In' && !('false' in e.values)))))
-      messageExpression: >-
-        'this pod may land on a node that cannot run ROCm, of which there are ' + string(variables.unusable) +
-        '. Add to its spec: nodeSelector: {gpuinventory.io/rocm.ready: "true"}'
+        request.resource.resource != 'devicetaintrules' || (variables.it.metadata.name.startsWith('gpu-inventory-') &&
+          (request.operation == 'DELETE' || (variables.it.spec.taint.effect == 'NoSchedule' &&
+            variables.it.spec.?deviceSelector.?driver.orValue('') in ['gpu.amd.com', 'gpu.nvidia.com'] &&
+            variables.it.spec.?deviceSelector.?pool.hasValue() && variables.it.spec.?deviceSelector.?device.hasValue())))
+      reason: Forbidden
+      message: the operator may write only its own NoSchedule rules, each for one GPU device
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -1725,7 +1894,7 @@ metadata:
   name: gpu-inventory-amd-enrol
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
   failurePolicy: Ignore
@@ -1762,10 +1931,10 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  name: gpu-inventory-amd-render-group
+  name: gpu-inventory-amd-reject
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
   failurePolicy: Ignore
@@ -1782,11 +1951,108 @@ spec:
         (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
           c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
   variables:
+    - name: spec
+      expression: "dyn(object.spec)"
+    - name: unusable
+      expression: params.?status.?unusableNodes.?amd.orValue({})
+    - name: hostnames
+      expression: params.?status.?unusableHostnames.orValue({})
+    - name: hostname
+      expression: variables.spec.?nodeSelector[?'kubernetes.io/hostname'].orValue('')
+    # A hostname label is the Node's name, unless the fleet says otherwise.
+    - name: node
+      expression: >-
+        variables.spec.?nodeName.orValue('') != '' ? variables.spec.nodeName :
+        variables.hostname in variables.hostnames ? variables.hostnames[variables.hostname] :
+        variables.hostname in variables.unusable && !variables.hostnames.exists(h, variables.hostnames[h] == variables.hostname) ? variables.hostname : ''
+    - name: remedy
+      expression: params.?status.?remedies[?variables.unusable[variables.node]].orValue('')
+  validations:
+    - expression: "!(variables.node in variables.unusable)"
+      reason: Forbidden
+      messageExpression: >-
+        'node ' + variables.node + ' cannot run ROCm: ' + variables.unusable[variables.node] + '. ' +
+        variables.remedy.replace('<node>', variables.node) +
+        ' (To opt out, label the pod or its namespace gpuinventory.io/admission=skip)'
+---
+# Speaks up where a pod is not steered: in warn mode, and on clusters without MutatingAdmissionPolicy.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+    - name: not-pinned
+      expression: >-
+        object.spec.?nodeName.orValue('') == '' && !object.spec.?nodeSelector[?'kubernetes.io/hostname'].hasValue()
+  variables:
+    - name: spec
+      expression: "dyn(object.spec)"
+    - name: unusable
+      expression: size(params.?status.?unusableNodes.?amd.orValue({}))
+    - name: terms
+      expression: variables.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
+    # A profile's label, and a pool's hint, select usable nodes of their vendor only.
+    - name: selected
+      expression: >-
+        variables.spec.?nodeSelector.orValue({}).exists(k, k.startsWith('profile.gpuinventory.io/')) ||
+        variables.spec.?nodeSelector[?'gpuinventory.io/rocm.ready'].orValue('false') != 'false' ||
+        (variables.spec.?nodeSelector[?'gpuinventory.io/usable'].orValue('') == 'true' &&
+         variables.spec.?nodeSelector[?'gpuinventory.io/vendor'].orValue('') == 'amd')
+  validations:
+    - expression: >-
+        variables.unusable == 0 || variables.selected ||
+        (size(variables.terms) > 0 && variables.terms.all(t, t.?matchExpressions.orValue([]).exists(e, e.key == 'gpuinventory.io/rocm.ready' && (e.operator == 'NotIn' ? 'false' in e.values : e.operator == 'In' && !('false' in e.values)))))
+      messageExpression: >-
+        'this pod may land on a node that cannot run ROCm, of which there are ' + string(variables.unusable) +
+        '. Add to its spec: nodeSelector: {gpuinventory.io/rocm.ready: "true"}'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-render-group
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+  variables:
+    - name: spec
+      expression: "dyn(object.spec)"
     - name: pod
-      expression: dyn(object.spec).?securityContext.orValue({})
+      expression: variables.spec.?securityContext.orValue({})
     - name: nonRoot
       expression: >-
-        (object.spec.containers + object.spec.?initContainers.orValue([]))
+        (variables.spec.containers + variables.spec.?initContainers.orValue([]))
           .filter(c, c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$')))
           .map(c, dyn(c).?securityContext.orValue({}))
           .filter(s, s.?runAsUser.or(variables.pod.?runAsUser).orValue(s.?runAsNonRoot.or(variables.pod.?runAsNonRoot).orValue(false) ? 1 : 0) != 0)
@@ -1804,12 +2070,188 @@ spec:
         variables.needed.map(g, string(g)).join(', ') + ']}'
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-workload-reject
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments, statefulsets, daemonsets]}
+      - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [jobs, cronjobs]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        ((has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.containers + (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+    - name: pods-do-not-opt-out
+      expression: >-
+        (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.?metadata.?labels[?'gpuinventory.io/admission'].orValue('') != 'skip'
+  variables:
+    - name: spec
+      expression: "dyn((has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec)"
+    - name: unusable
+      expression: params.?status.?unusableNodes.?amd.orValue({})
+    - name: hostnames
+      expression: params.?status.?unusableHostnames.orValue({})
+    - name: hostname
+      expression: variables.spec.?nodeSelector[?'kubernetes.io/hostname'].orValue('')
+    # A hostname label is the Node's name, unless the fleet says otherwise.
+    - name: node
+      expression: >-
+        variables.spec.?nodeName.orValue('') != '' ? variables.spec.nodeName :
+        variables.hostname in variables.hostnames ? variables.hostnames[variables.hostname] :
+        variables.hostname in variables.unusable && !variables.hostnames.exists(h, variables.hostnames[h] == variables.hostname) ? variables.hostname : ''
+    - name: remedy
+      expression: params.?status.?remedies[?variables.unusable[variables.node]].orValue('')
+  validations:
+    - expression: "!(variables.node in variables.unusable)"
+      reason: Forbidden
+      messageExpression: >-
+        'node ' + variables.node + ' cannot run ROCm: ' + variables.unusable[variables.node] + '. ' +
+        variables.remedy.replace('<node>', variables.node) +
+        ' (To opt out, label the pod or its namespace gpuinventory.io/admission=skip)'
+---
+# Speaks up where a pod is not steered: in warn mode, and on clusters without MutatingAdmissionPolicy.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-workload-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments, statefulsets, daemonsets]}
+      - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [jobs, cronjobs]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        ((has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.containers + (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+    - name: pods-do-not-opt-out
+      expression: >-
+        (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.?metadata.?labels[?'gpuinventory.io/admission'].orValue('') != 'skip'
+    - name: not-pinned
+      expression: >-
+        (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.?nodeName.orValue('') == '' && !(has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.?nodeSelector[?'kubernetes.io/hostname'].hasValue()
+  variables:
+    - name: spec
+      expression: "dyn((has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec)"
+    - name: unusable
+      expression: size(params.?status.?unusableNodes.?amd.orValue({}))
+    - name: terms
+      expression: variables.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
+    # A profile's label, and a pool's hint, select usable nodes of their vendor only.
+    - name: selected
+      expression: >-
+        variables.spec.?nodeSelector.orValue({}).exists(k, k.startsWith('profile.gpuinventory.io/')) ||
+        variables.spec.?nodeSelector[?'gpuinventory.io/rocm.ready'].orValue('false') != 'false' ||
+        (variables.spec.?nodeSelector[?'gpuinventory.io/usable'].orValue('') == 'true' &&
+         variables.spec.?nodeSelector[?'gpuinventory.io/vendor'].orValue('') == 'amd')
+  validations:
+    - expression: >-
+        variables.unusable == 0 || variables.selected ||
+        (size(variables.terms) > 0 && variables.terms.all(t, t.?matchExpressions.orValue([]).exists(e, e.key == 'gpuinventory.io/rocm.ready' && (e.operator == 'NotIn' ? 'false' in e.values : e.operator == 'In' && !('false' in e.values)))))
+      messageExpression: >-
+        'its pods may land on a node that cannot run ROCm, of which there are ' + string(variables.unusable) +
+        '. Add to their spec: nodeSelector: {gpuinventory.io/rocm.ready: "true"}'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-amd-workload-render-group
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments, statefulsets, daemonsets]}
+      - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [jobs, cronjobs]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        ((has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.containers + (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
+    - name: pods-do-not-opt-out
+      expression: >-
+        (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.?metadata.?labels[?'gpuinventory.io/admission'].orValue('') != 'skip'
+  variables:
+    - name: spec
+      expression: "dyn((has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec)"
+    - name: pod
+      expression: variables.spec.?securityContext.orValue({})
+    - name: nonRoot
+      expression: >-
+        (variables.spec.containers + variables.spec.?initContainers.orValue([]))
+          .filter(c, c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$')))
+          .map(c, dyn(c).?securityContext.orValue({}))
+          .filter(s, s.?runAsUser.or(variables.pod.?runAsUser).orValue(s.?runAsNonRoot.or(variables.pod.?runAsNonRoot).orValue(false) ? 1 : 0) != 0)
+    - name: needed
+      expression: params.?status.?renderGids.orValue([])
+    - name: lacking
+      expression: >-
+        variables.needed.filter(g,
+          !(g in variables.pod.?supplementalGroups.orValue([])) && g != variables.pod.?fsGroup.orValue(-1) &&
+          variables.nonRoot.exists(s, g != s.?runAsGroup.or(variables.pod.?runAsGroup).orValue(-1)))
+  validations:
+    - expression: size(variables.lacking) == 0
+      messageExpression: >-
+        'its non-root pods cannot open /dev/kfd on some AMD nodes. Add to their spec: securityContext: {supplementalGroups: [' +
+        variables.needed.map(g, string(g)).join(', ') + ']}'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-profile-in-use
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [gpuinventory.io], apiVersions: ["*"], operations: [DELETE], resources: [gpuprofiles]}
+  variables:
+    - name: profile
+      expression: dyn(oldObject)
+    - name: pods
+      expression: variables.profile.?status.?podCount.orValue(0)
+  validations:
+    - expression: variables.pods == 0
+      messageExpression: >-
+        'the profile ' + variables.profile.metadata.name + ' is selected by ' + string(variables.pods) + (variables.pods == 1 ? ' pod' : ' pods') +
+        '. Its label goes with it: new pods stay Pending, and a kubelet that restarts kills running ones. Apply it again to undo that'
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: gpu-inventory-amd-enrol
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   policyName: gpu-inventory-amd-enrol
   validationActions: [Warn, Audit]
@@ -1821,7 +2263,7 @@ metadata:
   name: gpu-inventory-amd-reject
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   policyName: gpu-inventory-amd-reject
   validationActions: [Warn, Audit]
@@ -1833,7 +2275,7 @@ metadata:
   name: gpu-inventory-amd-render-group
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   policyName: gpu-inventory-amd-render-group
   validationActions: [Warn, Audit]
@@ -1845,7 +2287,7 @@ metadata:
   name: gpu-inventory-amd-unsteered
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   policyName: gpu-inventory-amd-unsteered
   validationActions: [Warn, Audit]
@@ -1854,10 +2296,68 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
+  name: gpu-inventory-amd-workload-reject
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: gpu-inventory-amd-workload-reject
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-amd-workload-render-group
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: gpu-inventory-amd-workload-render-group
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-amd-workload-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: gpu-inventory-amd-workload-unsteered
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-profile-in-use
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: gpu-inventory-profile-in-use
+  validationActions: [Warn, Audit]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
   name: gpu-inventory-confine-labeller
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   policyName: gpu-inventory-confine-labeller
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-confine-operator
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: gpu-inventory-confine-operator
   validationActions: [Deny]

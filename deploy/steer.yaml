@@ -6,7 +6,7 @@ metadata:
   name: gpu-inventory-amd-steer
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   reinvocationPolicy: IfNeeded
   failurePolicy: Ignore
@@ -23,7 +23,8 @@ spec:
         (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
           c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$') && string(c.resources.limits[r]) != '0'))
     - name: not-pinned
-      expression: object.spec.?nodeName.orValue('') == '' && !object.spec.?nodeSelector[?'kubernetes.io/hostname'].hasValue()
+      expression: >-
+        object.spec.?nodeName.orValue('') == '' && !object.spec.?nodeSelector[?'kubernetes.io/hostname'].hasValue()
   variables:
     - name: terms
       expression: object.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
@@ -50,6 +51,6 @@ metadata:
   name: gpu-inventory-amd-steer
   labels:
     app.kubernetes.io/name: gpu-inventory
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
 spec:
   policyName: gpu-inventory-amd-steer

@@ -1,8 +1,22 @@
+# Either takes the place of "gpu-inventory" in the names of objects. The labels that select our pods stay.
+nameOverride: ""
+fullnameOverride: ""
+# Default: the release's namespace.
+namespaceOverride: ""
+# For every object and pod.
+commonLabels: {}
+
+global:
+  # Takes the place of the registry in image.repository.
+  imageRegistry: ""
+
 image:
   # No image is published: build one, and push it or load it into your nodes.
   repository: gpu-inventory
   # Default: the chart's appVersion.
   tag: ""
+  # sha256:..., which wins over the tag.
+  digest: ""
   pullPolicy: IfNotPresent
   pullSecrets: []
 
@@ -44,13 +58,26 @@ labeller:
   affinity: {}
   priorityClassName: ""
   podAnnotations: {}
+  podLabels: {}
+  podSecurityContext: {}
+  # Each key takes the place of ours in the container's; null takes one out.
+  securityContext: {}
+  serviceAccount:
+    create: true
+    # Default: gpu-inventory-labeller.
+    name: ""
+    annotations: {}
+  extraArgs: []
+  # Default: a tenth of the nodes at a time.
+  updateStrategy: {}
 
 operator:
   # More than one turns on leader election.
   replicas: 1
-  # These four are the operator's flags of the same names.
+  # These five are the operator's flags of the same names.
   taintUnusable: false
   taintDegraded: false
+  taintDevices: false
   startupTaint: ""
   nodesPerSecond: 200
   env: []
@@ -63,10 +90,37 @@ operator:
   affinity: {}
   priorityClassName: ""
   podAnnotations: {}
+  podLabels: {}
+  podSecurityContext: {}
+  # Each key takes the place of ours in the container's; null takes one out.
+  securityContext:
+    runAsUser: 65532
+    runAsGroup: 65532
+  serviceAccount:
+    create: true
+    # Default: gpu-inventory-operator.
+    name: ""
+    annotations: {}
+  extraArgs: []
+  # Default: the old pod stops before the new one starts.
+  updateStrategy: {}
+  # Default: replicas prefer different nodes.
+  topologySpreadConstraints: []
+  podDisruptionBudget:
+    enabled: false
+
+networkPolicy:
+  # Lets in only health checks and scrapes, and lets out only the API server's ports and DNS.
+  enabled: false
+  apiServerPorts: [443, 6443]
+  # Who may scrape, as NetworkPolicy peers. Default: anyone.
+  metricsFrom: []
 
 admission:
   # enforce, warn or disabled. warn changes no pod. The labeller's token is confined in every mode.
   mode: warn
+  # For enforce: auto, off, or the API version of MutatingAdmissionPolicy, which helm template cannot find by itself.
+  steering: auto
   # amd, nvidia or both.
   vendors: [amd]
   # Node labels that enrol a node in a GPU pool, each as key or key=value. An unusable node cannot be given one.

@@ -7,12 +7,23 @@
 {{- end }}
 {{- end }}
 
-{{/* Matches the creation of a vendor's GPU pods, unless they or their namespace opt out. Takes the vendor's table. */}}
+{{/* The CEL for the spec of a pod, or with true for that of a workload's template. */}}
+{{- define "gpu-inventory.podSpec" -}}
+{{ . | ternary "(has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec" "object.spec" }}
+{{- end }}
+
+{{/* Matches a vendor's GPU pods or workloads, unless they or their namespace opt out. Takes the vendor's table, with "workload". */}}
 {{- define "gpu-inventory.gpuPods" -}}
+{{- $spec := include "gpu-inventory.podSpec" .workload -}}
 failurePolicy: Ignore
 matchConstraints:
   resourceRules:
+    {{- if .workload }}
+    - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments, statefulsets, daemonsets]}
+    - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [jobs, cronjobs]}
+    {{- else }}
     - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+    {{- end }}
   namespaceSelector:
     matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
   objectSelector:
@@ -20,18 +31,39 @@ matchConstraints:
 matchConditions:
   - name: asks-for-gpus
     expression: >-
-      (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+      ({{ $spec }}.containers + {{ $spec }}.?initContainers.orValue([])).exists(c,
         c.?resources.?limits.orValue({}).exists(r, r.matches('{{ .resources }}') && string(c.resources.limits[r]) != '0'))
+  {{- if .workload }}
+  - name: pods-do-not-opt-out
+    expression: >-
+      {{ trimSuffix ".spec" $spec }}.?metadata.?labels[?'gpuinventory.io/admission'].orValue('') != 'skip'
+  {{- end }}
 {{- end }}
 
-{{/* One more match condition. A restarted kubelet would fail a pinned pod that carries an affinity. */}}
+{{/* One more match condition, for the CEL of a spec. A restarted kubelet would fail a pinned pod that carries an affinity. */}}
 {{- define "gpu-inventory.unpinned" -}}
 - name: not-pinned
-  expression: object.spec.?nodeName.orValue('') == '' && !object.spec.?nodeSelector[?'kubernetes.io/hostname'].hasValue()
+  expression: >-
+    {{ . }}.?nodeName.orValue('') == '' && !{{ . }}.?nodeSelector[?'kubernetes.io/hostname'].hasValue()
 {{- end }}
 
+{{/* Takes the CEL of a spec. */}}
 {{- define "gpu-inventory.affinityTerms" -}}
-object.spec.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
+{{ . }}.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
+{{- end }}
+
+{{/* The API version in which pods are steered; empty if they are not. YAML reads a bare off as false. */}}
+{{- define "gpu-inventory.steeringApi" -}}
+{{- $choice := dig "steering" "auto" .Values.admission | toString }}
+{{- if and (eq .Values.admission.mode "enforce") (not (has $choice (list "off" "false"))) }}
+{{- if ne $choice "auto" -}}
+admissionregistration.k8s.io/{{ base $choice }}
+{{- else if .Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/MutatingAdmissionPolicy" -}}
+admissionregistration.k8s.io/v1
+{{- else if .Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy" -}}
+admissionregistration.k8s.io/v1beta1
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{/* Whether the term t keeps a pod off unusable nodes already. Takes the vendor's table. */}}

@@ -1,9 +1,13 @@
 {{- if ne .Values.admission.mode "disabled" }}
 {{- $refusal := eq .Values.admission.mode "enforce" | ternary "Deny" "Warn" }}
 {{- range $vendor := .Values.admission.vendors }}
-{{- $actions := dict "reject" $refusal "enrol" $refusal "unsteered" "Warn" }}
+{{- $actions := dict "reject" $refusal "enrol" $refusal "unsteered" "Warn" "workload-reject" "Warn" }}
+{{- /* A template says nothing of the affinity that its pods are going to be given. */}}
+{{- if not (include "gpu-inventory.steeringApi" $) }}
+{{- $_ := set $actions "workload-unsteered" "Warn" }}
+{{- end }}
 {{- if eq $vendor "amd" }}
-{{- $_ := set $actions "render-group" "Warn" }}
+{{- $_ := merge $actions (dict "render-group" "Warn" "workload-render-group" "Warn") }}
 {{- end }}
 {{- range $policy, $action := $actions }}
 ---
@@ -11,9 +15,16 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 {{ include "gpu-inventory.metadata" (list $ (print $vendor "-" $policy)) }}
 spec:
-  policyName: gpu-inventory-{{ $vendor }}-{{ $policy }}
+  policyName: {{ include "gpu-inventory.name" $ }}-{{ $vendor }}-{{ $policy }}
   validationActions: [{{ $action }}, Audit]
   paramRef: {name: cluster, parameterNotFoundAction: Allow}
 {{- end }}
 {{- end }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+{{ include "gpu-inventory.metadata" (list . "profile-in-use") }}
+spec:
+  policyName: {{ include "gpu-inventory.name" . }}-profile-in-use
+  validationActions: [Warn, Audit]
 {{- end }}

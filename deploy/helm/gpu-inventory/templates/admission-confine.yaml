@@ -11,7 +11,7 @@ spec:
       - {apiGroups: [gpuinventory.io], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [gpuinventories, gpuinventories/status]}
   matchConditions:
     - name: is-labeller
-      expression: request.userInfo.username == 'system:serviceaccount:{{ .Release.Namespace }}:gpu-inventory-labeller'
+      expression: request.userInfo.username == 'system:serviceaccount:{{ include "gpu-inventory.namespace" . }}:{{ include "gpu-inventory.account" (list . "labeller") }}'
   variables:
     - name: node
       expression: request.userInfo.?extra[?'authentication.kubernetes.io/node-name'][0].orValue('')
@@ -60,5 +60,39 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 {{ include "gpu-inventory.metadata" (list . "confine-labeller") }}
 spec:
-  policyName: gpu-inventory-confine-labeller
+  policyName: {{ include "gpu-inventory.name" . }}-confine-labeller
+  validationActions: [Deny]
+---
+# RBAC cannot say "its own objects". A class can hand out any device, and a rule can evict every pod that has one.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "gpu-inventory.metadata" (list . "confine-operator") }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [resource.k8s.io], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [deviceclasses, devicetaintrules]}
+  matchConditions:
+    - name: is-operator
+      expression: request.userInfo.username == 'system:serviceaccount:{{ include "gpu-inventory.namespace" . }}:{{ include "gpu-inventory.account" (list . "operator") }}'
+  variables:
+    - name: it
+      expression: "dyn(request.operation == 'DELETE' ? oldObject : object)"
+  validations:
+    - expression: request.resource.resource != 'deviceclasses' || variables.it.metadata.name.endsWith('.profile.gpuinventory.io')
+      reason: Forbidden
+      message: the operator may write only the DeviceClasses of profiles
+    - expression: >-
+        request.resource.resource != 'devicetaintrules' || (variables.it.metadata.name.startsWith('gpu-inventory-') &&
+          (request.operation == 'DELETE' || (variables.it.spec.taint.effect == 'NoSchedule' &&
+            variables.it.spec.?deviceSelector.?driver.orValue('') in ['gpu.amd.com', 'gpu.nvidia.com'] &&
+            variables.it.spec.?deviceSelector.?pool.hasValue() && variables.it.spec.?deviceSelector.?device.hasValue())))
+      reason: Forbidden
+      message: the operator may write only its own NoSchedule rules, each for one GPU device
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+{{ include "gpu-inventory.metadata" (list . "confine-operator") }}
+spec:
+  policyName: {{ include "gpu-inventory.name" . }}-confine-operator
   validationActions: [Deny]

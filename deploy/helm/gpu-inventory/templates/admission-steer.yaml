@@ -1,11 +1,10 @@
 {{- /* Denying the Binding would not do: the scheduler picks the same node again. */}}
-{{- $api := "" }}
-{{- range list "admissionregistration.k8s.io/v1beta1" "admissionregistration.k8s.io/v1" }}
-{{- if $.Capabilities.APIVersions.Has (print . "/MutatingAdmissionPolicy") }}
-{{- $api = . }}
+{{- $api := include "gpu-inventory.steeringApi" . }}
+{{- if and (not $api) (eq .Values.admission.mode "enforce") (eq (dig "steering" "auto" .Values.admission | toString) "auto") }}
+# Steering is left out: Helm sees no MutatingAdmissionPolicy, and helm template sees no cluster. Where the cluster has
+# that API, set admission.steering to its version, such as admissionregistration.k8s.io/v1.
 {{- end }}
-{{- end }}
-{{- if and $api (eq .Values.admission.mode "enforce") }}
+{{- if $api }}
 {{- range $name := .Values.admission.vendors }}
 {{- $vendor := include "gpu-inventory.vendor" $name | fromYaml }}
 {{- $notFalse := printf "{'key': dyn('%s'), 'operator': dyn('NotIn'), 'values': dyn(['false'])}" $vendor.ready }}
@@ -16,11 +15,11 @@ kind: MutatingAdmissionPolicy
 {{ include "gpu-inventory.metadata" (list $ (print $name "-steer")) }}
 spec:
   reinvocationPolicy: IfNeeded
-  {{- include "gpu-inventory.gpuPods" $vendor | nindent 2 }}
-    {{- include "gpu-inventory.unpinned" . | nindent 4 }}
+  {{- include "gpu-inventory.gpuPods" (set $vendor "workload" false) | nindent 2 }}
+    {{- include "gpu-inventory.unpinned" "object.spec" | nindent 4 }}
   variables:
     - name: terms
-      expression: {{ include "gpu-inventory.affinityTerms" . }}
+      expression: {{ include "gpu-inventory.affinityTerms" "object.spec" }}
   mutations:
     # Terms are alternatives, so each gets the requirement. An empty one matches no node, and stays so.
     - patchType: JSONPatch
@@ -42,6 +41,6 @@ apiVersion: {{ $api }}
 kind: MutatingAdmissionPolicyBinding
 {{ include "gpu-inventory.metadata" (list $ (print $name "-steer")) }}
 spec:
-  policyName: gpu-inventory-{{ $name }}-steer
+  policyName: {{ include "gpu-inventory.name" $ }}-{{ $name }}-steer
 {{- end }}
 {{- end }}

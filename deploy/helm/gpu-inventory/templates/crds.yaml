@@ -3,6 +3,9 @@
 {{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
 {{- $crd := $.Files.Get $path | fromYaml }}
 {{- $_ := set $crd.metadata "annotations" (dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false") }}
+{{- with $.Values.commonLabels }}
+{{- $_ := set $crd.metadata "labels" . }}
+{{- end }}
 ---
 {{ toYaml $crd }}
 {{- end }}

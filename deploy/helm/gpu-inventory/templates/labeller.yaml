@@ -5,15 +5,14 @@ kind: DaemonSet
 spec:
   selector:
     matchLabels: {{- include "gpu-inventory.selector" "labeller" | nindent 6 }}
-  updateStrategy:
-    rollingUpdate: {maxUnavailable: 10%}
+  updateStrategy: {{- toYaml ($values.updateStrategy | default (dict "rollingUpdate" (dict "maxUnavailable" "10%"))) | nindent 4 }}
   template:
     {{- include "gpu-inventory.pod" (list . "labeller") | nindent 4 }}
       # The pause process then reaps whatever a driver's library forks.
       shareProcessNamespace: true
       containers:
         - {{ include "gpu-inventory.container" (list . "labeller" 8080) | indent 10 | trim }}
-          args: [labeller]
+          args: {{ concat (list "labeller") ($values.extraArgs | default list) | toJson }}
           # Variables and not flags, so that probe and capture under kubectl exec see the host as the labeller does.
           env:
             - name: GPU_INVENTORY_NODE_NAME
@@ -38,16 +37,12 @@ spec:
             {{- with $values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
-          securityContext:
-            {{- if $values.privileged }}
-            # KFD's files, NVIDIA's devices and the kernel log are behind the device cgroup, which only privilege opens.
-            privileged: true
-            readOnlyRootFilesystem: true
-            runAsUser: 0
-            runAsGroup: 0
-            {{- else }}
-            {{- include "gpu-inventory.restricted" . | nindent 12 }}
-            {{- end }}
+          {{- $context := print (include "gpu-inventory.restricted" .) "\nrunAsUser: 65532\nrunAsGroup: 65532" }}
+          {{- if $values.privileged }}
+          # KFD's files, NVIDIA's devices and the kernel log are behind the device cgroup, which only privilege opens.
+          {{- $context = "{privileged: true, readOnlyRootFilesystem: true, runAsUser: 0, runAsGroup: 0}" }}
+          {{- end }}
+          securityContext: {{- include "gpu-inventory.securityContext" (list $context $values.securityContext) | nindent 12 }}
           volumeMounts:
             - {name: host, mountPath: /host, readOnly: true, mountPropagation: {{ $values.mountPropagation }}}
             - {name: tmp, mountPath: /tmp}

@@ -1,10 +1,10 @@
 {{- $values := .Values.monitoring }}
-{{- $labels := ternary "" (toYaml $values.labels | nindent 4) (empty $values.labels) }}
+{{- $object := dict "root" . "namespace" (include "gpu-inventory.namespace" .) "labels" (deepCopy $values.labels) }}
 {{- if $values.podMonitor }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
-{{ include "gpu-inventory.metadata" (list . "pods" "namespaced") }}{{ $labels }}
+{{ include "gpu-inventory.object" (set $object "name" "pods") }}
 spec:
   selector:
     matchLabels: {app.kubernetes.io/name: gpu-inventory}
@@ -15,15 +15,15 @@ spec:
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
-{{ include "gpu-inventory.metadata" (list . "alerts" "namespaced") }}{{ $labels }}
+{{ include "gpu-inventory.object" (set $object "name" "alerts") }}
 spec: {{- .Files.Get "files/alerts.yaml" | replace "docs/troubleshooting.md" $values.docsUrl | nindent 2 }}
 {{- end }}
 {{- if $values.dashboard }}
 ---
 apiVersion: v1
 kind: ConfigMap
-{{ include "gpu-inventory.metadata" (list . "dashboard" "namespaced") }}{{ $labels }}
-    grafana_dashboard: "1"
+{{- $_ := set $object.labels "grafana_dashboard" (dig "grafana_dashboard" "1" $values.labels) }}
+{{ include "gpu-inventory.object" (set $object "name" "dashboard") }}
 data:
   gpu-inventory.json: | {{- .Files.Get "files/dashboard.json" | nindent 4 }}
 {{- end }}

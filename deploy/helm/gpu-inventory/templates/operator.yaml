@@ -6,11 +6,21 @@ spec:
   replicas: {{ $values.replicas }}
   selector:
     matchLabels: {{- include "gpu-inventory.selector" "operator" | nindent 6 }}
-  strategy:
-    # A lone operator holds no lease, so the old one stops before the new one starts.
-    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+  # A lone operator holds no lease, so the old one stops before the new one starts.
+  strategy: {{- toYaml ($values.updateStrategy | default (dict "rollingUpdate" (dict "maxSurge" 0 "maxUnavailable" 1))) | nindent 4 }}
   template:
     {{- include "gpu-inventory.pod" (list . "operator") | nindent 4 }}
+      {{- if $values.topologySpreadConstraints }}
+      topologySpreadConstraints: {{- toYaml $values.topologySpreadConstraints | nindent 8 }}
+      {{- else if gt (int $values.replicas) 1 }}
+      # Not by zone as well: the scheduler would not spread at all over nodes that lack that label.
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "gpu-inventory.selector" "operator" | nindent 14 }}
+      {{- end }}
       containers:
         - {{ include "gpu-inventory.container" (list . "operator" 8081) | indent 10 | trim }}
           args:
@@ -25,10 +35,27 @@ spec:
             {{- if $values.taintDegraded }}
             - --taint-degraded
             {{- end }}
+            {{- if $values.taintDevices }}
+            - --taint-devices
+            {{- end }}
             {{- with $values.startupTaint }}
             - {{ printf "--startup-taint=%s" . | quote }}
+            {{- end }}
+            {{- range $values.extraArgs }}
+            - {{ quote . }}
             {{- end }}
           {{- with $values.env }}
           env: {{- toYaml . | nindent 12 }}
           {{- end }}
-          securityContext: {{- include "gpu-inventory.restricted" . | nindent 12 }}
+          securityContext: {{- include "gpu-inventory.securityContext" (list (include "gpu-inventory.restricted" .) $values.securityContext) | nindent 12 }}
+{{- if ($values.podDisruptionBudget | default dict).enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+{{ include "gpu-inventory.metadata" (list . "operator" "namespaced") }}
+spec:
+  # Never minAvailable, with which a lone operator would block every drain of its node.
+  maxUnavailable: 1
+  selector:
+    matchLabels: {{- include "gpu-inventory.selector" "operator" | nindent 6 }}
+{{- end }}

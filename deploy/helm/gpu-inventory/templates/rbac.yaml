@@ -1,15 +1,29 @@
-{{- range $component := list "labeller" "operator" }}
+{{- $name := include "gpu-inventory.name" . }}
+{{- $namespace := include "gpu-inventory.namespace" . }}
+{{- $accounts := dict "labeller" (include "gpu-inventory.account" (list . "labeller")) "operator" (include "gpu-inventory.account" (list . "operator")) }}
+{{- if eq $accounts.labeller $accounts.operator }}
+{{- fail "labeller.serviceAccount.name and operator.serviceAccount.name must differ: the labeller's token is on every node" }}
+{{- end }}
+{{- range $component, $account := $accounts }}
+{{- $settings := (index $.Values $component).serviceAccount | default dict }}
+{{- if dig "create" true $settings }}
+{{- $object := include "gpu-inventory.metadata" (list $ $component "namespaced") | fromYaml }}
+{{- $_ := set $object.metadata "name" $account }}
+{{- with $settings.annotations }}
+{{- $_ := set $object.metadata "annotations" . }}
+{{- end }}
 ---
 apiVersion: v1
 kind: ServiceAccount
-{{ include "gpu-inventory.metadata" (list $ $component "namespaced") }}
+{{ toYaml $object }}
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 {{ include "gpu-inventory.metadata" (list $ $component) }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: gpu-inventory-{{ $component }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}-{{ $component }}}
 subjects:
-  - {kind: ServiceAccount, name: gpu-inventory-{{ $component }}, namespace: {{ $.Release.Namespace }}}
+  - {kind: ServiceAccount, name: {{ $account }}, namespace: {{ quote $namespace }}}
 {{- end }}
 ---
 # RBAC cannot say "its own Node". The policy gpu-inventory-confine-labeller does.
@@ -21,6 +35,9 @@ rules:
   # Some clusters ask for delete of whoever changes an owner, as the labeller does when its Node registers again.
   - {apiGroups: [gpuinventory.io], resources: [gpuinventories], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [gpuinventory.io], resources: [gpuinventories/status], verbs: [patch]}
+  # Whether DRA offers a GPU that no device plugin does.
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [deviceclasses], resourceNames: [gpu.amd.com, gpu.nvidia.com], verbs: [get, list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -36,23 +53,26 @@ rules:
   - {apiGroups: [gpuinventory.io], resources: [gpufleets], verbs: [list, watch, create]}
   - {apiGroups: [gpuinventory.io], resources: [gpupools], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [gpuinventory.io], resources: [gpufleets/status, gpupools/status, gpuprofiles/status], verbs: [patch]}
+  - {apiGroups: [resource.k8s.io], resources: [resourceslices, resourceclaims], verbs: [list, watch]}
+  # The policy gpu-inventory-confine-operator keeps these to its own. Some clusters ask for delete of whoever changes an owner.
+  - {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, watch, create, patch, delete]}
+  # With taintDevices off it still deletes the rules that it once made.
+  - {apiGroups: [resource.k8s.io], resources: [devicetaintrules], verbs: [list, watch, delete{{ if .Values.operator.taintDevices }}, create, patch{{ end }}]}
 ---
 # Events about Nodes live in the namespace "default".
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-{{ include "gpu-inventory.metadata" (list . "events") }}
-  namespace: default
+{{ include "gpu-inventory.object" (dict "root" . "name" "events" "namespace" "default") }}
 rules:
   - {apiGroups: [""], resources: [events], verbs: [create]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-{{ include "gpu-inventory.metadata" (list . "events") }}
-  namespace: default
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-inventory-events}
+{{ include "gpu-inventory.object" (dict "root" . "name" "events" "namespace" "default") }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-events}
 subjects:
-  - {kind: ServiceAccount, name: gpu-inventory-labeller, namespace: {{ .Release.Namespace }}}
-  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: {{ .Release.Namespace }}}
+  - {kind: ServiceAccount, name: {{ $accounts.labeller }}, namespace: {{ quote $namespace }}}
+  - {kind: ServiceAccount, name: {{ $accounts.operator }}, namespace: {{ quote $namespace }}}
 {{- if gt (int .Values.operator.replicas) 1 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -65,14 +85,7 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 {{ include "gpu-inventory.metadata" (list . "lease" "namespaced") }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-inventory-lease}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-lease}
 subjects:
-  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: {{ .Release.Namespace }}}
+  - {kind: ServiceAccount, name: {{ $accounts.operator }}, namespace: {{ quote $namespace }}}
 {{- end }}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-{{ include "gpu-inventory.metadata" (list . "viewer") }}
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
-rules:
-  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles], verbs: [get, list, watch]}

@@ -48,6 +48,14 @@ spec:
       name: Reason
       priority: 0
       type: string
+    - jsonPath: .status.summary.driver
+      name: Driver
+      priority: 1
+      type: string
+    - jsonPath: .status.summary.health
+      name: Health
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -491,8 +499,16 @@ spec:
                   arch:
                     description: The architecture, or mixed.
                     type: string
+                  driver:
+                    description: The version of the candidates' driver, or of both
+                      vendors'.
+                    type: string
                   gpus:
                     description: Usable GPUs out of the candidates, as in 7/8.
+                    type: string
+                  health:
+                    description: Healthy where the healthy label is true; else the
+                      reason of a health warning, or Unhealthy.
                     type: string
                   memory:
                     description: Memory of the smallest device that a pod can get,

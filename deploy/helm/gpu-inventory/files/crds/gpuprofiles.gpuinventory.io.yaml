@@ -170,9 +170,79 @@ spec:
                 type: integer
               hints:
                 description: How to get a pod onto them, for each resource that they
-                  advertise.
+                  advertise, and last under DRA.
                 items:
                   properties:
+                    claimTemplate:
+                      description: 'Under DRA, apply this in the pod''s namespace,
+                        and give the container resources.claims: [{name: gpu}].'
+                      properties:
+                        apiVersion:
+                          description: resource.k8s.io/v1.
+                          type: string
+                        kind:
+                          description: ResourceClaimTemplate.
+                          type: string
+                        metadata:
+                          description: Its name, which the hint's podSpec uses.
+                          properties:
+                            name:
+                              description: The template's name.
+                              type: string
+                          type: object
+                        spec:
+                          description: What each pod gets.
+                          properties:
+                            spec:
+                              description: The claim that is made for each pod.
+                              properties:
+                                devices:
+                                  description: The devices that it asks for.
+                                  properties:
+                                    requests:
+                                      description: All of these must be met.
+                                      items:
+                                        properties:
+                                          exactly:
+                                            description: What will do.
+                                            properties:
+                                              count:
+                                                description: How many devices.
+                                                maximum: 2.147483647E9
+                                                minimum: 0.0
+                                                type: integer
+                                              deviceClassName:
+                                                description: The class that the devices
+                                                  are of.
+                                                type: string
+                                              selectors:
+                                                description: What else they must meet.
+                                                items:
+                                                  properties:
+                                                    cel:
+                                                      description: A rule in CEL.
+                                                      properties:
+                                                        expression:
+                                                          description: True of a device
+                                                            that will do.
+                                                          type: string
+                                                      type: object
+                                                  type: object
+                                                type: array
+                                            type: object
+                                          name:
+                                            description: The request's name.
+                                            type: string
+                                        type: object
+                                      type: array
+                                  type: object
+                              type: object
+                          type: object
+                      type: object
+                    deviceClassName:
+                      description: Under DRA, the DeviceClass to claim in the place
+                        of a resource.
+                      type: string
                     env:
                       description: Add this to the container's env.
                       items:
@@ -237,6 +307,19 @@ spec:
                             type: string
                           description: Selects the nodes.
                           type: object
+                        resourceClaims:
+                          description: Under DRA, the claim that is made from the
+                            hint's claimTemplate.
+                          items:
+                            properties:
+                              name:
+                                description: The name by which containers use it.
+                                type: string
+                              resourceClaimTemplateName:
+                                description: The template that it is made from.
+                                type: string
+                            type: object
+                          type: array
                         runtimeClassName:
                           description: NVIDIA's runtime class, where the cluster has
                             it.
@@ -271,7 +354,7 @@ spec:
                       type: object
                     resourceName:
                       description: What to ask for in the container's resources.limits.
-                        Absent where the nodes advertise nothing.
+                        Absent where the nodes advertise nothing, and under DRA.
                       type: string
                   required:
                   - podSpec
@@ -281,13 +364,14 @@ spec:
                 description: The most that one pod could get now.
                 type: integer
               matchingNodeCount:
-                description: Nodes that have the profile's label.
+                description: Nodes that have the profile's label, and those where
+                  its DeviceClass selects enough usable devices.
                 maximum: 2.147483647E9
                 minimum: 0.0
                 type: integer
               podCount:
-                description: GPU pods that select the profile and have not finished,
-                  Pending ones too.
+                description: GPU pods that select the profile or claim its class,
+                  and have not finished, Pending ones too.
                 maximum: 2.147483647E9
                 minimum: 0.0
                 type: integer
@@ -296,7 +380,8 @@ spec:
                   where nothing is advertised.
                 type: integer
               rejected:
-                description: Why the other GPU nodes do not match, commonest first.
+                description: 'Why the other GPU nodes do not match: commonest first,
+                  and last those of a vendor that it is not for.'
                 items:
                   properties:
                     examples:

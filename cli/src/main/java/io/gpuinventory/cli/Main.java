@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.admin.ExplainCommand;
 import io.gpuinventory.admin.OperatorCommand;
 import io.gpuinventory.admin.PruneCommand;
+import io.gpuinventory.admin.StatusCommand;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.command.CaptureCommand;
@@ -75,6 +76,7 @@ public final class Main {
         commands.put("demo", DemoCommand::new);
         commands.put("capture", CaptureCommand::new);
         commands.put("plan", PlanCommand::new);
+        commands.put("status", StatusCommand::new);
         commands.put("explain", ExplainCommand::new);
         commands.put("prune", PruneCommand::new);
         commands.put("completion", CompletionCommand::new);

@@ -15,7 +15,19 @@ class ArchitectureTest {
     private static final String[] LABELLER =
             in("host", "facts", "probe", "assess", "publish", "agent", "capture", "compat", "plan", "command");
     private static final String[] OPERATOR = in(
-            "view", "supply", "ledger", "hint", "pool", "fleet", "profile", "marks", "explain", "reconcile", "admin");
+            "view",
+            "supply",
+            "ledger",
+            "hint",
+            "pool",
+            "fleet",
+            "profile",
+            "marks",
+            "survey",
+            "explain",
+            "status",
+            "reconcile",
+            "admin");
 
     @Test
     void labellerAndOperatorNeverDependOnEachOther() {
@@ -25,9 +37,10 @@ class ArchitectureTest {
 
     @Test
     void theApiKnowsNothingOfWhatUsesIt() {
-        forbid(in("api"), in("cluster", "terminal", "time"));
-        forbid(in("cluster", "terminal", "time"), LABELLER);
-        forbid(in("cluster", "terminal", "time"), OPERATOR);
+        String[] common = in("cluster", "terminal", "time", "dra", "hardware");
+        forbid(in("api"), common);
+        forbid(common, LABELLER);
+        forbid(common, OPERATOR);
     }
 
     @Test
@@ -51,7 +64,9 @@ class ArchitectureTest {
                         "fleet",
                         "profile",
                         "marks",
-                        "explain"),
+                        "survey",
+                        "explain",
+                        "status"),
                 "io.fabric8.kubernetes.client..",
                 "io.gpuinventory.cluster..",
                 "io.gpuinventory.probe..",

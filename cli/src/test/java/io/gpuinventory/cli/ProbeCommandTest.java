@@ -119,7 +119,7 @@ class ProbeCommandTest {
             probe --probe-timeout soon        | such as 60s
             explain node gpu-7                | Write: explain pod NAMESPACE/NAME
             explain default/web               | Write: explain pod NAMESPACE/NAME
-            explain pod web -n a/b            | Write: explain pod NAMESPACE/NAME
+            explain pod web -n a/b            | --namespace takes the name of a namespace
             labeller --node-name a/b          | is not the name of a Node
             labeller --http-port web          | --http-port
             """)

@@ -5,9 +5,9 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.gpuinventory.api.arch.DataTable;
 import io.gpuinventory.cluster.Kinds;
+import io.gpuinventory.hardware.AmdModels;
 import io.gpuinventory.plan.Catalogue;
 import io.gpuinventory.plan.Sketch;
-import io.gpuinventory.probe.amd.AmdProbe;
 import io.gpuinventory.testing.Probed;
 import java.io.File;
 import java.io.IOException;
@@ -53,7 +53,7 @@ final class PublicNames {
                 .flatMap(probed -> probed.labels().entrySet().stream())
                 .filter(label -> !label.getKey().matches(".*(memory-mib|count.*)"))
                 .map(Object::toString);
-        Stream<String> byId = DataTable.rows(AmdProbe.class, "devices.txt").stream()
+        Stream<String> byId = DataTable.rows(AmdModels.class, "devices.txt").stream()
                 .map(row -> row.get("id"))
                 .flatMap(id -> Probed.of(onBus(0x1002, id, "amdgpu")).labels().entrySet().stream()
                         .filter(label -> label.getKey().matches("product|arch|family|model"))

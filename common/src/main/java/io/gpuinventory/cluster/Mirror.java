@@ -19,11 +19,13 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * A watched set of resources, of which only a small view is kept. A view cannot be written back by mistake.
@@ -40,8 +42,9 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
     /** A watch that ends sooner has failed, and the next one waits longer. */
     private static final Duration SHORTEST_GOOD_WATCH = Duration.ofSeconds(10);
 
-    private static final Duration RETRY_WHEN_DENIED = Duration.ofMinutes(10);
+    private static final Duration RETRY_WHEN_ABSENT = Duration.ofMinutes(10);
     private static final int FORBIDDEN = 403;
+    private static final int NOT_FOUND = 404;
     private static final int GONE = 410;
 
     public record Seen<V>(String resourceVersion, V view) {
@@ -65,7 +68,9 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
     private final Thread thread;
     private final CompletableFuture<Void> synced = new CompletableFuture<>();
     private volatile @Nullable Session session;
-    private volatile boolean optional;
+    private volatile @Nullable Mirror<?, ?> companion;
+    private volatile boolean served;
+    private final AtomicInteger recoveries = new AtomicInteger();
     private volatile boolean live;
     private volatile boolean closed;
 
@@ -81,7 +86,26 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
             Function<T, @Nullable V> viewer,
             Runnable onChange,
             Ticker ticker) {
-        this(client, kind, name, null, viewer, (key, view) -> onChange.run(), ticker);
+        this(
+                client,
+                kind,
+                name == null ? Map.of() : Map.of("metadata.name", name),
+                null,
+                viewer,
+                (key, view) -> onChange.run(),
+                ticker);
+    }
+
+    /** For those of a kind that are on one node. */
+    public static <T extends HasMetadata, V> Mirror<T, V> onNode(
+            KubernetesClient client,
+            Class<T> kind,
+            String node,
+            Function<T, @Nullable V> viewer,
+            Runnable onChange,
+            Ticker ticker) {
+        return new Mirror<>(
+                client, kind, Map.of("spec.nodeName", node), null, viewer, (key, view) -> onChange.run(), ticker);
     }
 
     /** For all of a kind, however many and however large they are. */
@@ -92,13 +116,13 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
             Function<T, @Nullable V> viewer,
             Listener<V> onChange,
             Ticker ticker) {
-        this(client, kind, null, streamed, viewer, onChange, ticker);
+        this(client, kind, Map.of(), streamed, viewer, onChange, ticker);
     }
 
     private Mirror(
             KubernetesClient client,
             Class<T> kind,
-            @Nullable String name,
+            Map<String, String> fields,
             @Nullable StreamedList streamed,
             Function<T, @Nullable V> viewer,
             Listener<V> onChange,
@@ -110,15 +134,23 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         var all = Connections.with(client, requests -> requests.withWatchReconnectLimit(0))
                 .resources(kind)
                 .inAnyNamespace();
-        source = name == null ? all : all.withField("metadata.name", name);
+        source = all.withFields(fields);
         views = new Views<>(viewer, onChange);
         thread = Threads.daemon("watch-" + HasMetadata.getPlural(kind), this::follow);
     }
 
-    /** Makes it count as empty and live while we may not watch the kind, which it then tries only now and then. */
-    public Mirror<T, V> optional() {
-        optional = true;
+    /**
+     * Makes it count as empty and live while the cluster lacks the kind, or we may not watch it. It tries again now and
+     * then, and when the companion's watch comes back: an API appears only with a restart of the API server.
+     */
+    public Mirror<T, V> optional(Mirror<?, ?> companion) {
+        this.companion = companion;
         return this;
+    }
+
+    /** False until the first list is whole, and while it goes on without an optional kind. */
+    public boolean served() {
+        return served;
     }
 
     /** Gives it what was fetched before it starts. */
@@ -176,8 +208,11 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
                         continue;
                     }
                 } catch (RuntimeException e) {
-                    if (optional && e instanceof KubernetesClientException refusal && refusal.getCode() == FORBIDDEN) {
-                        doWithout(refusal);
+                    Mirror<?, ?> sign = companion;
+                    if (sign != null
+                            && e instanceof KubernetesClientException refusal
+                            && (refusal.getCode() == FORBIDDEN || refusal.getCode() == NOT_FOUND)) {
+                        doWithout(refusal, sign);
                         continue;
                     }
                     warn(e);
@@ -192,11 +227,21 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         }
     }
 
-    private void doWithout(KubernetesClientException refusal) throws InterruptedException {
-        LOG.info("going on without {} objects: {}", kind.getSimpleName(), ApiErrors.describe(refusal));
+    private void doWithout(KubernetesClientException refusal, Mirror<?, ?> sign) throws InterruptedException {
+        int seen = sign.recoveries.get();
+        LOG.atLevel(refusal.getCode() == NOT_FOUND ? Level.DEBUG : Level.INFO)
+                .log("going on without {} objects: {}", kind.getSimpleName(), ApiErrors.describe(refusal));
+        served = false;
+        if (refusal.getCode() == NOT_FOUND) {
+            views.startList();
+            views.endList(null);
+        }
         live = true;
         synced.complete(null);
-        Thread.sleep(RETRY_WHEN_DENIED.toMillis());
+        Deadline retry = ticker.in(RETRY_WHEN_ABSENT);
+        while (!retry.passed() && sign.recoveries.get() == seen) {
+            Thread.sleep(retry.millisLeftUpTo(LOOK_EVERY));
+        }
     }
 
     /** Returns whether the watch broke. If it was only given up, the views count as live while it is renewed. */
@@ -216,6 +261,10 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
                             .withAllowWatchBookmarks(true)
                             .build(),
                     current);
+            if (!live && synced.isDone()) {
+                recoveries.incrementAndGet();
+            }
+            served = true;
             live = true;
             synced.complete(null);
             boolean ended = false;

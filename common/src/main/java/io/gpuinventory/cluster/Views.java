@@ -49,7 +49,7 @@ final class Views<T extends HasMetadata, V> {
         unlisted.addAll(entries.keySet());
     }
 
-    synchronized void endList(String version) {
+    synchronized void endList(@Nullable String version) {
         unlisted.stream().filter(key -> !ahead.containsKey(key)).forEach(key -> put(key, null));
         unlisted.clear();
         position = version;

@@ -1,6 +1,7 @@
 package io.gpuinventory.terminal;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
@@ -14,11 +15,12 @@ import java.io.UncheckedIOException;
 public final class Documents {
     private Documents() {}
 
+    /** In ASCII, so that no text in it can drive a terminal. */
     public static String json(Object value) {
         var printer = new DefaultPrettyPrinter(
                         Separators.createDefaultInstance().withObjectFieldValueSpacing(Separators.Spacing.AFTER))
                 .withArrayIndenter(DefaultIndenter.SYSTEM_LINEFEED_INSTANCE);
-        return write(new ObjectMapper().writer(printer), value) + "\n";
+        return write(new ObjectMapper().writer(printer).with(JsonWriteFeature.ESCAPE_NON_ASCII), value) + "\n";
     }
 
     /** Every string is quoted, so that "565.77", "1e04" and "True" stay strings for any reader. */

@@ -16,6 +16,7 @@ import picocli.CommandLine.Model.CommandSpec;
 /** Writes headings, tables and paragraphs for people. Whatever it is given is printed as plain text. */
 public final class Screen {
     private static final int WIDTH = 110;
+    private static final int BAR = 10;
 
     public enum Tone {
         PLAIN("0"),
@@ -47,6 +48,15 @@ public final class Screen {
                         case RESERVED, NO_GPU -> Tone.NOTE;
                     };
             return tone.of(state.id());
+        }
+
+        /** How full something is. It looks empty or full only when it is. */
+        public static Span bar(long used, long all) {
+            long filled = used <= 0
+                    ? 0
+                    : used >= all ? BAR : Math.max(1, Math.min(BAR - 1, Math.round((double) BAR * used / all)));
+            Tone tone = filled == BAR ? Tone.BAD : filled >= BAR - 2 ? Tone.WARY : Tone.GOOD;
+            return tone.of("[" + "#".repeat((int) filled) + ".".repeat(BAR - (int) filled) + "]");
         }
     }
 

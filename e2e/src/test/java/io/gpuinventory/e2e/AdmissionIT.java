@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
@@ -21,6 +23,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The validating policies on a real API server, fed by the real operator under the chart's own account. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -148,6 +152,47 @@ class AdmissionIT {
                 .forEach(Shell.Result::succeeded);
     }
 
+    @ParameterizedTest
+    @Order(1)
+    @ValueSource(strings = {"Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"})
+    void aWorkloadDrawsItsPodsWarningsAndIsNeverDenied(String kind) {
+        BiFunction<String, String, String> warnings = (resource, spec) -> {
+            Shell.Result result = CLUSTER.tryKubectl(
+                    Manifests.workload(kind, "w", 1, resource, 1, spec), "apply", "--dry-run=server", "-f", "-");
+            assertThat(result.succeeded()).contains("created");
+            return result.err();
+        };
+
+        assertThat(warnings.apply(AMD, "nodeName: bad"))
+                .startsWith("Warning")
+                .contains("node bad cannot run ROCm: RocmRuntimeMissing", "allow-arch=gfx1036");
+        assertThat(warnings.apply(NVIDIA, "hostname: any"))
+                .contains("its pods may land on a node that cannot run CUDA");
+        assertThat(warnings.apply(AMD, "nodeName: good, securityContext: {runAsUser: 1}"))
+                .contains("supplementalGroups: [109]");
+        assertThat(warnings.apply(AMD, "nodeName: good") + warnings.apply("amd.com/nic", "nodeName: bad"))
+                .isEmpty();
+    }
+
+    @Test
+    @Order(1)
+    void deletingAProfileThatPodsSelectDrawsAWarning() {
+        NODES.profile("used", "{}");
+        NODES.profile("unused", "{}");
+        NODES.schedule(Nodes.pod("user", AMD, 1)
+                .editSpec()
+                .addToNodeSelector(LabelKeys.PROFILE_PREFIX + "used", "true")
+                .endSpec()
+                .build());
+        await().until(() -> NODES.profileStatus("used").podCount() == 1);
+
+        assertThat(CLUSTER.tryKubectl("", "delete", "gpuprofile", "unused").err())
+                .isEmpty();
+        Shell.Result used = CLUSTER.tryKubectl("", "delete", "gpuprofile", "used");
+        assertThat(used.succeeded()).contains("deleted");
+        assertThat(used.err()).startsWith("Warning").contains("the profile used is selected by 1 pod.");
+    }
+
     @Test
     @Order(2)
     void aRepairedNodeIsAdmittedAgain() {
@@ -187,8 +232,8 @@ class AdmissionIT {
         admission.chart().install("admission.mode=disabled");
 
         assertThat(CLUSTER.kubectl("get", "validatingadmissionpolicy", "-o", "name"))
-                .hasLineCount(1)
-                .contains("confine-labeller");
+                .hasLineCount(2)
+                .contains("confine-labeller", "confine-operator");
         await().until(() -> admission.submit(onNode("bad", AMD)).err().isEmpty());
     }
 

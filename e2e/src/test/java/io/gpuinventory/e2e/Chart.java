@@ -20,6 +20,11 @@ record Chart(Path kubeconfig, Object folder) {
                 .succeeded();
     }
 
+    String installWith(Path values) {
+        return helm("upgrade", "--install", "gpu-inventory", folder, "--values", values)
+                .succeeded();
+    }
+
     void uninstall() {
         helm("uninstall", "gpu-inventory", "--ignore-not-found").succeeded();
     }

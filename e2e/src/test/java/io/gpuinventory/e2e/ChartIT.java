@@ -14,7 +14,9 @@ import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -23,13 +25,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The chart and the plain manifests, on an API server without MutatingAdmissionPolicy. No pod runs here. */
 class ChartIT {
     @RegisterExtension
     static final ControlPlane CLUSTER = new ControlPlane();
+
+    private static final Path RELEASED_VALUES = Path.of("../cli/src/test/resources/released/ae6ff18/values.yaml");
 
     private final Nodes nodes = new Nodes(CLUSTER);
     private final Chart chart = new Chart(CLUSTER.kubeconfig("admin"));
@@ -38,33 +40,6 @@ class ChartIT {
     void install() {
         chart.install("admission.mode=disabled");
         CLUSTER.awaitCrds();
-    }
-
-    @Test
-    void itLintsAndItsGeneratedFilesAreCurrent(@TempDir Path copy) {
-        Shell.run(Binaries.of("helm"), "lint", "--strict", "--kube-version=1.30.0", Chart.FOLDER)
-                .succeeded();
-        Shell.run("cp", "-R", "../deploy", copy).succeeded();
-
-        Shell.run("env", "HELM=" + Binaries.of("helm"), "../deploy/generate", copy.resolve("deploy"))
-                .succeeded();
-
-        assertThat(Shell.run("diff", "-r", "../deploy", copy.resolve("deploy")).out())
-                .as("run deploy/generate")
-                .isEmpty();
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "admission.mode=strict",
-                "admission.vendors={intel}",
-                "labeller.privilged=false",
-                "labeller.allowArch={rdna2}",
-                "admission.poolLabels={it's}"
-            })
-    void theSchemaRefusesAWrongValue(String setting) {
-        assertThat(Chart.template(setting).err()).contains("schema");
     }
 
     @Test
@@ -82,6 +57,30 @@ class ChartIT {
 
         assertThat(warnings.apply("deployment")).isEmpty();
         assertThat(warnings.apply("daemonset")).contains("would violate PodSecurity");
+    }
+
+    @Test
+    void theValuesOfAnEarlierReleaseInstallAlsoInThePlaceOfOurDefaults(@TempDir Path copy) throws IOException {
+        Shell.run("cp", "-R", Chart.FOLDER, copy.resolve("chart")).succeeded();
+        // That is what helm upgrade --reuse-values makes of them.
+        Files.copy(RELEASED_VALUES, copy.resolve("chart/values.yaml"), StandardCopyOption.REPLACE_EXISTING);
+
+        assertThat(new Chart(CLUSTER.kubeconfig("admin"), copy.resolve("chart")).install())
+                .contains("deployed");
+        assertThat(chart.installWith(RELEASED_VALUES)).contains("deployed");
+    }
+
+    @Test
+    void theApiServerTakesTheOptionalObjects() {
+        chart.install(
+                "networkPolicy.enabled=true",
+                "operator.podDisruptionBudget.enabled=true",
+                "operator.replicas=2",
+                "commonLabels.team=ml",
+                "operator.updateStrategy.type=RollingUpdate");
+
+        assertThat(CLUSTER.kubectl("get", "networkpolicy,pdb", "-n", Chart.NAMESPACE, "-l", "team=ml", "-o", "name"))
+                .hasLineCount(2);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.gpuinventory.e2e;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -7,15 +8,20 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.gpuinventory.admin.ExplainCommand;
+import io.gpuinventory.admin.StatusCommand;
 import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Shell;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +30,7 @@ import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import picocli.CommandLine;
 
 /** A real etcd, API server, controller manager and scheduler on loopback, fresh for each test class. */
 final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEachCallback {
@@ -34,10 +41,12 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
 
     private Path folder;
     private String etcdUrl;
+    private List<String> apiServerFlags;
 
     private int logs;
     private boolean withControllers = true;
     private int leastMinorVersion;
+    private String gates = "";
 
     Credentials credentials;
     AuditLog audit;
@@ -77,6 +86,12 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
         return this;
     }
 
+    /** For every component, since a gate on the API server alone stores objects that the others ignore. */
+    ControlPlane withGates(String... names) {
+        gates = Arrays.stream(names).map(name -> "," + name + "=true").collect(joining());
+        return this;
+    }
+
     ControlPlane fromVersion(int minor) {
         leastMinorVersion = minor;
         return this;
@@ -90,8 +105,16 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 kubeconfig("admin"),
                 "--secure-port=0",
                 "--leader-elect=false",
-                "--controllers=garbage-collector-controller,serviceaccount-controller,clusterrole-aggregation-controller,namespace-controller");
-        component("kube-scheduler", "--kubeconfig", kubeconfig("admin"), "--secure-port=0", "--leader-elect=false");
+                "--controllers=garbage-collector-controller,serviceaccount-controller,clusterrole-aggregation-controller,namespace-controller"
+                        + (gates.isEmpty() ? "" : ",resourceclaim-controller"),
+                featureGates());
+        component(
+                "kube-scheduler",
+                "--kubeconfig",
+                kubeconfig("admin"),
+                "--secure-port=0",
+                "--leader-elect=false",
+                featureGates());
         await().until(() -> client.serviceAccounts()
                         .inNamespace("default")
                         .withName("default")
@@ -191,6 +214,35 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 .strip();
     }
 
+    /** Starts the operator with no more rights than the chart gives it. */
+    Daemon startChartsOperator(Object... flags) throws IOException {
+        return start(
+                "operator",
+                "--kubeconfig",
+                credentials.writeKubeconfig("account", token("gpu-inventory-operator")),
+                List.of(flags));
+    }
+
+    /** Runs a command in this process, which spares a JVM's start. */
+    Shell.Result call(Path kubeconfig, String line) {
+        var out = new StringWriter();
+        var err = new StringWriter();
+        List<String> words = new ArrayList<>(List.of(line.split(" ")));
+        words.add("--kubeconfig=" + kubeconfig);
+        Object command = words.remove(0).equals("status") ? new StatusCommand() : new ExplainCommand();
+        int exit = new CommandLine(command)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(words.toArray(String[]::new));
+        return new Shell.Result(exit, out.toString(), err.toString());
+    }
+
+    /** As an administrator, with its paragraphs unwrapped. */
+    String ask(String line) {
+        return call(kubeconfig("admin"), line).succeeded().replaceAll("\n  (?![A-Z]\\w+[:,] |A pod asks| )", " ");
+    }
+
     /** With the token that the labeller's pod on this node would have. */
     Path labellerKubeconfig(String node) throws IOException {
         client.resource(Nodes.pod(node, null, 0)
@@ -239,8 +291,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     }
 
     private void startApiServer() throws Exception {
-        apiServer = component(
-                "kube-apiserver",
+        apiServerFlags = Shell.words(
                 "--etcd-servers",
                 etcdUrl,
                 "--bind-address=127.0.0.1",
@@ -252,13 +303,24 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 "--enable-admission-plugins=NodeRestriction,OwnerReferencesPermissionEnforcement",
                 "--disable-admission-plugins=TaintNodesByCondition",
                 "--allow-privileged",
-                "--feature-gates=WatchList=false",
+                featureGates(),
                 "--service-account-issuer=https://kubernetes.default.svc",
                 "--service-cluster-ip-range=10.96.0.0/16",
                 credentials.prepare(),
                 audit.prepare(),
                 extraFlags);
+        restartApiServer();
+    }
+
+    /** With these flags after its usual ones. */
+    void restartApiServer(String... flags) {
+        Optional.ofNullable(apiServer).ifPresent(Daemon::close);
+        apiServer = component("kube-apiserver", apiServerFlags, List.of(flags));
         awaitApiServer();
+    }
+
+    private String featureGates() {
+        return "--feature-gates=WatchList=false" + gates;
     }
 
     private Daemon component(String program, Object... flags) {

@@ -40,6 +40,8 @@ class ExamplesIT {
                         .renderGroup(109),
                 Map.of("amd.com/gpu", 1));
         NODES.add("ryzen", Probed.sketch("raphael", 1).renderGroup(109), Map.of("amd.com/gpu", 1));
+        NODES.add("l4", Probed.sketch("l4", 1), Map.of("nvidia.com/gpu", 1));
+        NODES.add("l4-sliced", Probed.sketch("l4", 1), Map.of("nvidia.com/gpu", 4));
         CLUSTER.keep(CLUSTER.start("operator"));
     }
 
@@ -70,7 +72,8 @@ class ExamplesIT {
                                 .stream()
                                 .map(node -> node.getMetadata().getName())
                                 .toList())
-                .containsExactly(List.of("h100"), List.of("mig"), List.of("mi300x"));
+                .containsExactly(
+                        List.of("h100"), List.of("mig"), List.of("mi300x"), List.of("l4"), List.of("l4-sliced"));
     }
 
     @Test

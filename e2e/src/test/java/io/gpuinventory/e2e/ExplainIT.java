@@ -1,19 +1,17 @@
 package io.gpuinventory.e2e;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodFluent;
 import io.fabric8.kubernetes.api.model.Taint;
-import io.gpuinventory.admin.ExplainCommand;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.testing.Probed;
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.util.Arrays;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import picocli.CommandLine;
 
 class ExplainIT {
     @RegisterExtension
@@ -96,21 +94,13 @@ class ExplainIT {
     private static void explains(PodBuilder pod, String... parts) {
         String name =
                 CLUSTER.client.resource(pod.build()).create().getMetadata().getName();
-        String closestGroup = explain(name)
-                .split("\n\n(?=.*: " + pod.buildSpec().getNodeSelector().get("kubernetes.io/hostname") + " )")[1]
-                .split("\n\n")[0];
-
-        assertThat(closestGroup.replaceAll("\n ", "")).contains(parts);
-    }
-
-    /** In this process, which spares a JVM's start for each cause. */
-    private static String explain(String pod) {
-        var out = new StringWriter();
-        assertThat(new CommandLine(new ExplainCommand())
-                        .setOut(new PrintWriter(out))
-                        .execute("pod", "default/" + pod, "--kubeconfig=" + CLUSTER.kubeconfig("admin")))
-                .isZero();
-        return out.toString();
+        String[] sections = CLUSTER.ask("explain pod default/" + name).split("\n\n");
+        String node = ": " + pod.buildSpec().getNodeSelector().get("kubernetes.io/hostname") + " (";
+        assertThat(Arrays.stream(sections)
+                        .filter(section ->
+                                section.startsWith("pod ") || section.startsWith("On all") || section.contains(node))
+                        .collect(joining("\n")))
+                .contains(parts);
     }
 
     private static PodFluent<PodBuilder>.SpecNested<PodBuilder> pinned(String name, String node, String resource) {

@@ -61,6 +61,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     private final List<Thread> threads;
     private final NodeMetrics metrics;
     private final LogWatch log;
+    private final DraWatch dra;
 
     /** The watches start after the first labels, which would otherwise wait for the processor behind them. */
     private final CompletableFuture<Void> firstLabels = new CompletableFuture<>();
@@ -90,6 +91,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         nodes = new Mirror<>(labeller.client(), Node.class, name, OwnNode::of, wake::release, ticker);
         inventories =
                 new Mirror<>(labeller.client(), GpuInventory.class, name, StoredInventory::of, wake::release, ticker);
+        dra = new DraWatch(labeller.client(), name, nodes, wake::release, ticker);
         nodes.seed(name, labeller.node());
         labeller.stored().ifPresent(stored -> inventories.seed(name, stored));
         labeller.probes().vendors().forEach(probe -> watches.put(probe.vendor(), watch(probe, interval)));
@@ -115,6 +117,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
                 if (ApiErrors.unanswered(e)) {
                     nodes.renew();
                     inventories.renew();
+                    dra.renew();
                 }
                 Duration delay = Backoff.API.after(++failures);
                 LOG.warn("cannot publish, and will try again in {} ms: {}", delay.toMillis(), ApiErrors.describe(e));
@@ -154,6 +157,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         log.close();
         nodes.close();
         inventories.close();
+        dra.close();
         try {
             for (Thread thread : threads) {
                 thread.join(4000);
@@ -184,7 +188,9 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
             vendors.add(own.withOverdue(overdue));
             next = overdue ? next : next.orSooner(trust);
         }
-        Facts facts = host.withLog(log.facts()).withVendors(vendors);
+        Facts probed = host.withLog(log.facts()).withVendors(vendors);
+        List<Vendor> withoutPlugin = DraOffers.inQuestion(probed, node.get().view());
+        Facts facts = probed.withPublished(dra.published(withoutPlugin));
         InventoryStatus status = labeller.publisher().assess(facts, node.get().view());
         metrics.assessed(status, facts);
         assessed = true;
@@ -194,6 +200,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         });
         published = true;
         firstLabels.complete(null);
+        dra.follow(withoutPlugin);
         return settled && status.graceUntil() == null && !log.unsettled()
                 ? Duration.ofMillis(next.millisLeftUpTo(LONGEST_REST))
                 : TICK;

@@ -73,7 +73,9 @@ public record Labeller(
                         ? probe.glance().paused().withOverdue(pausedFor().compareTo(DriverPause.LONGEST) >= 0)
                         : probe.probe())
                 .toList();
-        Facts facts = probes.host().withLog(log).withVendors(vendors);
+        Facts probed = probes.host().withLog(log).withVendors(vendors);
+        Facts facts = probed.withPublished(
+                DraOffers.read(client, node.view().name(), DraOffers.inQuestion(probed, node.view())));
         InventoryStatus status = publisher.assess(facts, node.view());
         publisher.publish(facts, status, node, stored, result -> {});
         return status;

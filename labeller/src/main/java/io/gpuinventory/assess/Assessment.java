@@ -37,7 +37,7 @@ public final class Assessment {
             if (!members.isEmpty()) {
                 VendorRules rules = VendorRules.of(
                         vendor, members.stream().map(Roster.Member::observed).toList(), recall.previous(), policy);
-                Offering offering = Offering.of(vendor.vendor(), facts.advertised());
+                Offering offering = Offering.of(vendor.vendor(), facts);
                 List<Judgement> own = new ArrayList<>();
                 for (Roster.Member member : members) {
                     List<LogVerdicts.Logged> logged = log.ofGpu(member, members.size() == 1);
@@ -68,7 +68,7 @@ public final class Assessment {
                         .toList(),
                 software.nvidia(),
                 software.amd(),
-                recall.advertised(facts.advertised()),
+                recall.advertised(facts),
                 recall.host(facts.host(), facts.uptime(), now),
                 all,
                 null,
@@ -85,7 +85,7 @@ public final class Assessment {
             Offering offering,
             Policy policy,
             List<LogVerdicts.Logged> logged) {
-        Stream<Symptom> ofAnyVendor = Stream.of(policy.ignored(member.gpu()), offering.notAdvertised())
+        Stream<Symptom> ofAnyVendor = Stream.of(policy.ignored(member.gpu()), offering.notAdvertised(member.gpu()))
                 .flatMap(Optional::stream);
         return Judgement.of(
                 facts,
@@ -103,7 +103,7 @@ public final class Assessment {
         judgements.forEach(judgement -> findings.addOfGpu(judgement, candidates.contains(judgement.gpu())));
         for (Vendor vendor : Vendor.values()) {
             if (candidates.stream().anyMatch(gpu -> gpu.madeBy(vendor))) {
-                Offering.of(vendor, facts.advertised())
+                Offering.of(vendor, facts)
                         .mismatch(judgements.stream()
                                 .filter(one -> one.gpu().madeBy(vendor))
                                 .toList())

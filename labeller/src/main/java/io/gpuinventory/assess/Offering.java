@@ -5,26 +5,52 @@ import static java.util.stream.Collectors.joining;
 
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.dra.DraDriver;
+import io.gpuinventory.dra.GpuIdentity;
+import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.Symptom;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What one vendor's device plugin offers on the Node, held against what we see. */
-record Offering(Vendor vendor, List<Advertised> resources) {
-
-    static Offering of(Vendor vendor, List<Advertised> all) {
-        return new Offering(vendor, Advertised.of(vendor, all));
+/**
+ * What one vendor's device plugin and DRA driver offer on the Node, held against what we see.
+ *
+ * @param published null where the cluster has no DRA driver of this vendor
+ */
+record Offering(
+        Vendor vendor, List<Advertised> resources, @Nullable Set<GpuIdentity> published) {
+    static Offering of(Vendor vendor, Facts facts) {
+        return new Offering(
+                vendor,
+                Advertised.of(vendor, facts.advertised()),
+                facts.published().get(vendor));
     }
 
-    Optional<Symptom> notAdvertised() {
-        return Symptom.when(
-                Advertised.pluginDown(vendor, resources),
-                Reason.NOT_ADVERTISED,
-                "The GPU is usable, but the Node offers 0 of " + names() + ": the device plugin is down.");
+    /** A device that names no GPU may be any of them. */
+    Optional<Symptom> notAdvertised(Gpu gpu) {
+        if (published == null) {
+            return Symptom.when(
+                    Advertised.pluginDown(vendor, resources),
+                    Reason.NOT_ADVERTISED,
+                    "The GPU is usable, but the Node offers 0 of " + names() + ": the device plugin is down.");
+        }
+        var identity = new GpuIdentity(gpu.pciAddress(), gpu.uuid());
+        boolean offered = resources.stream().anyMatch(resource -> resource.count() > 0)
+                || published.stream().anyMatch(device -> device.equals(GpuIdentity.UNKNOWN) || device.sameAs(identity));
+        String driver = DraDriver.of(vendor).id();
+        String message = published.isEmpty()
+                ? "The GPU is usable, but the DRA driver " + driver
+                        + " publishes nothing for this node, and no device plugin offers it."
+                : "The GPU is usable, but it is not among the devices that the DRA driver " + driver + " publishes.";
+        return Symptom.when(!offered, Reason.NOT_ADVERTISED, message)
+                .map(symptom -> symptom.withRemedy(DraDriver.NOT_PUBLISHING_REMEDY));
     }
 
     /** A GPU that is Unknown or only ignored may be offered or not. Under time-slicing each device is offered several times. */

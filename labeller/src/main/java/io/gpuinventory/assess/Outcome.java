@@ -1,5 +1,7 @@
 package io.gpuinventory.assess;
 
+import static java.util.stream.Collectors.joining;
+
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.api.inventory.Candidates;
@@ -10,6 +12,7 @@ import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Summary;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
+import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +37,9 @@ final class Outcome {
                 candidates.usableCount() + "/" + candidates.all().size(),
                 shown.least(Gpu::deviceMemoryBytes).map(MemorySize::rounded).orElse(null),
                 rocm(Candidates.of(status, Vendor.AMD)),
-                headline.map(Finding::reason).orElse(null));
+                headline.map(Finding::reason).orElse(null),
+                driver(status, shown),
+                health(status, state));
         Optional<Finding> cause = headline.filter(finding -> state.verdict() != Verdict.TRUE);
         String counted = state == NodeState.NO_GPU ? "The node has no NVIDIA or AMD GPU." : candidates.tally();
         return status.withOutcome(
@@ -43,6 +48,24 @@ final class Outcome {
                         state.verdict().status(),
                         cause.map(Finding::reason).orElse(state.id()),
                         cause.map(Finding::message).orElse(counted)));
+    }
+
+    private static @Nullable String driver(InventoryStatus status, Candidates shown) {
+        String versions = Arrays.stream(Vendor.values())
+                .filter(vendor -> shown.all().stream().anyMatch(gpu -> gpu.madeBy(vendor)))
+                .flatMap(vendor -> status.driverVersion(vendor).stream())
+                .collect(joining(", "));
+        return versions.isEmpty() ? null : versions;
+    }
+
+    private static @Nullable String health(InventoryStatus status, NodeState state) {
+        return status.gpus().isEmpty()
+                ? null
+                : status.findings().stream()
+                        .filter(Finding::warnsOfHealth)
+                        .findFirst()
+                        .map(Finding::reason)
+                        .orElse(state == NodeState.READY ? "Healthy" : "Unhealthy");
     }
 
     private static @Nullable String rocm(Candidates amd) {

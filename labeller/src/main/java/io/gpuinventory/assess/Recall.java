@@ -10,6 +10,7 @@ import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.VendorFacts;
@@ -61,11 +62,15 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
                 bootedAt);
     }
 
-    /** A restart of the device plugin or the kubelet must not turn a time-sliced node into an exclusive one. */
-    List<Advertised> advertised(List<Advertised> seen) {
+    /** A restart of the device plugin or the kubelet must not turn a time-sliced node into an exclusive one. A move to DRA does. */
+    List<Advertised> advertised(Facts facts) {
+        List<Advertised> seen = facts.advertised();
         return seen.stream()
                 .map(resource -> Vendor.ofResource(resource.resourceName())
-                        .filter(vendor -> Advertised.pluginDown(vendor, seen))
+                        .filter(vendor -> Advertised.pluginDown(vendor, seen)
+                                && facts.published()
+                                        .getOrDefault(vendor, Set.of())
+                                        .isEmpty())
                         .flatMap(vendor -> previous.advertised().stream()
                                 .filter(old ->
                                         old.resourceName().equals(resource.resourceName()) && old.usualCount() > 0)

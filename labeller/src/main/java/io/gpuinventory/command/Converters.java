@@ -1,18 +1,12 @@
 package io.gpuinventory.command;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.MemorySize;
 import io.gpuinventory.assess.WorkloadUser;
+import io.gpuinventory.terminal.Durations;
 import java.time.Duration;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -47,25 +41,11 @@ final class Converters {
         }
     }
 
-    static final class ToTimeout implements ITypeConverter<Duration> {
-        private static final Pattern TEXT = Pattern.compile("([0-9]{1,7}(?:\\.[0-9]{1,3})?) *(ms|s|m|h)?");
-        private static final Map<String, Integer> MILLIS = Map.of("ms", 1, "s", 1000, "m", 60_000, "h", 3_600_000);
-
-        @Override
-        public Duration convert(String text) {
-            Optional<Duration> timeout = Optional.of(TEXT.matcher(text.strip().toLowerCase(Locale.ROOT)))
-                    .filter(Matcher::matches)
-                    .map(parts -> Duration.ofMillis((long) (Double.parseDouble(parts.group(1))
-                            * requireNonNull(MILLIS.get(requireNonNullElse(parts.group(2), "s"))))));
-            return orRefuse(timeout.filter(time -> !time.isZero()), text, "a time such as 60s or 2m");
-        }
-    }
-
     static final class ToInterval implements ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {
             return orRefuse(
-                    Optional.of(new ToTimeout().convert(text))
+                    Optional.of(new Durations().convert(text))
                             .filter(time -> time.toSeconds() >= 1 && time.compareTo(Duration.ofHours(1)) <= 0),
                     text,
                     "between 1s and 1h");

@@ -10,6 +10,7 @@ import io.gpuinventory.probe.Timing;
 import io.gpuinventory.probe.log.KernelLog;
 import io.gpuinventory.probe.nvidia.child.ChildDriver;
 import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.terminal.Durations;
 import io.gpuinventory.time.Ticker;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +54,7 @@ public final class HostOptions {
     @Option(
             names = "--probe-timeout",
             paramLabel = "TIME",
-            converter = Converters.ToTimeout.class,
+            converter = Durations.class,
             description = "How long a driver may take to answer. Default: 60s.")
     private Duration probeTimeout = Timing.DEFAULT.timeout();
 

@@ -1,53 +1,37 @@
 package io.gpuinventory.command;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.gpuinventory.api.PlainText;
-import io.gpuinventory.api.arch.MemorySize;
-import io.gpuinventory.api.inventory.AmdSoftware;
-import io.gpuinventory.api.inventory.Candidates;
-import io.gpuinventory.api.inventory.CudaToolkit;
-import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.GpuMemory;
-import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.api.inventory.InventoryStatus;
-import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.ObservedGpu;
+import io.gpuinventory.terminal.InventoryReport;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.terminal.Screen.Tone;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An inventory, for people. */
 record InventoryTable(Screen screen, InventoryStatus status, Facts facts) {
 
     void print(String nodeName) {
-        NodeState state = NodeState.of(status);
-        Candidates candidates = Candidates.of(status);
-        screen.line(
-                Tone.STRONG.of(nodeName),
-                Screen.Span.of(state),
-                switch (state) {
-                    case NO_GPU -> "There is no GPU from NVIDIA or AMD.";
-                    case RESERVED -> "Every GPU is set aside.";
-                    default -> status.gpus().isEmpty() ? "Cannot tell whether there are GPUs." : candidates.tally();
-                });
+        var report = new InventoryReport(screen, status);
+        report.printHeadline(nodeName);
         if (!status.gpus().isEmpty()) {
             screen.line();
             screen.table(
                     "GPU PRODUCT ARCH UNITS MEMORY FREE PARTITIONS LINK USABLE",
-                    status.gpus().stream().map(this::row).toList());
+                    status.gpus().stream().map(gpu -> row(gpu, report)).toList());
         }
-        printSoftware();
-        status.findings().forEach(this::print);
+        report.printSoftware(
+                !status.gpus().isEmpty() && facts.log().denied()
+                        ? Map.of("Log", "not seen: reading the kernel log needs root")
+                        : Map.of());
+        status.findings().forEach(finding -> report.print(finding, null));
         facts.vendors().stream().flatMap(vendor -> vendor.gpus().stream()).forEach(this::printSuspicions);
     }
 
@@ -56,23 +40,25 @@ record InventoryTable(Screen screen, InventoryStatus status, Facts facts) {
         if (!gpu.vitals().suspicions().isEmpty()) {
             screen.line();
             screen.line(
-                    Tone.NOTE.of("Seen once"), "on " + shortId(gpu.description().id()));
+                    Tone.NOTE.of("Seen once"),
+                    "on " + InventoryReport.shortId(gpu.description().id()));
             screen.paragraph(String.join(" ", gpu.vitals().suspicions()) + " The labeller warns of it if it goes on.");
         }
     }
 
-    private List<@Nullable Object> row(Gpu gpu) {
+    private List<@Nullable Object> row(Gpu gpu, InventoryReport report) {
         GpuMemory memory = gpu.memory();
         return Screen.row(
-                shortId(gpu.id()),
-                gpu.product() != null ? gpu.product() : gpu.vendor() + " " + requireNonNullElse(gpu.deviceId(), "GPU"),
+                InventoryReport.shortId(gpu.id()),
+                InventoryReport.product(gpu),
                 gpu.arch(),
                 gpu.computeUnits(),
                 memory == null || memory.totalBytes() == null
                         ? null
-                        : gib(memory.totalBytes()) + (Boolean.TRUE.equals(memory.shared()) ? " shared" : ""),
+                        : InventoryReport.gib(memory.totalBytes())
+                                + (Boolean.TRUE.equals(memory.shared()) ? " shared" : ""),
                 Optional.ofNullable(facts.freeBytes().get(gpu.id()))
-                        .map(InventoryTable::gib)
+                        .map(InventoryReport::gib)
                         .orElse(null),
                 gpu.partitions().isEmpty()
                         ? (gpu.partitioned() ? gpu.partitioning() : null)
@@ -80,110 +66,6 @@ record InventoryTable(Screen screen, InventoryStatus status, Facts facts) {
                                 .map(partition -> partition.count() + " x " + partition.profile())
                                 .collect(joining(", ")),
                 gpu.interconnectType(),
-                usable(gpu));
-    }
-
-    private Screen.Span usable(Gpu gpu) {
-        String why = status.cause(gpu).map(finding -> ": " + finding.reason()).orElse("");
-        return switch (gpu.verdict()) {
-            case TRUE -> Tone.GOOD.of("yes");
-            case FALSE -> Tone.BAD.of("no" + why);
-            case UNKNOWN -> Tone.WARY.of("unknown" + why);
-        };
-    }
-
-    private void printSoftware() {
-        var lines = new LinkedHashMap<String, String>();
-        Optional.ofNullable(status.nvidia())
-                .ifPresent(nvidia -> lines.put(
-                        "NVIDIA",
-                        list(
-                                phrase("driver %s", nvidia.driverVersion()),
-                                phrase("CUDA up to %s", nvidia.cudaVersion()),
-                                nvidia.toolkits().stream()
-                                        .filter(CudaToolkit::selected)
-                                        .findFirst()
-                                        .map(toolkit -> "toolkit " + requireNonNullElse(toolkit.version(), "") + " in "
-                                                + toolkit.path()))));
-        Optional.ofNullable(status.amd())
-                .ifPresent(amd -> lines.put(
-                        "AMD",
-                        list(
-                                phrase("driver %s", amd.driverVersion()),
-                                Optional.of(
-                                        amd.hostRocm() == null
-                                                ? "no ROCm on the host"
-                                                : "ROCm "
-                                                        + requireNonNullElse(
-                                                                amd.hostRocm().version(), "") + " in "
-                                                        + amd.hostRocm().libraryDir()),
-                                phrase(
-                                        "devices open to %s",
-                                        AmdSoftware.GROUP.equals(amd.renderAccess())
-                                                ? "group "
-                                                        + amd.renderGids().stream()
-                                                                .map(String::valueOf)
-                                                                .collect(joining(" and "))
-                                                : amd.renderAccess()))));
-        Host host = requireNonNullElse(status.host(), Host.UNKNOWN);
-        lines.put(
-                "Host",
-                list(
-                        Optional.ofNullable(host.logicalCores()).map(cores -> PlainText.count(cores, "core")),
-                        Optional.ofNullable(host.memoryBytes()).map(bytes -> gib(bytes) + " RAM"),
-                        Optional.of(String.join(" ", host.simd()))));
-        if (!status.gpus().isEmpty() && facts.log().denied()) {
-            lines.put("Log", "not seen: reading the kernel log needs root");
-        }
-        lines.values().removeIf(String::isEmpty);
-        if (!lines.isEmpty()) {
-            screen.line();
-        }
-        lines.forEach((topic, text) ->
-                screen.line(new Screen.Span(topic + " ".repeat(6 - topic.length()), Tone.FAINT), text));
-    }
-
-    private void print(Finding finding) {
-        Tone tone = finding.severity().equals(Finding.ERROR) ? Tone.BAD : finding.troubling() ? Tone.WARY : Tone.NOTE;
-        boolean all = status.gpus().size() > 2
-                && finding.gpuIds().size() == status.gpus().size();
-        String where = finding.gpuIds().isEmpty()
-                ? "the host"
-                : all
-                        ? "all GPUs"
-                        : finding.gpuIds().stream().map(InventoryTable::shortId).collect(joining(", "));
-        screen.line();
-        screen.line(tone.of(finding.severity()), Tone.STRONG.of(finding.reason()), "on " + where);
-        Optional.ofNullable(finding.message()).ifPresent(screen::paragraph);
-        if (finding.troubling() && finding.gpuIds().size() == 1) {
-            status.gpus().stream()
-                    .filter(gpu -> finding.gpuIds().contains(gpu.id()) && (gpu.serial() != null || gpu.slot() != null))
-                    .forEach(gpu -> screen.paragraph("The card: "
-                            + list(
-                                    phrase("serial %s", gpu.serial()),
-                                    phrase("slot %s", gpu.slot()),
-                                    Optional.ofNullable(gpu.uuid()))
-                            + "."));
-        }
-        Optional.ofNullable(finding.remedy()).ifPresent(screen::remedy);
-    }
-
-    private static String shortId(String id) {
-        return id.replaceFirst("^(pci|uuid):", "");
-    }
-
-    private static String gib(long bytes) {
-        return BigDecimal.valueOf(bytes).divide(BigDecimal.valueOf(MemorySize.GIB), 1, RoundingMode.HALF_UP) + " GiB";
-    }
-
-    private static Optional<String> phrase(String pattern, @Nullable String value) {
-        return Optional.ofNullable(value).map(known -> pattern.replace("%s", known));
-    }
-
-    private static String list(Optional<String> first, Optional<String> second, Optional<String> third) {
-        return Stream.of(first, second, third)
-                .flatMap(Optional::stream)
-                .filter(part -> !part.isEmpty())
-                .collect(joining(", "));
+                report.usable(gpu));
     }
 }

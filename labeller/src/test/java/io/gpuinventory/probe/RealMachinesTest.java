@@ -62,7 +62,17 @@ class RealMachinesTest {
                 .containsOnly(tuple(80, 206141652992L, List.of(new Partition("cpx", 4, 51522830336L))));
         assertThat(probed.gpus()).map(Gpu::interconnect).containsOnly(new Interconnect("xgmi", "2095653680343411291"));
         assertThat(probed.status().summary())
-                .isEqualTo(new Summary("Ready", "amd", "AMD Instinct MI308X", "gfx942", "8/8", "48Gi", "ready", null));
+                .isEqualTo(new Summary(
+                        "Ready",
+                        "amd",
+                        "AMD Instinct MI308X",
+                        "gfx942",
+                        "8/8",
+                        "48Gi",
+                        "ready",
+                        null,
+                        null,
+                        "Healthy"));
     }
 
     @Test

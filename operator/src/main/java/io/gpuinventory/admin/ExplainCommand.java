@@ -1,31 +1,42 @@
 package io.gpuinventory.admin;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClassSpec;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.fleet.ProfileSpec;
-import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ClusterOptions;
-import io.gpuinventory.cluster.Kinds;
-import io.gpuinventory.cluster.Pages;
-import io.gpuinventory.cluster.StreamedList;
+import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.explain.Explanation;
+import io.gpuinventory.explain.Workload;
+import io.gpuinventory.status.NotSeen;
+import io.gpuinventory.survey.ClassView;
+import io.gpuinventory.survey.Sight;
+import io.gpuinventory.survey.Survey;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
-import io.gpuinventory.view.InventoryView;
-import io.gpuinventory.view.NodeView;
-import io.gpuinventory.view.PodView;
-import io.gpuinventory.view.Unread;
+import io.gpuinventory.terminal.Screen.Tone;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -33,86 +44,173 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "explain", description = "Say why a GPU pod is Pending, or may fail, node group by node group.")
+@Command(
+        name = "explain",
+        description = "Say how many of a workload's GPU pods fit, and why the others are Pending or may fail.")
 public final class ExplainCommand implements Runnable {
-    private static final String NAME = "[a-z0-9][a-z0-9.-]*";
-    private static final Pattern POD = Pattern.compile("(?:po|pods?)/(?:(" + NAME + ")/)?(" + NAME + ")");
+    private static final Pattern REFERENCE =
+            Pattern.compile("([a-z.]+)/(?:(" + NamespaceOption.NAME + ")/)?(" + NamespaceOption.NAME + ")");
+    private static final String USAGE =
+            "Write: explain pod NAMESPACE/NAME, with deployment, statefulset, daemonset, job or cronjob for pod; or explain -f FILE";
 
     @Spec
     private CommandSpec command;
 
     @Parameters(
-            arity = "1..2",
-            paramLabel = "pod NAMESPACE/NAME",
+            arity = "0..2",
+            paramLabel = "KIND NAMESPACE/NAME",
             hideParamSyntax = true,
-            description = "The pod. As for kubectl, pod/NAME will do too.")
-    private List<String> words;
+            description =
+                    "A pod, deployment, statefulset, daemonset, job or cronjob. As for kubectl, KIND/NAME will do too.")
+    private List<String> words = new ArrayList<>();
 
     @Option(
-            names = {"-n", "--namespace"},
-            paramLabel = "NAMESPACE",
-            description = "For a NAME without one. Default: the context's.")
-    private @Nullable String defaultNamespace;
+            names = {"-f", "--filename"},
+            paramLabel = "FILE",
+            description = "Manifests that are not applied yet; - is the standard input. May be repeated.")
+    private List<String> files = new ArrayList<>();
+
+    @Option(names = "--all", description = "Show every group of nodes, and every node of it.")
+    private boolean all;
+
+    @Mixin
+    private NamespaceOption namespace;
 
     @Mixin
     private ClusterOptions cluster;
 
     @Override
     public void run() {
-        Matcher reference = POD.matcher(
+        Matcher reference = REFERENCE.matcher(
                 String.join("/", words.stream().map(String::strip).toList()).toLowerCase(Locale.ROOT));
-        String flagged =
-                defaultNamespace == null ? null : defaultNamespace.strip().toLowerCase(Locale.ROOT);
-        if (!reference.matches() || (flagged != null && !flagged.matches(NAME))) {
-            throw CommandFailure.usage("Write: explain pod NAMESPACE/NAME");
+        Optional<Workloads> kind = reference.matches() ? Workloads.named(reference.group(1)) : Optional.empty();
+        if (files.isEmpty() ? kind.isEmpty() : !words.isEmpty()) {
+            throw CommandFailure.usage(USAGE);
         }
+        var unused = namespace.given();
+        List<Manifest> manifests = files.stream()
+                .flatMap(file -> ManifestFile.read(file, System.in).stream())
+                .toList();
         try (KubernetesClient client = cluster.connect("gpu-inventory-explain")) {
-            String namespace = Stream.of(reference.group(1), flagged, client.getNamespace())
-                    .filter(Objects::nonNull)
-                    .findFirst()
-                    .orElse("default");
-            String name = reference.group(2);
-            Pod pod = client.pods().inNamespace(namespace).withName(name).get();
-            if (pod == null) {
-                throw new CommandFailure("there is no pod " + name + " in the namespace " + namespace);
+            if (kind.isPresent()) {
+                explainLive(
+                        client,
+                        kind.get(),
+                        requireNonNullElse(reference.group(2), namespace.in(client)),
+                        reference.group(3));
+            } else {
+                explainFiles(client, manifests);
             }
-            Kinds.requireAll(client);
-            var profiles = new HashMap<String, Optional<ProfileSpec>>();
-            Pages.forEach(
-                    client.resources(GpuProfile.class),
-                    profile -> profiles.put(profile.getMetadata().getName(), Optional.ofNullable(profile.getSpec())));
-            new ExplanationReport(Screen.of(command))
-                    .print(pod, Explanation.of(pod.getSpec(), places(client, pod), profiles));
         }
     }
 
-    private static List<Explanation.Place> places(KubernetesClient client, Pod subject) {
-        var inventories = new HashMap<String, InventoryView>();
-        Pages.forEach(
-                client.resources(GpuInventory.class),
-                inventory -> Optional.ofNullable(InventoryView.of(inventory))
-                        .ifPresent(
-                                view -> inventories.put(inventory.getMetadata().getName(), view)));
-        var pods = new HashMap<String, List<PodView>>();
-        new StreamedList(Unread.FIELDS)
-                .forEach(
-                        client,
-                        Pod.class,
-                        pod -> Optional.ofNullable(PodView.of(pod))
-                                .filter(view -> !pod.getMetadata()
-                                        .getUid()
-                                        .equals(subject.getMetadata().getUid()))
-                                .ifPresent(view -> pods.computeIfAbsent(view.nodeName(), absent -> new ArrayList<>())
-                                        .add(view)));
-        List<Explanation.Place> places = new ArrayList<>();
-        Pages.forEach(client.nodes(), node -> {
-            String name = node.getMetadata().getName();
-            places.add(new Explanation.Place(
-                    NodeView.of(node),
-                    node.getMetadata().getLabels(),
-                    inventories.get(name),
-                    pods.getOrDefault(name, List.of())));
+    private void explainLive(KubernetesClient client, Workloads kind, String where, String name) {
+        var type = new ResourceDefinitionContext.Builder()
+                .withGroup(kind.apiVersion.replaceFirst("/?v1$", ""))
+                .withVersion("v1")
+                .withKind(kind.kind)
+                .withPlural(kind.plural())
+                .withNamespaced(true)
+                .build();
+        GenericKubernetesResource found = client.genericKubernetesResources(type)
+                .inNamespace(where)
+                .withName(name)
+                .get();
+        if (found == null) {
+            throw new CommandFailure("there is no " + kind.id() + " " + name + " in the namespace " + where);
+        }
+        Manifest manifest = Manifest.of(kind.id() + " " + name, found);
+        Optional<Pod> pod = Optional.of(found)
+                .filter(any -> kind == Workloads.POD)
+                .map(any -> client.getKubernetesSerialization().convertValue(any, Pod.class));
+        var made = new HashMap<String, String>();
+        pod.ifPresent(live -> live.getStatus()
+                .getResourceClaimStatuses()
+                .forEach(claim -> made.put(claim.getName(), claim.getResourceClaimName())));
+        Workload workload = new ClaimLookup(client, List.of(), where).resolve(kind.read(manifest, where), made);
+        Survey survey = new ClusterReader(client).everything(Set.of(where));
+        var report = new ExplanationReport(Screen.of(command), all);
+        report.print(workload, Explanation.of(workload, survey), blind(survey, workload));
+        pod.ifPresent(report::printScheduler);
+        NotSeen.print(Screen.of(command), Sight.describe(unseen(survey, List.of(workload))));
+    }
+
+    private void explainFiles(KubernetesClient client, List<Manifest> manifests) {
+        var claims = new ClaimLookup(client, manifests, namespace.in(client));
+        List<Workload> workloads = new ArrayList<>();
+        List<Consumer<Survey>> additions = new ArrayList<>();
+        Set<String> skipped = new TreeSet<>();
+        for (Manifest manifest : manifests) {
+            Optional<Workloads> kind = Arrays.stream(Workloads.values())
+                    .filter(each -> manifest.is(each.apiVersion, each.kind))
+                    .findFirst();
+            if (kind.isPresent()) {
+                Workload workload = kind.get().read(manifest, manifest.namespaceOr(namespace.in(client)));
+                PodChecks.check(workload.pod(), manifest);
+                workloads.add(claims.resolve(workload, Map.of()));
+            } else if (manifest.is(HasMetadata.getApiVersion(GpuProfile.class), "GpuProfile")) {
+                GpuProfile profile = profileOf(manifest);
+                additions.add(survey -> survey.unapplied(profile));
+                workloads.add(Workload.ofProfile(manifest.name()));
+            } else if (manifest.is(HasMetadata.getApiVersion(DeviceClass.class), "DeviceClass")) {
+                var given = new DeviceClass();
+                given.setSpec(manifest.required("/spec", DeviceClassSpec.class));
+                additions.add(survey -> survey.classes.put(manifest.name(), ClassView.of(given)));
+            } else if (!manifest.text("/kind").startsWith("ResourceClaim")) {
+                skipped.add(manifest.text("/kind"));
+            }
+        }
+        if (workloads.isEmpty()) {
+            throw new CommandFailure("there is no pod, workload or GpuProfile to explain in " + String.join(", ", files)
+                    + (skipped.isEmpty() ? "" : ", only " + String.join(", ", skipped)));
+        }
+        Survey survey = new ClusterReader(client)
+                .everything(workloads.stream()
+                        .map(Workload::namespace)
+                        .filter(name -> !name.isEmpty())
+                        .collect(toSet()));
+        additions.forEach(addition -> addition.accept(survey));
+        Screen screen = Screen.of(command);
+        for (int i = 0; i < workloads.size(); i++) {
+            if (i > 0) {
+                screen.line();
+            }
+            new ExplanationReport(screen, all)
+                    .print(workloads.get(i), Explanation.of(workloads.get(i), survey), blind(survey, workloads.get(i)));
+        }
+        if (!skipped.isEmpty()) {
+            screen.line();
+            screen.line(Tone.FAINT.of("Skipped: " + String.join(", ", skipped)));
+        }
+        NotSeen.print(screen, Sight.describe(unseen(survey, workloads)));
+    }
+
+    /** A field that is misspelt would be dropped, and the profile would match more than its author means. */
+    private static GpuProfile profileOf(Manifest manifest) {
+        Set<String> known = Arrays.stream(ProfileSpec.class.getRecordComponents())
+                .map(RecordComponent::getName)
+                .collect(toSet());
+        manifest.tree().path("spec").fieldNames().forEachRemaining(field -> {
+            if (!known.contains(field)) {
+                throw manifest.fault("the profile's spec has the unknown field " + field);
+            }
         });
-        return places;
+        GpuProfile profile = Resources.named(new GpuProfile(), manifest.name());
+        profile.setSpec(manifest.optional("/spec", ProfileSpec.class).orElse(ProfileSpec.ANY));
+        return profile;
+    }
+
+    private static boolean blind(Survey survey, Workload workload) {
+        return !unseen(survey, List.of(workload)).isEmpty();
+    }
+
+    /** DRA's objects are of no concern to pods without claims. */
+    private static Set<Sight> unseen(Survey survey, List<Workload> workloads) {
+        boolean claims =
+                workloads.stream().anyMatch(workload -> !workload.claims().isEmpty());
+        return survey.unseen.stream()
+                .filter(sight -> claims
+                        || !Set.of(Sight.DEVICES, Sight.CLAIMS, Sight.RULES).contains(sight))
+                .collect(toCollection(TreeSet::new));
     }
 }

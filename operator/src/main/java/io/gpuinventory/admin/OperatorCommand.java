@@ -54,6 +54,9 @@ public final class OperatorCommand implements Callable<Integer> {
     @Option(names = "--taint-degraded", description = "Taint nodes whose device plugin offers a GPU that is unusable.")
     private boolean taintDegraded;
 
+    @Option(names = "--taint-devices", description = "Under DRA, taint each published device of an unusable GPU.")
+    private boolean taintDevices;
+
     @Option(
             names = "--startup-taint",
             paramLabel = "KEY",
@@ -68,7 +71,7 @@ public final class OperatorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        var policy = new MarkPolicy(taintUnusable, startupTaintKey(), taintDegraded);
+        var policy = new MarkPolicy(taintUnusable, startupTaintKey(), taintDegraded, taintDevices);
         if (nodesPerSecond < 1) {
             throw CommandFailure.usage("--nodes-per-second must be 1 or more");
         }

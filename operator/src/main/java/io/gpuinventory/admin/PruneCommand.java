@@ -32,7 +32,9 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "prune", description = "Remove every label, taint and condition that gpu-inventory put on Nodes.")
+@Command(
+        name = "prune",
+        description = "Remove every label, taint and condition that gpu-inventory put on Nodes, and its DRA objects.")
 public final class PruneCommand implements Runnable {
     private static final int ATTEMPTS = 5;
 
@@ -64,6 +66,7 @@ public final class PruneCommand implements Runnable {
                         pruned.incrementAndGet();
                     }));
             screen.line((dryRun ? "Would prune " : "Pruned ") + PlainText.count(pruned.get(), "node") + ".");
+            new DraLeftovers(client).remove(dryRun).forEach(screen::line);
             objection.ifPresent(why -> screen.line("Without --dry-run this would be refused: " + why));
         }
     }
@@ -126,6 +129,12 @@ public final class PruneCommand implements Runnable {
         if (!ours.isEmpty()) {
             return Optional.of("gpu-inventory still runs in " + some(ours)
                     + ", and would put the labels back. Uninstall it first, or pass --force");
+        }
+        List<String> claiming = new DraLeftovers(client).claimsOnOurClasses();
+        if (!claiming.isEmpty()) {
+            return Optional.of("our DeviceClasses are named by " + PlainText.count(claiming.size(), "claim") + " ("
+                    + PlainText.firstFew(claiming)
+                    + "), whose pods could not start again. Change them first, or pass --force");
         }
         return selecting.isEmpty()
                 ? Optional.empty()

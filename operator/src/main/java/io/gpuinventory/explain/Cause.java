@@ -2,22 +2,39 @@ package io.gpuinventory.explain;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * One thing that stands between a pod and a node.
- *
- * @param blocking it keeps the pod Pending; else the pod is placed, and may fail
- */
+/** One thing that stands between a pod and a node. */
 public record Cause(
         String reason,
-        boolean blocking,
+        Effect effect,
         String message,
         @Nullable String remedy) {
+    /** From the worst. */
+    public enum Effect {
+        /** The pod stays Pending. */
+        BLOCKS,
+        /** The pod is placed, and may fail. */
+        MAY_FAIL,
+        /** Something could not be seen or judged, and may block it. */
+        UNSURE
+    }
 
     static Cause blocking(String reason, String message, @Nullable String remedy) {
-        return new Cause(reason, true, message, remedy);
+        return new Cause(reason, Effect.BLOCKS, message, remedy);
+    }
+
+    static Cause mayFail(String reason, String message, @Nullable String remedy) {
+        return new Cause(reason, Effect.MAY_FAIL, message, remedy == null || remedy.isEmpty() ? null : remedy);
+    }
+
+    static Cause unsure(String reason, String message) {
+        return new Cause(reason, Effect.UNSURE, message, null);
+    }
+
+    public boolean blocking() {
+        return effect == Effect.BLOCKS;
     }
 
     Cause withoutRemedy() {
-        return new Cause(reason, blocking, message, null);
+        return new Cause(reason, effect, message, null);
     }
 }

@@ -1,103 +1,177 @@
 package io.gpuinventory.explain;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
-import io.fabric8.kubernetes.api.model.PodSpec;
-import io.fabric8.kubernetes.api.model.Taint;
-import io.fabric8.kubernetes.api.model.Toleration;
-import io.gpuinventory.api.fleet.ProfileSpec;
-import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.inventory.NodeState;
-import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
-import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.marks.Taints;
-import io.gpuinventory.supply.Supply;
-import io.gpuinventory.view.GpuNode;
-import io.gpuinventory.view.GpuRequests;
+import io.gpuinventory.survey.Place;
+import io.gpuinventory.survey.Survey;
 import io.gpuinventory.view.InventoryView;
-import io.gpuinventory.view.NodeChoice;
-import io.gpuinventory.view.NodeView;
-import io.gpuinventory.view.PodView;
-import io.gpuinventory.view.VendorView;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.BiFunction;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Why a GPU pod is Pending, or may fail, node group by node group. It does not judge CPU, RAM, volumes or other pods' affinity. */
-public final class Explanation {
+/**
+ * How many of a workload's pods fit, and why the others are Pending or may fail, node group by node group.
+ *
+ * @param asks what each pod asks for, in words
+ * @param wanted for a profile, the nodes that it could mean
+ * @param everywhere the causes that every group has, which the groups then leave out
+ * @param groups those that come closest to fitting are first
+ * @param withoutGpus the nodes that have no GPU for the pod at all, like those that have only another vendor's
+ */
+public record Explanation(
+        List<String> asks,
+        long wanted,
+        long fitting,
+        List<Cause> everywhere,
+        List<Group> groups,
+        List<String> ofAnotherVendor,
+        List<String> withoutGpus) {
 
-    /** A Node with all its labels. {@code pods} are the others on it. */
-    public record Place(
-            NodeView node,
-            Map<String, String> labels,
-            @Nullable InventoryView inventory,
-            List<PodView> pods) {
-        Supply supply() {
-            return Supply.of(new GpuNode(node, inventory, pods));
-        }
-    }
+    private static final Set<String> WILL_PASS = Set.of("NoFreeDevices", "DeviceTainted");
 
-    /** Nodes with the same GPUs and the same causes. */
+    /** @param hardware empty where the nodes differ in it */
     public record Group(String hardware, List<Cause> causes, List<String> nodes) {}
 
-    private final PodSpec pod;
-    private final Map<String, Long> requests;
-    private final NodeChoice choice;
-    private final SelectorCauses selectorCauses;
-    private final boolean placed;
-
-    private Explanation(PodSpec pod, SelectorCauses selectorCauses) {
-        this.pod = pod;
-        this.selectorCauses = selectorCauses;
-        requests = new TreeMap<>(GpuRequests.of(pod));
-        choice = NodeChoice.of(pod);
-        placed = pod.getNodeName() != null && !pod.getNodeName().isEmpty();
+    public static Explanation of(Workload workload, Survey survey) {
+        List<Place> all = survey.places(workload.own());
+        var judge = new Judge(workload, survey, all);
+        Set<Vendor> vendors = judge.vendors();
+        var fits = new LinkedHashMap<Place, Fit>();
+        List<String> foreign = new ArrayList<>();
+        List<String> bare = new ArrayList<>();
+        List<Place> places = all.stream()
+                .filter(place ->
+                        !workload.placed() || place.name().equals(workload.pod().getNodeName()))
+                .toList();
+        for (Place place : places) {
+            InventoryView inventory = place.inventory();
+            if (vendors.isEmpty()
+                    || inventory == null
+                    || inventory.state() == NodeState.UNKNOWN
+                    || inventory.each().stream().anyMatch(gpu -> vendors.contains(gpu.vendor()))) {
+                fits.put(place, judge.fit(place));
+            } else {
+                (inventory.each().isEmpty() ? bare : foreign).add(place.name());
+            }
+        }
+        List<Group> groups = grouped(fits);
+        List<Cause> everywhere = groups.size() < 2
+                ? List.of()
+                : groups.get(0).causes().stream()
+                        .filter(cause ->
+                                groups.stream().allMatch(group -> group.causes().contains(cause)))
+                        .toList();
+        long wanted = workload.kind().equals(Workload.PROFILE)
+                ? fits.size()
+                : workload.replicas().orElseGet(() -> (int) places.stream()
+                        .filter(place -> judge.placement(place).stream().noneMatch(Cause::blocking))
+                        .count());
+        return new Explanation(
+                judge.inWords(),
+                wanted,
+                Math.min(wanted, room(workload, survey, judge, fits)),
+                everywhere,
+                groups.stream()
+                        .map(group -> new Group(
+                                group.hardware(),
+                                group.causes().stream()
+                                        .filter(cause -> !everywhere.contains(cause))
+                                        .toList(),
+                                group.nodes()))
+                        .toList(),
+                foreign,
+                bare);
     }
 
-    /** The groups that come closest to fitting are first. */
-    public static List<Group> of(PodSpec pod, List<Place> places, Map<String, Optional<ProfileSpec>> profiles) {
-        var explanation = new Explanation(
-                pod,
-                new SelectorCauses(
-                        profiles,
-                        places.stream()
-                                .flatMap(place -> place.labels().keySet().stream())
-                                .collect(toSet())));
-        var groups = new HashMap<List<Object>, Group>();
-        places.stream()
-                .filter(place -> !explanation.placed || place.node().name().equals(pod.getNodeName()))
-                .sorted(Comparator.comparing(place -> place.node().name()))
-                .forEach(place -> {
-                    List<Cause> causes = explanation.causes(place);
-                    String hardware = hardware(place);
-                    // A remedy names the node's own GPU, which makes it no other fault. A group has its first node's.
-                    groups.computeIfAbsent(
-                                    List.of(
-                                            hardware,
-                                            causes.stream()
-                                                    .map(Cause::withoutRemedy)
-                                                    .toList()),
-                                    absent -> new Group(hardware, causes, new ArrayList<>()))
-                            .nodes()
-                            .add(place.node().name());
-                });
-        return groups.values().stream()
-                .sorted(Comparator.comparing((Group group) -> group.causes().stream()
-                                .anyMatch(cause -> cause.reason().equals("NoGpu")))
-                        .thenComparingLong(group ->
+    /** Whether something that was not judged may let fewer pods fit. */
+    public boolean unsure() {
+        return fitting > 0
+                && Stream.concat(everywhere.stream(), groups.stream().flatMap(group -> group.causes().stream()))
+                        .anyMatch(cause -> cause.effect() == Cause.Effect.UNSURE);
+    }
+
+    /** Why not all fit: what holds everywhere, else that the nodes which suit are full, else what the closest nodes lack. */
+    public Optional<Cause> mainCause() {
+        if (fitting == wanted && wanted > 0) {
+            return Optional.empty();
+        }
+        if (groups.isEmpty()) {
+            return Optional.of(Cause.blocking("NoGpu", "No node has a GPU of the kind that it needs.", null));
+        }
+        Predicate<Cause> certain = cause -> cause.effect() != Cause.Effect.UNSURE;
+        return everywhere.stream()
+                .filter(certain)
+                .findFirst()
+                .or(() -> groups.get(0).causes().stream().filter(certain).min(Comparator.comparing(Cause::effect)))
+                .or(() -> Optional.of(
+                        Cause.blocking("NoFreeDevices", "The nodes that suit it have no more free.", null)));
+    }
+
+    private static long room(Workload workload, Survey survey, Judge judge, Map<Place, Fit> fits) {
+        long mostOnANode = workload.replicas().isPresent() ? Integer.MAX_VALUE : 1;
+        var byPool = new HashMap<Optional<GpuPool>, List<Place>>();
+        fits.keySet()
+                .forEach(place -> byPool.computeIfAbsent(survey.poolOf(place.name()), absent -> new ArrayList<>())
+                        .add(place));
+        ToLongFunction<Place> room =
+                place -> Math.min(mostOnANode, requireNonNull(fits.get(place)).room());
+        long onNodes = judge.allShareOneClaim()
+                ? fits.keySet().stream().mapToLong(room).max().orElse(0)
+                : byPool.values().stream()
+                        .mapToLong(places -> Math.min(
+                                places.stream().mapToLong(room).sum(),
+                                judge.ceilings.inPoolOf(places.get(0).name(), judge.limits)))
+                        .sum();
+        return judge.asks.stream()
+                .filter(alternatives -> alternatives.size() == 1 && !judge.allShareOneClaim())
+                .mapToLong(only -> judge.ceilings.ofClass(only.get(0)))
+                .reduce(onNodes, Math::min);
+    }
+
+    /**
+     * A remedy names the node's own GPU, which makes it no other fault, so a group has its first node's. Nodes that do not
+     * fit for the same causes are one group, whatever their GPUs.
+     */
+    private static List<Group> grouped(Map<Place, Fit> fits) {
+        var alike = new HashMap<List<Object>, List<Place>>();
+        fits.forEach((place, fit) -> alike.computeIfAbsent(
+                        List.of(
+                                fit.causes().stream().anyMatch(Cause::blocking) ? "" : hardware(place),
+                                fit.causes().stream().map(Cause::withoutRemedy).toList()),
+                        absent -> new ArrayList<>())
+                .add(place));
+        return alike.values().stream()
+                .map(places -> {
+                    List<String> kinds = places.stream()
+                            .map(Explanation::hardware)
+                            .distinct()
+                            .toList();
+                    return new Group(
+                            kinds.size() == 1 ? kinds.get(0) : "",
+                            requireNonNull(fits.get(places.get(0))).causes(),
+                            places.stream().map(Place::name).toList());
+                })
+                .sorted(Comparator.comparingLong((Group group) ->
                                 group.causes().stream().filter(Cause::blocking).count())
+                        // A node that would do once pods end is closer than one that never will.
+                        .thenComparing(group -> group.causes().stream()
+                                .anyMatch(cause -> cause.blocking() && !WILL_PASS.contains(cause.reason())))
+                        .thenComparing(group -> group.causes().size())
+                        .thenComparing(group -> -group.nodes().size())
                         .thenComparing(group -> group.nodes().get(0)))
                 .toList();
     }
@@ -106,145 +180,7 @@ public final class Explanation {
         return Stream.of(LabelKeys.PRODUCT, LabelKeys.ARCH)
                 .map(place.labels()::get)
                 .filter(Objects::nonNull)
+                .distinct()
                 .collect(joining(", "));
-    }
-
-    private List<Cause> causes(Place place) {
-        InventoryView inventory = place.inventory();
-        if (inventory != null
-                && inventory.state() == NodeState.NO_GPU
-                && (!requests.isEmpty() || choice.needs(LabelKeys::ours))) {
-            return List.of(Cause.blocking("NoGpu", "The node has no GPU.", null));
-        }
-        var labels = new HashMap<>(place.labels());
-        labels.put(NodeChoice.NAME_FIELD, place.node().name());
-        List<Cause> causes = new ArrayList<>();
-        choice.unmet(labels).forEach(unmet -> causes.add(selectorCauses.of(unmet, labels, inventory)));
-        if (!placed) {
-            causes.addAll(ofNodeState(place.node()));
-        }
-        requests.forEach((resource, count) -> ofResource(place, resource, count).ifPresent(causes::add));
-        if (inventory != null) {
-            inventory.vendors().stream()
-                    .filter(gpus -> requests.isEmpty()
-                            ? gpus.leading()
-                            : requests.keySet().stream().anyMatch(gpus.vendor()::owns))
-                    .forEach(gpus -> ofGpus(gpus).ifPresent(causes::add));
-        }
-        return causes;
-    }
-
-    private List<Cause> ofNodeState(NodeView node) {
-        List<Cause> causes = new ArrayList<>();
-        if (node.cordoned() && !tolerates("node.kubernetes.io/unschedulable")) {
-            causes.add(Cause.blocking("Cordoned", "The node is cordoned.", "kubectl uncordon <node>"));
-        }
-        if (!node.ready() && !tolerates("node.kubernetes.io/not-ready")) {
-            causes.add(Cause.blocking("NotReady", "The node is not Ready.", null));
-        }
-        node.taints().stream()
-                .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect())
-                        && !taint.getKey().matches("node.kubernetes.io/(unschedulable|not-ready|unreachable)"))
-                .filter(taint -> pod.getTolerations().stream().noneMatch(toleration -> tolerates(toleration, taint)))
-                .forEach(taint -> causes.add(Cause.blocking(
-                        "MissingToleration",
-                        "The pod does not tolerate the taint " + taint.getKey() + ":" + taint.getEffect() + ".",
-                        Taints.OURS.contains(taint.getKey())
-                                ? null
-                                : "If the pod belongs here, add: tolerations: [{key: " + taint.getKey()
-                                        + ", operator: Exists, effect: " + taint.getEffect() + "}]")));
-        return causes;
-    }
-
-    private boolean tolerates(String key) {
-        return pod.getTolerations().stream()
-                .anyMatch(toleration -> tolerates(toleration, new Taint("NoSchedule", key, null, null)));
-    }
-
-    private static boolean tolerates(Toleration toleration, Taint taint) {
-        BiFunction<String, String, Boolean> anyOr =
-                (wanted, actual) -> wanted == null || wanted.isEmpty() || wanted.equals(actual);
-        return anyOr.apply(toleration.getEffect(), taint.getEffect())
-                && anyOr.apply(toleration.getKey(), taint.getKey())
-                && ("Exists".equals(toleration.getOperator())
-                        || requireNonNullElse(toleration.getValue(), "")
-                                .equals(requireNonNullElse(taint.getValue(), "")));
-    }
-
-    private static Optional<Cause> ofResource(Place place, String resource, long count) {
-        Vendor vendor = Vendor.ofResource(resource).orElseThrow();
-        List<Advertised> own = Advertised.of(vendor, place.node().advertised());
-        String live = own.stream()
-                .filter(each -> each.count() > 0)
-                .map(Advertised::resourceName)
-                .collect(joining(", "));
-        long allocatable = place.node().allocatable(resource);
-        Optional<VendorView> gpus = Optional.ofNullable(place.inventory())
-                .flatMap(inventory -> inventory.vendors().stream()
-                        .filter(each -> each.vendor() == vendor)
-                        .findFirst());
-        if (allocatable == 0
-                && live.isEmpty()
-                && gpus.filter(VendorView::usable).isPresent()) {
-            return Optional.of(
-                    own.isEmpty()
-                            ? Cause.blocking(
-                                    "NoDevicePlugin",
-                                    "The GPUs are usable, but no device plugin has ever offered " + resource + ".",
-                                    "Install the " + vendor.id()
-                                            + " device plugin, and let it tolerate the node's taints.")
-                            : Cause.blocking(
-                                    "NotAdvertised",
-                                    "The GPUs are usable, but the node offers 0 of " + resource
-                                            + ": its device plugin is down.",
-                                    Reason.NOT_ADVERTISED.remedy()));
-        }
-        if (allocatable < count) {
-            return Optional.of(Cause.blocking(
-                    "TooFewDevices",
-                    "The pod asks for " + count + " of " + resource + "; the node has " + allocatable
-                            + (allocatable == 0 && !live.isEmpty() ? ", but offers " + live : "") + ".",
-                    null));
-        }
-        Supply supply = place.supply();
-        long unheld = supply.unheld(resource);
-        if (unheld < count) {
-            return Optional.of(Cause.blocking(
-                    "NoFreeDevices",
-                    "The pod asks for " + count + " of " + resource + "; other pods leave " + unheld + " of "
-                            + allocatable + " free.",
-                    null));
-        }
-        // Where no GPU is usable, that is said of the GPUs themselves.
-        return Optional.ofNullable(place.inventory())
-                .map(inventory -> inventory.sick().get(vendor))
-                .filter(sick -> supply.offersSick(resource)
-                        && gpus.filter(all -> !all.usable()).isEmpty())
-                .map(sick -> new Cause(
-                        sick.reason(),
-                        false,
-                        "The device plugin still offers a GPU that is not usable, and the pod may be given it. Usable and free: "
-                                + supply.free(resource) + " of " + resource + ".",
-                        sick.remedy().isEmpty() ? null : sick.remedy()));
-    }
-
-    private Optional<Cause> ofGpus(VendorView gpus) {
-        if (!gpus.usable()) {
-            String verdict = gpus.verdict() == Verdict.FALSE ? "are unusable: " : "could not be judged: ";
-            return Optional.of(new Cause(
-                    gpus.reason(),
-                    false,
-                    "The " + gpus.vendor().id() + " GPUs " + verdict + gpus.reason() + ".",
-                    gpus.remedy()));
-        }
-        List<Long> lacking = RenderGroups.lacking(pod, gpus.renderGids());
-        return lacking.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Cause(
-                        "MissingRenderGroup",
-                        false,
-                        "The pod runs as a non-root user without the render group " + lacking
-                                + ", so it cannot open /dev/kfd.",
-                        "Add to the pod's spec: securityContext: {supplementalGroups: " + gpus.renderGids() + "}"));
     }
 }

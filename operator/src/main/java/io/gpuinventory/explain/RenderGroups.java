@@ -20,7 +20,9 @@ final class RenderGroups {
         List<Container> all = Stream.concat(pod.getInitContainers().stream(), pod.getContainers().stream())
                 .toList();
         List<Container> asking = all.stream()
-                .filter(container -> !GpuRequests.of(container).isEmpty())
+                .filter(container -> !GpuRequests.of(container).isEmpty()
+                        || (container.getResources() != null
+                                && !container.getResources().getClaims().isEmpty()))
                 .toList();
         return (asking.isEmpty() ? all : asking)
                 .stream()

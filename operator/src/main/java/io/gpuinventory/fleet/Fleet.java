@@ -59,7 +59,9 @@ public final class Fleet {
         public static Share of(GpuNode node) {
             InventoryView inventory = node.inventory();
             Map<String, String> problems = inventory == null ? Map.of() : inventory.remedies();
-            if (!node.reporting() && node.node().advertised().stream().anyMatch(resource -> resource.count() > 0)) {
+            if (!node.reporting()
+                    && (node.dra().publishes()
+                            || node.node().advertised().stream().anyMatch(resource -> resource.count() > 0))) {
                 problems = new HashMap<>(problems);
                 problems.put(FleetStatus.NOT_REPORTING, FIND_THE_LABELLER);
             }
@@ -179,7 +181,13 @@ public final class Fleet {
                             reason,
                             problem.nodes().size(),
                             problem.nodes().stream().limit(PlainText.EXAMPLES).toList(),
-                            remedy(reason, problem.remedies().counts().keySet()));
+                            Optional.ofNullable(remedy(
+                                            reason, problem.remedies().counts().keySet()))
+                                    .map(remedy -> problem.nodes().size() == 1
+                                            ? remedy.replace(
+                                                    "<node>", problem.nodes().first())
+                                            : remedy)
+                                    .orElse(null));
                 })
                 .sorted(Comparator.comparingInt(FleetStatus.Problem::count)
                         .reversed()

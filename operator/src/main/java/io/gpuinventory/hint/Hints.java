@@ -1,10 +1,10 @@
 package io.gpuinventory.hint;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import io.fabric8.kubernetes.api.model.Taint;
+import io.gpuinventory.api.fleet.ClaimTemplate;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.inventory.Vendor;
@@ -19,6 +19,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the hints for a set of lots.
@@ -34,15 +35,19 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
 
     /** How a pod is kept to the nodes of one hint, and what its container needs there. */
     public record Placement(
-            Map<String, String> nodeSelector, List<PodHint.Requirement> affinity, List<Hint.Variable> env) {}
+            Map<String, String> nodeSelector,
+            List<PodHint.Requirement> affinity,
+            List<Hint.Variable> env,
+            @Nullable ClaimTemplate claim) {}
 
-    /** One for each resource; one without a resource only where there is none at all. */
+    /** One for each resource, then one for each DeviceClass; one with neither only where there is none at all. */
     public List<Hint> of(List<Lot> lots, Function<List<Lot>, Placement> placement) {
         SortedMap<String, List<Lot>> byResource = lots.stream()
-                .filter(lot -> lot.offer().resourceName() != null)
-                .collect(groupingBy(lot -> requireNonNull(lot.offer().resourceName()), TreeMap::new, toList()));
+                .filter(lot -> lot.offer().name().isPresent())
+                .collect(groupingBy(lot -> lot.offer().name().orElseThrow(), TreeMap::new, toList()));
         Collection<List<Lot>> groups = byResource.isEmpty() && !lots.isEmpty() ? List.of(lots) : byResource.values();
         return groups.stream()
+                .sorted(Comparator.comparing(group -> group.get(0).offer().deviceClassName() != null))
                 .limit(MAX_LIST)
                 .map(group -> hint(group, placement.apply(group)))
                 .toList();
@@ -55,14 +60,27 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
                 .sorted()
                 .limit(MAX_LIST)
                 .toList();
-        boolean nvidia = lots.stream().allMatch(lot -> lot.gpus().vendor() == Vendor.NVIDIA);
+        ClaimTemplate claim = placement.claim();
+        // DRA hands devices over by CDI, which needs no runtime of its own.
+        boolean nvidia =
+                claim == null && lots.stream().allMatch(lot -> lot.gpus().vendor() == Vendor.NVIDIA);
         var podSpec = new PodHint(
                 placement.nodeSelector(),
                 PodHint.Affinity.requiring(placement.affinity()),
                 sorted(lots.stream().flatMap(lot -> lot.traits().tolerations().stream()), MAX_LIST),
                 nvidia && nvidiaRuntimeClass ? NVIDIA_RUNTIME_CLASS : null,
-                groups.isEmpty() ? null : new PodHint.SecurityContext(groups));
-        return new Hint(lots.get(0).offer().resourceName(), Lot.totalFree(lots), podSpec, placement.env());
+                groups.isEmpty() ? null : new PodHint.SecurityContext(groups),
+                claim == null
+                        ? List.of()
+                        : List.of(new PodHint.ResourceClaim(
+                                ClaimTemplate.GPU, claim.metadata().name())));
+        return new Hint(
+                lots.get(0).offer().resourceName(),
+                Lot.totalFree(lots),
+                podSpec,
+                placement.env(),
+                lots.get(0).offer().deviceClassName(),
+                claim);
     }
 
     /** What a pod needs to get past a Node's GPU taints. */

@@ -12,19 +12,27 @@ import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.fleet.Fleet;
 import io.gpuinventory.hint.Hints;
+import io.gpuinventory.marks.DeviceTaints;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.marks.Taints;
 import io.gpuinventory.pool.Pools;
+import io.gpuinventory.profile.AmdChips;
+import io.gpuinventory.profile.DeviceRule;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.profile.ProfileSummary;
 import io.gpuinventory.profile.Verdicts;
 import io.gpuinventory.supply.Cohort;
+import io.gpuinventory.supply.DraIndex;
+import io.gpuinventory.supply.Supply;
 import io.gpuinventory.supply.Tally;
+import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
+import io.gpuinventory.view.SliceView;
+import io.gpuinventory.view.TaintRule;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -58,16 +66,20 @@ public final class Ledger {
         @Nullable
         NodeMarks marks;
 
+        List<AmdChips.Sighting> sightings = List.of();
+
         @Nullable
         String reportedStuck;
     }
 
     private final Taints taints;
     private final Map<String, Entry> entries = new HashMap<>();
-    private final Map<String, PodView> pods = new HashMap<>();
     private final Map<String, Profile> profiles = new HashMap<>();
 
-    private final Tally<String> podsByProfile = new Tally<>();
+    private final Selections selections = new Selections();
+    private final DraIndex dra = new DraIndex();
+    private final RuleRegister rules = new RuleRegister();
+    private final Tally<AmdChips.Sighting> sightings = new Tally<>();
     private final Cohorts cohorts = new Cohorts();
     private final Fleet fleet = new Fleet();
 
@@ -79,6 +91,8 @@ public final class Ledger {
 
     private Hints hints = new Hints(false, false);
     private Touched touched = new Touched();
+    private AmdChips chips = AmdChips.of(Set.of());
+    private boolean sightingsChanged;
     private boolean profilesChanged;
 
     public Ledger(MarkPolicy policy) {
@@ -95,15 +109,42 @@ public final class Ledger {
     }
 
     public synchronized void pod(String key, @Nullable PodView pod) {
-        PodView before = pod == null ? pods.remove(key) : pods.put(key, pod);
-        if (before != null) {
-            countSelections(before, -1);
-            changed(before.nodeName()).pods.remove(key);
-        }
+        Optional.ofNullable(selections.pod(key))
+                .ifPresent(before -> changed(before.nodeName()).pods.remove(key));
         if (pod != null) {
-            countSelections(pod, 1);
             changed(pod.nodeName()).pods.put(key, pod);
         }
+        touchKnown(selections.pod(key, pod));
+    }
+
+    /** Before any slice comes in. */
+    public synchronized void kubernetes(int minorVersion) {
+        dra.kubernetes(minorVersion);
+    }
+
+    public synchronized void slice(String name, @Nullable SliceView slice) {
+        dra.slice(name, slice).forEach(this::changed);
+    }
+
+    public synchronized void claim(String key, @Nullable ClaimView claim) {
+        dra.claim(key, claim).forEach(this::changed);
+        touchKnown(selections.claim(key, claim));
+    }
+
+    public synchronized void storedRule(String name, @Nullable TaintRule rule) {
+        dra.rule(name, rule).forEach(this::changed);
+        rules.stored(name, rule).forEach(this::changed);
+    }
+
+    /** For when a profile's DeviceClass has changed, or has gone. */
+    public synchronized void storedClass(String profile) {
+        touchKnown(Set.of(profile));
+    }
+
+    /** For when the cluster has begun to serve a part of DRA. */
+    public synchronized void touchDraObjects() {
+        touched.profiles.addAll(profiles.keySet());
+        rules.touchAll();
     }
 
     /** @param spec null for a profile that asks for nothing */
@@ -148,6 +189,13 @@ public final class Ledger {
         changedNodes = new HashSet<>();
         names.forEach(name -> settle(name, requireNonNull(entries.get(name)), now));
         touched.pools.addAll(pools.settle(cohorts.pools()));
+        touched.rules.addAll(rules.settle());
+        if (sightingsChanged) {
+            sightingsChanged = false;
+            AmdChips before = chips;
+            chips = AmdChips.of(sightings.counts().keySet());
+            touchKnown(chips.equals(before) ? Set.of() : profiles.keySet());
+        }
         Touched result = touched;
         touched = new Touched();
         return result;
@@ -173,16 +221,30 @@ public final class Ledger {
     /** Empty for a profile that is gone, or whose present spec has not been settled. */
     public synchronized Optional<ProfileStatus> profileStatus(
             String name, @Nullable ProfileSpec spec, Condition.Stamp stamp) {
-        return Optional.ofNullable(settledProfiles.get(name))
-                .filter(profile -> profile.equals(profiles.get(name)) && profile.madeFrom(spec))
-                .map(profile -> {
-                    var summary = new ProfileSummary(profile, hints);
-                    cohorts.all()
-                            .forEach(cohort -> summary.add(
-                                    cohort,
-                                    cohorts.verdicts(cohort.traits().shape()).of(profile)));
-                    return summary.status(podsByProfile.of(name), stamp);
-                });
+        return settled(name, spec).map(profile -> {
+            var summary = new ProfileSummary(profile, hints, chips);
+            cohorts.all()
+                    .forEach(cohort -> summary.add(
+                            cohort, cohorts.verdicts(cohort.traits().shape()).of(profile)));
+            return summary.status(selections.of(name), stamp);
+        });
+    }
+
+    /** The CEL of a profile's DeviceClass. Empty as for its status, and for a spec that cannot be read. */
+    public synchronized Optional<String> deviceSelector(String name, @Nullable ProfileSpec spec) {
+        return settled(name, spec).flatMap(profile -> profile.deviceRule(chips)).map(DeviceRule::expression);
+    }
+
+    /** Empty for a name that no rule is to have. */
+    public synchronized Optional<TaintRule> rule(String name) {
+        return rules.wanted(name);
+    }
+
+    /** Whether a stored rule has been judged since it, or its node, last changed. */
+    public synchronized boolean judged(String ruleName) {
+        return rules.nodeOf(ruleName)
+                .filter(node -> !changedNodes.contains(node))
+                .isPresent();
     }
 
     public synchronized FleetStatus fleet(Condition.Stamp stamp) {
@@ -194,9 +256,22 @@ public final class Ledger {
         return entries.computeIfAbsent(name, absent -> new Entry());
     }
 
-    private void countSelections(PodView pod, int change) {
-        pod.profiles().forEach(name -> podsByProfile.count(name, change));
-        pod.profiles().stream().filter(profiles::containsKey).forEach(touched.profiles::add);
+    private Optional<Profile> settled(String name, @Nullable ProfileSpec spec) {
+        return Optional.ofNullable(settledProfiles.get(name))
+                .filter(profile -> profile.equals(profiles.get(name)) && profile.madeFrom(spec));
+    }
+
+    private void touchKnown(Set<String> profileNames) {
+        profileNames.stream().filter(profiles::containsKey).forEach(touched.profiles::add);
+    }
+
+    private void sight(Entry entry, List<AmdChips.Sighting> now) {
+        if (!now.equals(entry.sightings)) {
+            entry.sightings.forEach(old -> sightings.count(old, -1));
+            now.forEach(fresh -> sightings.count(fresh, 1));
+            entry.sightings = now;
+            sightingsChanged = true;
+        }
     }
 
     private void settle(String name, Entry entry, Instant now) {
@@ -204,6 +279,8 @@ public final class Ledger {
         NodeView view = entry.node;
         if (view == null) {
             place(entry, null, null);
+            sight(entry, List.of());
+            rules.want(name, Map.of());
             entry.marks = null;
             if (entry.inventory == null && entry.pods.isEmpty()) {
                 entries.remove(name);
@@ -211,7 +288,14 @@ public final class Ledger {
             return;
         }
         InventoryView inventory = entry.inventory;
-        var node = new GpuNode(view, inventory, entry.pods.values());
+        var node = new GpuNode(view, inventory, entry.pods.values(), dra.of(name));
+        Supply supply = Supply.of(node);
+        sight(entry, inventory == null ? List.of() : AmdChips.Sighting.on(inventory, supply.dra()));
+        rules.want(
+                name,
+                taints.policy().taintDevices()
+                        ? DeviceTaints.wanted(node, supply.dra(), rules.storedOn(name))
+                        : Map.of());
         NodeMarks current = NodeMarks.on(view);
         if (inventory == null) {
             place(entry, null, Fleet.Share.of(node));
@@ -228,11 +312,8 @@ public final class Ledger {
             Set<String> kept = whileBooting.isEmpty() || booting(name, inventory, now)
                     ? whileBooting
                     : verdicts.kept(view, inventory, false);
-            var member = Cohort.Member.of(node, inventory, Hints.tolerations(view), kept);
-            place(
-                    entry,
-                    new Cohort.Member(name, cohorts.shared(member.traits()), member.available(), member.free()),
-                    Fleet.Share.of(node));
+            var member = Cohort.Member.of(node, supply, inventory, Hints.tolerations(view), kept);
+            place(entry, member.with(cohorts.shared(member.traits())), Fleet.Share.of(node));
             mark(
                     name,
                     entry,
@@ -315,6 +396,10 @@ public final class Ledger {
         for (Profile profile : settledProfiles.values()) {
             if (verdicts.of(profile).rejection().isEmpty()
                     || traits.kept().contains(profile.name())
+                    || traits.published().keySet().stream()
+                            .anyMatch(ware -> profile.deviceRule(chips)
+                                    .filter(rule -> rule.selects(ware.kind()))
+                                    .isPresent())
                     || (!onlySupply && traits.shape().state() != NodeState.NO_GPU)) {
                 touched.profiles.add(profile.name());
             }

@@ -22,5 +22,6 @@ public final class Touched {
 
     public final Set<String> pools = new HashSet<>();
     public final Set<String> profiles = new HashSet<>();
+    public final Set<String> rules = new HashSet<>();
     public boolean fleet;
 }

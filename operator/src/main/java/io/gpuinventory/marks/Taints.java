@@ -41,7 +41,7 @@ public record Taints(MarkPolicy policy) {
                     policy.taintDegraded()
                             && inventory != null
                             && !inventory.inGrace()
-                            && Supply.of(node).offersUnusable());
+                            && Supply.of(node).plugins().offersUnusable());
         }
         return taints;
     }

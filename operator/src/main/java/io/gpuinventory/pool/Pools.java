@@ -1,8 +1,11 @@
 package io.gpuinventory.pool;
 
+import static java.util.stream.Collectors.toCollection;
+
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.Gfx;
+import io.gpuinventory.api.fleet.ClaimTemplate;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.fleet.PoolSpec;
@@ -10,29 +13,51 @@ import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.api.inventory.Candidates;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.hint.Hints;
+import io.gpuinventory.profile.DeviceRule;
 import io.gpuinventory.supply.Cohort;
 import io.gpuinventory.supply.Lot;
+import io.gpuinventory.supply.Stock;
+import io.gpuinventory.view.DeviceKind;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Sums up a pool of interchangeable nodes. */
 public final class Pools {
+    private static final String ANY_CLASS = "*";
+
+    private static final int MAX_IDS = 32;
+
     private Pools() {}
 
     public static PoolStatus status(PoolSpec spec, Collection<Cohort> cohorts, Hints hints, Condition.Stamp stamp) {
-        List<Lot> lots = cohorts.stream()
-                .flatMap(cohort -> cohort.lots().stream())
-                .filter(lot -> lot.gpus().leading())
-                .toList();
-        List<Lot> usable = lots.stream().filter(lot -> lot.gpus().usable()).toList();
+        List<Lot> lots = new ArrayList<>();
+        List<Lot> ways = new ArrayList<>();
+        for (Cohort cohort : cohorts) {
+            List<Lot> plugins =
+                    cohort.lots().stream().filter(lot -> lot.gpus().leading()).toList();
+            // A GPU and the partitions that it could become are alternatives, so the total is not the sum of the
+            // classes.
+            lots.addAll(Lot.withoutOverlap(plugins, cohort.claimLots(ANY_CLASS, Stock.Ware::forPools, true)));
+            ways.addAll(plugins);
+            cohort.traits().published().keySet().stream()
+                    .map(ware -> ware.kind().driver().classOf(ware.kind().form()))
+                    .distinct()
+                    .forEach(name -> ways.addAll(cohort.claimLots(
+                            name, ware -> ware.candidate() && ware.kind().inVendorsClass(name), true)));
+        }
+        List<Lot> usable = ways.stream().filter(lot -> lot.gpus().usable()).toList();
         int nodes = cohorts.stream().mapToInt(Cohort::size).sum();
         int serving = cohorts.stream()
-                .filter(cohort -> cohort.lots().stream()
-                        .anyMatch(lot -> lot.gpus().leading() && lot.gpus().usable()))
+                .filter(cohort ->
+                        cohort.traits().shape().vendors().stream().anyMatch(gpus -> gpus.leading() && gpus.usable()))
                 .mapToInt(Cohort::available)
                 .sum();
         String counted = serving + " of " + PlainText.count(nodes, "node") + " available and usable.";
@@ -53,7 +78,10 @@ public final class Pools {
                 List.of(stamp.ready(
                         serving > 0,
                         serving > 0 ? "NodesAvailable" : usable.isEmpty() ? "NoUsableNode" : "NoAvailableNode",
-                        counted)));
+                        counted)),
+                Lot.totalFree(lots) == null
+                        ? null
+                        : cohorts.stream().mapToLong(Cohort::total).sum());
     }
 
     private static Hints.Placement placement(PoolSpec spec, List<Lot> lots) {
@@ -68,10 +96,36 @@ public final class Pools {
             }
         });
         selector.put(LabelKeys.USABLE, Verdict.TRUE.label());
-        if (Candidates.MIXED.equals(spec.vendor()) && lots.get(0).offer().resourceName() != null) {
+        if (Candidates.MIXED.equals(spec.vendor()) && lots.get(0).offer().name().isPresent()) {
             selector.put(LabelKeys.ready(lots.get(0).gpus().vendor()), Verdict.TRUE.label());
         }
-        return new Hints.Placement(selector, absent, override(lots));
+        return new Hints.Placement(selector, absent, override(lots), claim(lots));
+    }
+
+    /** Null for a device plugin's lots. AMD's class would also give the iGPU beside the pool's cards, so the claim names them. */
+    private static @Nullable ClaimTemplate claim(List<Lot> lots) {
+        String deviceClass = lots.get(0).offer().deviceClassName();
+        if (deviceClass == null) {
+            return null;
+        }
+        List<DeviceKind> kinds = lots.stream()
+                .flatMap(lot -> lot.traits().published().keySet().stream())
+                .filter(ware -> ware.candidate() && ware.kind().inVendorsClass(deviceClass))
+                .map(Stock.Ware::kind)
+                .toList();
+        String name = deviceClass.replace('.', '-');
+        if (!kinds.stream().allMatch(kind -> kind.driver() == DraDriver.AMD && kind.deviceId() != null)) {
+            return ClaimTemplate.of(name, deviceClass, 1, null);
+        }
+        Set<String> ids = kinds.stream()
+                .map(DeviceKind::deviceId)
+                .sorted()
+                .distinct()
+                .limit(MAX_IDS)
+                .collect(toCollection(TreeSet::new));
+        // A template cannot be changed, so one that selects otherwise has another name.
+        return ClaimTemplate.of(
+                name + "-" + String.join("-", ids).replace("0x", ""), deviceClass, 1, DeviceRule.amdDevices(ids));
     }
 
     /** The variable hits every GPU, so it is given only where all want the same. */

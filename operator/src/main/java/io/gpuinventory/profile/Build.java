@@ -31,6 +31,16 @@ record Build(
         return arch instanceof Sm sm ? onNvidia(sm, driver) : onAmd((Gfx) arch);
     }
 
+    /** The drivers' CUDA versions at which an answer can turn, oldest first. */
+    List<CudaVersion> telltaleDrivers() {
+        return Stream.concat(
+                        Stream.of(JETSON_RUNS_DESKTOP_CUBINS),
+                        Stream.ofNullable(cuda).flatMap(own -> Stream.of(own, new CudaVersion(own.major(), 0))))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     boolean hasCodeFor(Vendor vendor) {
         return targets.stream().anyMatch(target -> switch (vendor) {
             case AMD -> target instanceof BuildTarget.Rocm;

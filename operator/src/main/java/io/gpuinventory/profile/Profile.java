@@ -5,11 +5,13 @@ import static java.util.stream.Collectors.toSet;
 
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.inventory.NodeState;
+import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.view.Shape;
 import io.gpuinventory.view.VendorView;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -32,6 +34,9 @@ public final class Profile {
     private final @Nullable ProfileSpec spec;
     private final @Nullable Requirements requirements;
     private final String fault;
+    private @Nullable List<CapabilityRange> capabilities;
+    private @Nullable AmdChips ruledChips;
+    private @Nullable DeviceRule rule;
 
     /** One that cannot be read knows of no node whether it matches, and so changes no label. */
     public Profile(String name, @Nullable ProfileSpec spec) {
@@ -64,6 +69,27 @@ public final class Profile {
     /** Why its spec cannot be read, if it cannot. */
     public Optional<String> fault() {
         return Optional.of(fault).filter(why -> requirements == null);
+    }
+
+    /** Empty for one that cannot be read. It is worked out when first asked for, since a cluster without DRA never asks. */
+    public Optional<DeviceRule> deviceRule(AmdChips chips) {
+        if (requirements != null && !chips.equals(ruledChips)) {
+            if (capabilities == null) {
+                capabilities = requirements.wants(Vendor.NVIDIA) ? CapabilityRange.of(requirements) : List.of();
+            }
+            rule = new DeviceRule(requirements, capabilities, chips);
+            ruledChips = chips;
+        }
+        return Optional.ofNullable(rule);
+    }
+
+    /** False for a vendor that it leaves out, or has no code for. */
+    public boolean isMeantFor(Vendor vendor) {
+        return requirements == null || requirements.isMeantFor(vendor);
+    }
+
+    Optional<Requirements> requirements() {
+        return Optional.ofNullable(requirements);
     }
 
     int minCount() {

@@ -4,14 +4,17 @@ import static java.util.stream.Collectors.toCollection;
 
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.PlainText;
+import io.gpuinventory.api.fleet.ClaimTemplate;
 import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.supply.Cohort;
 import io.gpuinventory.supply.Lot;
+import io.gpuinventory.view.ProfileClass;
 import io.gpuinventory.view.Shape;
 import io.gpuinventory.view.VendorView;
 import java.util.ArrayList;
@@ -24,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sums up a profile over the cohorts. */
@@ -31,11 +35,17 @@ public final class ProfileSummary {
     private static final int MAX_REJECTIONS = 20;
     private static final int MAX_VALUES = 100;
 
-    private record Why(String reason, String message) {}
+    /** @param foreign whether the nodes have only GPUs that the profile is not for, so that there is nothing to mend */
+    private record Why(String reason, String message, boolean foreign) {}
 
     private final Profile profile;
     private final Hints hints;
+    private final AmdChips chips;
     private final List<Lot> lots = new ArrayList<>();
+
+    /** The lots without those that offer the same GPUs again. */
+    private final List<Lot> counted = new ArrayList<>();
+
     private final Map<Why, List<Cohort>> rejected = new HashMap<>();
 
     /** GPUs that will not do, on nodes that have the label for another vendor's. */
@@ -43,27 +53,40 @@ public final class ProfileSummary {
 
     private int matching;
 
-    public ProfileSummary(Profile profile, Hints hints) {
+    public ProfileSummary(Profile profile, Hints hints, AmdChips chips) {
+        this.chips = chips;
         this.profile = profile;
         this.hints = hints;
     }
 
     public void add(Cohort cohort, Profile.Match match) {
         Shape shape = cohort.traits().shape();
-        if (match.rejection().isEmpty() || cohort.traits().kept().contains(profile.name())) {
-            matching += cohort.size();
-            cohort.lots().stream()
-                    .filter(lot -> match.possible().contains(lot.gpus())
-                            && (profile.minCount() == 1 || lot.offer().whole()))
-                    .forEach(lots::add);
+        boolean labelled = match.rejection().isEmpty() || cohort.traits().kept().contains(profile.name());
+        List<Lot> plugins = cohort.lots().stream()
+                .filter(lot -> labelled
+                        && match.possible().contains(lot.gpus())
+                        && (profile.minCount() == 1 || lot.offer().whole()))
+                .toList();
+        List<Lot> claims = claimLots(cohort);
+        lots.addAll(plugins);
+        lots.addAll(claims);
+        counted.addAll(Lot.withoutOverlap(plugins, claims));
+        if (labelled) {
             shape.vendors().stream()
                     .filter(gpus -> !match.possible().contains(gpus))
                     .forEach(bystanders::add);
+        }
+        if (labelled || claims.stream().anyMatch(this::enoughAreUsable)) {
+            matching += cohort.size();
         } else if (shape.state() != NodeState.NO_GPU) {
             rejected.computeIfAbsent(
                             new Why(
-                                    match.rejection().get().reason(),
-                                    match.rejection().get().message()),
+                                    match.rejection().orElseThrow().reason(),
+                                    match.rejection().orElseThrow().message(),
+                                    shape.state() != NodeState.UNKNOWN
+                                            && shape.vendors().stream()
+                                                    .noneMatch(gpus ->
+                                                            gpus.leading() && profile.isMeantFor(gpus.vendor()))),
                             absent -> new ArrayList<>())
                     .add(cohort);
         }
@@ -87,13 +110,52 @@ public final class ProfileSummary {
                 PlainText.count(matching, "node") + " can run it.");
         return new ProfileStatus(
                 matching,
-                Lot.totalFree(lots),
-                Lot.largestFree(lots),
-                hints.of(lots, this::placement),
+                Lot.totalFree(counted),
+                Lot.largestFree(counted),
+                hints.of(
+                        lots,
+                        group -> group.get(0).offer().deviceClassName() == null ? placement(group) : claimPlacement()),
                 rejections(),
                 List.of(ready),
-                Lot.podsThatFit(lots, profile.minCount()),
+                Lot.podsThatFit(counted, profile.minCount()),
                 pods);
+    }
+
+    /** A class picks the right GPU within a node, so it serves nodes that cannot have the label too. */
+    private List<Lot> claimLots(Cohort cohort) {
+        if (cohort.traits().published().isEmpty()) {
+            return List.of();
+        }
+        return profile.deviceRule(chips).stream()
+                .flatMap(rule -> cohort
+                        .claimLots(
+                                ProfileClass.nameFor(profile.name()),
+                                ware -> rule.selects(ware.kind()),
+                                profile.minCount() == 1)
+                        .stream())
+                .filter(lot -> profile.requirements().orElseThrow().linksWillDo(lot.gpus()))
+                .toList();
+    }
+
+    private boolean enoughAreUsable(Lot lot) {
+        DeviceRule rule = profile.deviceRule(chips).orElseThrow();
+        return lot.traits().published().entrySet().stream()
+                        .filter(ware -> ware.getKey().kind().driver().vendor()
+                                        == lot.gpus().vendor()
+                                && rule.selects(ware.getKey().kind()))
+                        .mapToInt(Map.Entry::getValue)
+                        .sum()
+                >= profile.minCount();
+    }
+
+    /** Not the profile's label, which a node with one right GPU and one wrong one lacks. */
+    private Hints.Placement claimPlacement() {
+        List<String> links = profile.requirements().orElseThrow().interconnects();
+        return new Hints.Placement(
+                Map.of(LabelKeys.USABLE, Verdict.TRUE.label()),
+                links.isEmpty() ? List.of() : List.of(new PodHint.Requirement(LabelKeys.INTERCONNECT, "In", links)),
+                List.of(),
+                ClaimTemplate.of(profile.name(), ProfileClass.nameFor(profile.name()), profile.minCount(), null));
     }
 
     /** A hint is pasted and kept, so it names what is here today only where it must. */
@@ -115,6 +177,13 @@ public final class ProfileSummary {
                             traits ->
                                     traits.pool() == null ? null : traits.pool().partitioning())
                     .ifPresent(affinity::add);
+            oneOf(
+                            LabelKeys.OVERSUBSCRIBED,
+                            group,
+                            traits -> traits.pool() == null
+                                    ? null
+                                    : Objects.toString(traits.pool().oversubscribed(), null))
+                    .ifPresent(affinity::add);
         }
         Vendor vendor = group.get(0).gpus().vendor();
         Set<@Nullable String> wanted =
@@ -131,7 +200,7 @@ public final class ProfileSummary {
         if (group.get(0).offer().resourceName() != null && !unwanted.isEmpty()) {
             affinity.add(new PodHint.Requirement(LabelKeys.arch(vendor), "NotIn", unwanted));
         }
-        return new Hints.Placement(Map.of(profile.label(), "true"), affinity, List.of());
+        return new Hints.Placement(Map.of(profile.label(), "true"), affinity, List.of(), null);
     }
 
     /** Empty where a node lacks the label or the list would be cut, since a node would be shut out. */
@@ -146,7 +215,14 @@ public final class ProfileSummary {
     }
 
     private List<ProfileStatus.Rejected> rejections() {
+        return Stream.concat(rejections(false), rejections(true))
+                .limit(MAX_REJECTIONS)
+                .toList();
+    }
+
+    private Stream<ProfileStatus.Rejected> rejections(boolean foreign) {
         return rejected.entrySet().stream()
+                .filter(same -> same.getKey().foreign() == foreign)
                 .map(same -> new ProfileStatus.Rejected(
                         same.getKey().reason(),
                         same.getValue().stream().mapToInt(Cohort::size).sum(),
@@ -158,8 +234,6 @@ public final class ProfileSummary {
                         same.getKey().message()))
                 .sorted(Comparator.comparingInt(ProfileStatus.Rejected::nodeCount)
                         .reversed()
-                        .thenComparing(ProfileStatus.Rejected::toString))
-                .limit(MAX_REJECTIONS)
-                .toList();
+                        .thenComparing(ProfileStatus.Rejected::toString));
     }
 }

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A profile's spec, parsed once, and the checks that a vendor's GPUs on a node must pass, in order. */
 public final class Requirements {
@@ -70,8 +71,40 @@ public final class Requirements {
         return vendors.contains(vendor);
     }
 
+    boolean isMeantFor(Vendor vendor) {
+        return wants(vendor) && (build.targets().isEmpty() || build.hasCodeFor(vendor));
+    }
+
     int minCount() {
         return minCount;
+    }
+
+    long minMemory() {
+        return minMemory;
+    }
+
+    List<String> interconnects() {
+        return interconnects;
+    }
+
+    List<CudaVersion> telltaleDrivers() {
+        return build.telltaleDrivers();
+    }
+
+    /** Whether the checks that go by the architecture pass. */
+    boolean takes(GpuArch arch, @Nullable CudaVersion driver) {
+        return arch.features().containsAll(features)
+                && !lacksOwnMemory(arch)
+                && build.rejection(arch, driver).isEmpty();
+    }
+
+    /** The one check that is about the node, and that a published device cannot show. */
+    boolean linksWillDo(VendorView gpus) {
+        return interconnect(gpus).isEmpty();
+    }
+
+    private boolean lacksOwnMemory(GpuArch arch) {
+        return minMemory > 0 && arch instanceof Gfx gfx && gfx.smallIntegrated();
     }
 
     boolean needsWholeGpus() {
@@ -139,7 +172,7 @@ public final class Requirements {
     }
 
     private Optional<Rejection> memory(VendorView gpus) {
-        if (minMemory > 0 && gpus.archs().stream().anyMatch(arch -> arch instanceof Gfx gfx && gfx.smallIntegrated())) {
+        if (gpus.archs().stream().anyMatch(this::lacksOwnMemory)) {
             return Rejection.because("NotEnoughMemory", "a small integrated GPU has no memory of its own");
         }
         Long bytes = gpus.deviceMemoryBytes();

@@ -15,6 +15,7 @@ import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.cluster.KubernetesVersion;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.StreamedList;
 import io.gpuinventory.hint.Hints;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that the operator watches, pruned to what it uses. Each change goes to the ledger. */
@@ -39,6 +41,9 @@ final class ClusterCache implements AutoCloseable {
     final Mirror<GpuProfile, Stored<ProfileSpec, ProfileStatus>> profiles;
     final Mirror<GpuFleet, Stored<Void, FleetStatus>> fleets;
 
+    final DraCache dra;
+    private final KubernetesClient client;
+    private final Ledger ledger;
     private final Mirror<RuntimeClass, Boolean> runtimeClasses;
     private final Mirror<CustomResourceDefinition, Boolean> kueue;
     private final List<Mirror<?, ?>> all;
@@ -51,6 +56,8 @@ final class ClusterCache implements AutoCloseable {
             Runnable onFleetChange,
             Consumer<String> onProfileDeleted,
             Ticker ticker) {
+        this.client = client;
+        this.ledger = ledger;
         var watch = new Watcher(client, new StreamedList(Unread.FIELDS), onChange, ticker);
         nodes = watch.all(Node.class, NodeView::of, ledger::node);
         pools = watch.all(
@@ -69,20 +76,26 @@ final class ClusterCache implements AutoCloseable {
         // A role that was written for an earlier release lacks the right to this one.
         kueue = new Mirror<CustomResourceDefinition, Boolean>(
                         client, CustomResourceDefinition.class, KUEUE, found -> true, onChange, ticker)
-                .optional();
-        all = List.of(
-                nodes,
-                pools,
-                profiles,
-                fleets,
-                runtimeClasses,
-                kueue,
-                watch.all(GpuInventory.class, InventoryView::of, ledger::inventory),
-                watch.all(Pod.class, PodView::of, ledger::pod));
+                .optional(nodes);
+        dra = new DraCache(
+                watch, new Watcher(client, new StreamedList(Unread.MANAGED_FIELDS), onChange, ticker), ledger, nodes);
+        all = Stream.<Mirror<?, ?>>concat(
+                        dra.all().stream(),
+                        Stream.of(
+                                nodes,
+                                pools,
+                                profiles,
+                                fleets,
+                                runtimeClasses,
+                                kueue,
+                                watch.all(GpuInventory.class, InventoryView::of, ledger::inventory),
+                                watch.all(Pod.class, PodView::of, ledger::pod)))
+                .toList();
     }
 
     /** Completes when every first list is whole. */
     CompletableFuture<Void> start() {
+        KubernetesVersion.minor(client).ifPresent(ledger::kubernetes);
         return CompletableFuture.allOf(all.stream().map(Mirror::start).toArray(CompletableFuture<?>[]::new));
     }
 
@@ -110,7 +123,7 @@ final class ClusterCache implements AutoCloseable {
         all.forEach(Mirror::close);
     }
 
-    private record Watcher(KubernetesClient client, StreamedList list, Runnable onChange, Ticker ticker) {
+    record Watcher(KubernetesClient client, StreamedList list, Runnable onChange, Ticker ticker) {
         <T extends HasMetadata, V> Mirror<T, V> all(
                 Class<T> kind, Function<T, @Nullable V> viewer, Mirror.Listener<V> listener) {
             return new Mirror<>(

@@ -19,9 +19,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Settles the ledger after each change, and hands what that touches to the queue of its kind. */
 final class Dispatcher implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
     private static final int PARALLEL_NODE_WRITES = 8;
     private static final long GATHER_MILLIS = 20;
 
@@ -41,11 +44,13 @@ final class Dispatcher implements AutoCloseable {
     private final KeyedQueue conditions;
     private final KeyedQueue pools;
     private final KeyedQueue fleet;
+    private final KeyedQueue rules;
     private final KeyedQueue profilesBesideTheSdk;
     private final Semaphore wake = new Semaphore(0);
     private final AtomicLong changes = new AtomicLong(1);
     private final AtomicBoolean fleetChanged = new AtomicBoolean();
     private final Thread thread = Threads.daemon("dispatch", this::run);
+    private List<Boolean> draServed = List.of();
     private volatile long dispatched;
 
     Dispatcher(
@@ -74,6 +79,11 @@ final class Dispatcher implements AutoCloseable {
         pools = new KeyedQueue(backlog("pool", ticker), 2, current, new PoolWriter(cache, ledger, writes, clock)::sync);
         fleet = new KeyedQueue(
                 backlog("fleet", ticker), 1, current, new FleetWriter(cache, ledger, writes, clock)::sync);
+        rules = new KeyedQueue(
+                backlog("rule", ticker),
+                2,
+                current,
+                new RuleWriter(cache.dra, ledger, writes, new Pace(nodesPerSecond, ticker))::sync);
         profiles = new ProfileReconciler(cache, ledger, writes, profileBacklog, clock);
         profilesBesideTheSdk = new KeyedQueue(profileBacklog, 1, current, profiles::sync);
     }
@@ -112,7 +122,7 @@ final class Dispatcher implements AutoCloseable {
     }
 
     private List<KeyedQueue> queues() {
-        return List.of(nodes, conditions, pools, fleet, profilesBesideTheSdk);
+        return List.of(nodes, conditions, pools, fleet, rules, profilesBesideTheSdk);
     }
 
     private void changed() {
@@ -142,6 +152,7 @@ final class Dispatcher implements AutoCloseable {
         long upTo = changes.get();
         Instant now = clock.instant();
         ledger.hints(cache.hints());
+        noteWhatIsServed();
         Touched touched = ledger.settle(now);
         if (fleetChanged.getAndSet(false) || touched.fleet) {
             fleet.add(GpuFleet.NAME);
@@ -149,6 +160,7 @@ final class Dispatcher implements AutoCloseable {
         touched.urgentNodes.forEach(nodes::addUrgent);
         touched.nodes.forEach(nodes::add);
         touched.conditions.forEach(conditions::add);
+        touched.rules.forEach(rules::add);
         touched.pools.forEach(pools::add);
         touched.profiles.stream().filter(name -> !profiles.touch(name)).forEach(profilesBesideTheSdk::add);
         if (!touched.stuck.isEmpty()) {
@@ -165,5 +177,16 @@ final class Dispatcher implements AutoCloseable {
                     .start();
         }
         dispatched = upTo;
+    }
+
+    private void noteWhatIsServed() {
+        List<Boolean> served = cache.dra.served();
+        if (!served.equals(draServed)) {
+            draServed = served;
+            ledger.touchDraObjects();
+            if (taints.policy().taintDevices() && cache.dra.ruleVersion().isEmpty()) {
+                LOG.info("--taint-devices does nothing until the cluster serves DeviceTaintRule, and lets us watch it");
+            }
+        }
     }
 }

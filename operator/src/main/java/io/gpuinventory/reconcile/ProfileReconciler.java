@@ -4,6 +4,7 @@ import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.ledger.Ledger;
+import io.gpuinventory.view.ProfileClass;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
@@ -16,17 +17,20 @@ import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps each GpuProfile's status. The SDK calls it when a spec changes, and the ledger when the profile's nodes do. */
+/** Keeps each GpuProfile's status and DeviceClass. The SDK calls it when a spec changes, and the ledger when the profile's nodes do. */
 @ControllerConfiguration(name = "profile")
 final class ProfileReconciler implements Reconciler<GpuProfile> {
     private final ClusterCache cache;
     private final Ledger ledger;
     private final Writes writes;
+    private final ClassWriter classes;
     private final Backlog backlog;
     private final InstantSource clock;
     private final LedgerEvents events = new LedgerEvents();
@@ -36,6 +40,7 @@ final class ProfileReconciler implements Reconciler<GpuProfile> {
         this.cache = cache;
         this.ledger = ledger;
         this.writes = writes;
+        classes = new ClassWriter(cache.dra, ledger, writes);
         this.backlog = backlog;
         this.clock = clock;
     }
@@ -78,16 +83,19 @@ final class ProfileReconciler implements Reconciler<GpuProfile> {
         }
         var seen = cache.profiles.get(name).orElse(null);
         if (seen == null) {
+            writes.done("DeviceClass " + ProfileClass.nameFor(name));
             return writes.done("GpuProfile " + name);
         }
+        Optional<Duration> classAgain = classes.sync(name, seen.view());
         var stamp = new Condition.Stamp(
                 seen.view().conditions(ProfileStatus::conditions),
                 clock.instant(),
                 seen.view().generation());
         Optional<ProfileStatus> wanted = ledger.profileStatus(name, seen.view().spec(), stamp);
-        return wanted.isEmpty()
+        Optional<Duration> statusAgain = wanted.isEmpty()
                 ? Optional.empty()
                 : writes.status(new GpuProfile(), name, seen, wanted.get(), PoolWriter.REST, true);
+        return Stream.concat(classAgain.stream(), statusAgain.stream()).min(Comparator.naturalOrder());
     }
 
     private static final class LedgerEvents extends AbstractEventSource<Void, GpuProfile> {

@@ -6,10 +6,14 @@ import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.Shape;
+import io.gpuinventory.view.VendorView;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +25,7 @@ public final class Cohort {
      *
      * @param model the Node's own label, which an older labeller does not write
      * @param kept the profiles whose label they keep, though they do not match now
+     * @param published what DRA offers on each, with how many of it are usable
      */
     public record Traits(
             Shape shape,
@@ -29,16 +34,26 @@ public final class Cohort {
             @Nullable String model,
             List<Offer> offers,
             List<PodHint.Toleration> tolerations,
-            Set<String> kept) {}
+            Set<String> kept,
+            Map<Stock.Ware, Integer> published) {}
 
-    /** @param free for each of the offers */
-    public record Member(String name, Traits traits, boolean available, List<Long> free) {
+    /** @param free for each of the offers
+     * @param total the devices of its candidates that would be free if no pod held any
+     */
+    public record Member(String name, Traits traits, boolean available, List<Long> free, Stock stock, long total) {
+        public Member with(Traits equal) {
+            return new Member(name, equal, available, free, stock, total);
+        }
 
         public static Member of(
-                GpuNode node, InventoryView inventory, List<PodHint.Toleration> tolerations, Set<String> kept) {
-            Supply supply = Supply.of(node);
+                GpuNode node,
+                Supply supply,
+                InventoryView inventory,
+                List<PodHint.Toleration> tolerations,
+                Set<String> kept) {
+
             List<Offer> offers = inventory.vendors().stream()
-                    .flatMap(gpus -> supply.offers(gpus).stream())
+                    .flatMap(gpus -> supply.plugins().offers(gpus).stream())
                     .toList();
             boolean available = node.available();
             return new Member(
@@ -50,22 +65,27 @@ public final class Cohort {
                             node.node().model(),
                             offers,
                             tolerations,
-                            kept),
+                            kept,
+                            supply.dra().published()),
                     available,
                     offers.stream()
                             .map(offer -> available
                                             && offer.resourceName() != null
                                             && offer.gpus().usable()
-                                    ? supply.free(offer.resourceName())
+                                    ? supply.plugins().free(offer.resourceName())
                                     : 0)
-                            .toList());
+                            .toList(),
+                    available ? supply.dra().free() : Stock.EMPTY,
+                    available ? Supply.whenIdle(node) : 0);
         }
     }
 
     private final Traits traits;
     private final NavigableSet<String> names = new TreeSet<>();
     private final List<Lot> lots;
+    private final Tally<Stock> stocks = new Tally<>();
     private int available;
+    private long total;
 
     public Cohort(Traits traits) {
         this.traits = traits;
@@ -82,6 +102,8 @@ public final class Cohort {
             names.remove(member.name());
         }
         available += member.available() ? change : 0;
+        stocks.count(member.stock(), change);
+        total += change * member.total();
         for (int i = 0; i < lots.size(); i++) {
             lots.get(i).free().count(member.free().get(i), change);
         }
@@ -99,11 +121,34 @@ public final class Cohort {
         return available;
     }
 
+    public long total() {
+        return total;
+    }
+
     public Stream<String> examples() {
         return names.stream().limit(PlainText.EXAMPLES);
     }
 
+    /** What device plugins offer. */
     public List<Lot> lots() {
         return lots;
+    }
+
+    /**
+     * What a DeviceClass can get here, for each vendor that publishes a ware which it wants.
+     *
+     * @param byShares whether a device that several claims can have counts for each
+     */
+    public List<Lot> claimLots(String deviceClassName, Predicate<Stock.Ware> wanted, boolean byShares) {
+        List<Lot> found = new ArrayList<>();
+        for (VendorView gpus : traits.shape().vendors()) {
+            Predicate<Stock.Ware> own = wanted.and(ware -> ware.kind().driver().vendor() == gpus.vendor());
+            if (traits.published().keySet().stream().anyMatch(own)) {
+                var free = new Tally<Long>();
+                stocks.counts().forEach((stock, nodes) -> free.count(stock.count(own, byShares), nodes));
+                found.add(new Lot(traits, new Offer(gpus, null, deviceClassName), free));
+            }
+        }
+        return found;
     }
 }

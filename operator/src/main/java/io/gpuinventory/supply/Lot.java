@@ -34,7 +34,18 @@ public record Lot(Cohort.Traits traits, Offer offer, Tally<Long> free) {
 
     private static Stream<Map.Entry<Long, Integer>> levels(List<Lot> lots) {
         return lots.stream()
-                .filter(lot -> lot.offer.resourceName() != null)
+                .filter(lot -> lot.offer.name().isPresent())
                 .flatMap(lot -> lot.free.counts().entrySet().stream());
+    }
+
+    /** Where a device plugin and DRA offer the same GPUs, they count once: as the plugin's. */
+    public static List<Lot> withoutOverlap(List<Lot> plugins, List<Lot> claims) {
+        return Stream.concat(
+                        plugins.stream(),
+                        claims.stream()
+                                .filter(lot -> plugins.stream()
+                                        .noneMatch(other -> other.gpus().vendor()
+                                                == lot.gpus().vendor())))
+                .toList();
     }
 }

@@ -19,23 +19,25 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The supply of a node's device plugins. They say how many devices they offer, never which, so sick ones are found by counting. */
-record PluginSupply(GpuNode node) implements Supply {
+public record PluginSupply(GpuNode node, DraSupply dra) {
     private static final Pattern PARTITION = Pattern.compile("/(?:mig-(.+?)(?:\\.shared)?|([dtqc]px)_.*)$");
 
-    /** A resource at 0 counts only while the device plugin is down. */
-    @Override
+    /** A resource at 0 counts only while the device plugin is down, and DRA has not taken its place. */
     public List<Offer> offers(VendorView gpus) {
         List<Advertised> own = Advertised.of(gpus.vendor(), node.node().advertised());
         boolean pluginDown = Advertised.pluginDown(gpus.vendor(), own);
+        if ((own.isEmpty() || pluginDown) && dra.publishes(gpus.vendor())) {
+            return List.of();
+        }
         return own.isEmpty()
-                ? List.of(new Offer(gpus, null))
+                ? List.of(new Offer(gpus, null, null))
                 : own.stream()
                         .filter(resource -> resource.count() > 0 || pluginDown)
-                        .map(resource -> new Offer(gpus, resource.resourceName()))
+                        .map(resource -> new Offer(gpus, resource.resourceName(), null))
                         .toList();
     }
 
-    @Override
+    /** How many devices the scheduler would hand out, sick ones too. */
     public long unheld(String resourceName) {
         long held = node.pods().stream()
                 .mapToLong(pod -> pod.requests().getOrDefault(resourceName, 0L))
@@ -43,17 +45,20 @@ record PluginSupply(GpuNode node) implements Supply {
         return Math.max(0, node.node().allocatable(resourceName) - held);
     }
 
-    @Override
+    /** How many are offered, not held and usable. Where DRA offers the same GPUs, its claims hold them too. */
     public long free(String resourceName) {
-        return Math.max(0, unheld(resourceName) - offeredBeyond(resourceName, Devices.Count::usable));
+        long claimed = dra.slots().stream()
+                .filter(slot -> slot.held() && slot.ref().driver().vendor().owns(resourceName))
+                .count();
+        return Math.max(0, unheld(resourceName) - claimed - offeredBeyond(resourceName, Devices.Count::usable));
     }
 
-    @Override
+    /** Whether a pod may be given a device that is not known to be usable. */
     public boolean offersSick(String resourceName) {
         return offeredBeyond(resourceName, Devices.Count::usable) > 0;
     }
 
-    @Override
+    /** Whether a pod may be given a device that is known to be unusable. */
     public boolean offersUnusable() {
         return node.node().advertised().stream()
                 .anyMatch(resource ->

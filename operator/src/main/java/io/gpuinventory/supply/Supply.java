@@ -1,28 +1,41 @@
 package io.gpuinventory.supply;
 
 import io.gpuinventory.view.GpuNode;
+import io.gpuinventory.view.NodeDra;
 import io.gpuinventory.view.VendorView;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** What is offered and free on one node, now. Pools, profiles, taints and explain all go by this. */
-public interface Supply {
+/** What is offered and free on one node, now, from its two sources. Pools, profiles, taints and the commands all go by this. */
+public record Supply(PluginSupply plugins, DraSupply dra) {
+    public static Supply of(GpuNode node) {
+        var dra = new DraSupply(node);
+        return new Supply(new PluginSupply(node, dra), dra);
+    }
 
-    /** The ways to ask for these GPUs. */
-    List<Offer> offers(VendorView gpus);
+    /** How many devices of the node's candidates would be free if no pod held any. */
+    static long whenIdle(GpuNode node) {
+        NodeDra dra = node.dra();
+        Supply idle = of(new GpuNode(
+                node.node(),
+                node.inventory(),
+                List.of(),
+                new NodeDra(dra.pools(), List.of(), dra.rules(), dra.partialPoolsServe())));
+        return Stream.ofNullable(node.inventory())
+                .flatMap(inventory -> inventory.vendors().stream())
+                .filter(gpus -> gpus.leading() && gpus.usable())
+                .mapToLong(idle::free)
+                .sum();
+    }
 
-    /** How many devices the scheduler would hand out, sick ones too. */
-    long unheld(String resourceName);
-
-    /** How many are offered, not held and usable. */
-    long free(String resourceName);
-
-    /** Whether a pod may be given a device that is not known to be usable. */
-    boolean offersSick(String resourceName);
-
-    /** Whether a pod may be given a device that is known to be unusable. */
-    boolean offersUnusable();
-
-    static Supply of(GpuNode node) {
-        return new PluginSupply(node);
+    private long free(VendorView gpus) {
+        List<Offer> offers = plugins.offers(gpus);
+        return offers.isEmpty()
+                ? dra.free()
+                        .count(ware -> ware.forPools() && ware.kind().driver().vendor() == gpus.vendor(), true)
+                : offers.stream()
+                        .flatMap(offer -> offer.name().stream())
+                        .mapToLong(plugins::free)
+                        .sum();
     }
 }

@@ -8,7 +8,7 @@ import java.util.Map;
 public final class Tally<T> {
     private final Map<T, Integer> counts = new HashMap<>();
 
-    /** @param change 1 for a value that comes, -1 for one that goes */
+    /** @param change how many of the value come; negative for those that go */
     public void count(T value, int change) {
         counts.compute(value, (same, before) -> {
             int after = (before == null ? 0 : before) + change;

@@ -6,11 +6,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Node with its inventory and its pods.
+ * A Node with its inventory, its pods and what DRA has on it.
  *
  * @param inventory null where it has none
  */
-public record GpuNode(NodeView node, @Nullable InventoryView inventory, Collection<PodView> pods) {
+public record GpuNode(NodeView node, @Nullable InventoryView inventory, Collection<PodView> pods, NodeDra dra) {
+    public GpuNode(NodeView node, @Nullable InventoryView inventory, Collection<PodView> pods) {
+        this(node, inventory, pods, NodeDra.NONE);
+    }
 
     public String name() {
         return node.name();

@@ -20,7 +20,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the operator keeps of an inventory: a few hundred bytes, however many GPUs it has.
+ * What the operator keeps of an inventory: a few hundred bytes, and a hundred for each GPU.
  *
  * @param pool null for a node without candidates
  * @param sick the devices of each vendor of which some GPU is not usable
@@ -38,7 +38,8 @@ public record InventoryView(
         Counts gpus,
         Counts candidates,
         Map<Vendor, Devices> sick,
-        Map<String, String> remedies) {
+        Map<String, String> remedies,
+        List<GpuView> each) {
 
     /** A newer labeller has a few reasons that we do not know. More would push other nodes' out of the fleet. */
     private static final int MAX_UNKNOWN_REASONS = 3;
@@ -58,9 +59,8 @@ public record InventoryView(
             new Counts(0, 0),
             new Counts(0, 0),
             Map.of(),
-            Map.of(
-                    Checked.INVALID,
-                    "Delete it, and the labeller writes it afresh: kubectl delete gpuinventory <node>"));
+            Map.of(Checked.INVALID, "Delete it, and the labeller writes it afresh: kubectl delete gpuinventory <node>"),
+            List.of());
 
     public record Counts(int all, int usable) {
         static Counts of(Candidates gpus) {
@@ -102,7 +102,8 @@ public record InventoryView(
                 Counts.of(new Candidates(status.gpus())),
                 Counts.of(candidates),
                 Map.copyOf(sick),
-                remedies(status, name));
+                remedies(status, name),
+                GpuView.of(status, candidates));
     }
 
     public NodeState state() {

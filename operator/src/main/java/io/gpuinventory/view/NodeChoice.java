@@ -38,6 +38,14 @@ public record NodeChoice(List<NodeSelectorRequirement> selector, List<List<NodeS
                         .toList());
     }
 
+    /** Without the requirements on other keys. A term that has none left matches every node. */
+    public NodeChoice among(Predicate<String> keys) {
+        UnaryOperator<List<NodeSelectorRequirement>> kept = all -> all.stream()
+                .filter(requirement -> keys.test(requirement.getKey()))
+                .toList();
+        return new NodeChoice(kept.apply(selector), terms.stream().map(kept).toList());
+    }
+
     /** Whether it would stop matching if these labels went. A steered pod's NotIn would not. */
     public boolean needs(Predicate<String> keys) {
         return neededKeys().anyMatch(keys);

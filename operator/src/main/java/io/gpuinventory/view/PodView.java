@@ -1,28 +1,37 @@
 package io.gpuinventory.view;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
 import io.gpuinventory.api.labels.LabelKeys;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the operator keeps of a pod that asks for GPUs or is a labeller.
+ * What the operator keeps of a pod that asks for GPUs, has claims or is a labeller.
  *
  * @param nodeName empty until it is placed
  * @param profiles those that it selects
  * @param labellerReady null for any other pod
+ * @param claims its ResourceClaims, as namespace/name
  */
 public record PodView(
         String nodeName,
         Map<String, Long> requests,
         Set<String> profiles,
-        @Nullable Boolean labellerReady) {
+        @Nullable Boolean labellerReady,
+        List<String> claims) {
     private static final int MAX_PROFILES = 16;
+    private static final int MAX_CLAIMS = 32;
     private static final Shared<Map<String, Long>> REQUESTS = new Shared<>();
 
     /** Null for a pod that is none of our business, as most are. */
@@ -31,10 +40,11 @@ public record PodView(
             return null;
         }
         String node = requireNonNullElse(pod.getSpec().getNodeName(), "").intern();
-        Map<String, Long> requests = GpuRequests.of(pod.getSpec());
+        Map<String, Long> requests = fromPlugins(pod);
+        List<String> claims = claims(pod);
         // Anyone can give a pod a labeller's labels, and must not hide its GPUs by that.
-        if (!requests.isEmpty()) {
-            return new PodView(node, REQUESTS.of(requests), selectedProfiles(pod.getSpec()), null);
+        if (!requests.isEmpty() || !claims.isEmpty()) {
+            return new PodView(node, REQUESTS.of(requests), selectedProfiles(pod.getSpec()), null, claims);
         }
         if (node.isEmpty() || component(pod).filter("labeller"::equals).isEmpty()) {
             return null;
@@ -43,7 +53,32 @@ public record PodView(
                 && pod.getStatus().getConditions().stream()
                         .anyMatch(condition ->
                                 "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
-        return new PodView(node, Map.of(), Set.of(), ready);
+        return new PodView(node, Map.of(), Set.of(), ready, List.of());
+    }
+
+    /** A limit that the scheduler met with a claim is counted as that claim. */
+    private static Map<String, Long> fromPlugins(Pod pod) {
+        var requests = new HashMap<>(GpuRequests.of(pod.getSpec()));
+        Optional.ofNullable(pod.getStatus())
+                .map(PodStatus::getExtendedResourceClaimStatus)
+                .ifPresent(claimed ->
+                        claimed.getRequestMappings().forEach(mapping -> requests.remove(mapping.getResourceName())));
+        return Map.copyOf(requests);
+    }
+
+    private static List<String> claims(Pod pod) {
+        PodStatus status = requireNonNullElseGet(pod.getStatus(), PodStatus::new);
+        return Stream.of(
+                        pod.getSpec().getResourceClaims().stream().map(claim -> claim.getResourceClaimName()),
+                        status.getResourceClaimStatuses().stream().map(claim -> claim.getResourceClaimName()),
+                        Stream.ofNullable(status.getExtendedResourceClaimStatus())
+                                .map(claim -> claim.getResourceClaimName()))
+                .flatMap(names -> names)
+                .filter(Objects::nonNull)
+                .distinct()
+                .limit(MAX_CLAIMS)
+                .map(name -> pod.getMetadata().getNamespace() + "/" + name)
+                .toList();
     }
 
     private static Set<String> selectedProfiles(PodSpec pod) {

@@ -5,10 +5,10 @@ import java.util.Map;
 import java.util.WeakHashMap;
 
 /** Lets thousands of nodes hold one copy of an immutable value. A value that no one holds is let go. */
-final class Shared<T> {
+public final class Shared<T> {
     private final Map<T, WeakReference<T>> copies = new WeakHashMap<>();
 
-    synchronized T of(T value) {
+    public synchronized T of(T value) {
         WeakReference<T> known = copies.get(value);
         T copy = known == null ? null : known.get();
         if (copy != null) {

@@ -31,5 +31,8 @@ public final class Unread {
             Gpu.class, Set.of("capabilities"),
             InventoryStatus.class, Set.of("history"));
 
+    /** For the kinds whose owners and annotations matter. */
+    public static final Map<Class<?>, Set<String>> MANAGED_FIELDS = Map.of(ObjectMeta.class, Set.of("managedFields"));
+
     private Unread() {}
 }

@@ -3,12 +3,12 @@ package io.gpuinventory.explain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.PodSpec;
-import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.survey.Survey;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -59,7 +59,6 @@ class ExplanationTest {
                 Cluster.pod("a", GPU, 2));
 
         Cause cause = explain(asked, "hostname: x", node).get(0).causes().get(0);
-
         assertThat(cause).extracting(Cause::reason, Cause::blocking).containsExactly(reason, blocking);
         assertThat(cause.message()).contains(blocking ? "other pods leave" : "Usable and free: 5");
     }
@@ -79,17 +78,14 @@ class ExplanationTest {
     }
 
     private static List<Explanation.Group> explain(int devices, String spec, GpuNode... nodes) {
+        Survey survey = Cluster.survey(nodes);
+        survey.profiles.put(
+                "old", Cluster.parse("{metadata: {name: old}, spec: {builtFor: [sm_70]}}", GpuProfile.class));
+        PodSpec pod = Cluster.parse(
+                "{containers: [{resources: {limits: {nvidia.com/gpu: " + devices + "}}}], " + spec + "}",
+                PodSpec.class);
         return Explanation.of(
-                Cluster.parse(
-                        "{containers: [{resources: {limits: {nvidia.com/gpu: " + devices + "}}}], " + spec + "}",
-                        PodSpec.class),
-                Stream.of(nodes)
-                        .map(node -> new Explanation.Place(
-                                node.node(),
-                                Map.of("kubernetes.io/hostname", node.name()),
-                                node.inventory(),
-                                List.copyOf(node.pods())))
-                        .toList(),
-                Map.of("old", Optional.of(Cluster.parse("builtFor: [sm_70]", ProfileSpec.class))));
+                        new Workload("pod", "default", "p", pod, OptionalInt.of(1), holder -> false, List.of()), survey)
+                .groups();
     }
 }

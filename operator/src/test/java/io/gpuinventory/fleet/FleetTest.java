@@ -50,7 +50,7 @@ class FleetTest {
                 .containsExactly(4, 6, 5);
         assertThat(fleet.problems())
                 .containsExactly(
-                        new FleetStatus.Problem("RocmRuntimeMissing", 1, List.of("attic"), "annotate node <node> now"));
+                        new FleetStatus.Problem("RocmRuntimeMissing", 1, List.of("attic"), "annotate node attic now"));
         assertThat(fleet.drivers()).map(FleetStatus.Driver::version).containsExactly("580", "590");
         assertThat(fleet.buildTargets()).isEqualTo(new FleetStatus.BuildTargets("7.0;12.0", "gfx942;gfx1100", "12.9"));
         assertThat(fleet.unusableNodes()).isEqualTo(Map.of("amd", Map.of("attic", "RocmRuntimeMissing")));

@@ -7,14 +7,19 @@ import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
+import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.Cluster;
+import io.gpuinventory.view.DeviceRef;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
+import io.gpuinventory.view.SliceView;
+import io.gpuinventory.view.TaintRule;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +34,7 @@ import org.junit.jupiter.api.Test;
 
 class LedgerTest {
     private static final String GPU = "nvidia.com/gpu";
-    private static final MarkPolicy ALL_TAINTS = new MarkPolicy(true, "starting", true);
+    private static final MarkPolicy ALL_TAINTS = new MarkPolicy(true, "starting", true, true);
     private static final List<String> NODES = List.of("a", "b", "c", "d", "e");
     private static final List<String> PROFILES = List.of("p", "q", "r");
 
@@ -53,7 +58,10 @@ class LedgerTest {
                     "graceUntil: soon, gpus: [" + Cluster.sick("gfx942", "KfdDeviceMissing") + "]",
                     "amd: {renderGids: [109]}, gpus: [" + Cluster.gpus("gfx942", 2, 196592, "") + ","
                             + Cluster.gpus("sm_75", 1, 15360, "") + "]",
-                    "gpus: [{id: x, vendor: nvidia, usable: Unknown}]")
+                    "gpus: [{id: x, vendor: nvidia, usable: Unknown}]",
+                    "gpus: [" + Cluster.gpus("sm_90", 1, 81559, "pciAddress: '0000:01:00.0'")
+                            + ", {id: y, vendor: nvidia, pciAddress: '0000:02:00.0', usable: 'False'}]",
+                    "gpus: [" + Cluster.gpus("gfx942", 1, 196592, "deviceId: abcd") + "]")
             .map(Cluster::inventory)
             .toList();
 
@@ -63,6 +71,9 @@ class LedgerTest {
         final Map<String, InventoryView> inventories = new TreeMap<>();
         final Map<String, PodView> pods = new TreeMap<>();
         final Map<String, ProfileSpec> specs = new TreeMap<>();
+        final Map<String, SliceView> slices = new TreeMap<>();
+        final Map<String, ClaimView> claims = new TreeMap<>();
+        final Map<String, TaintRule> rules = new TreeMap<>();
         final Map<String, Object> written = new TreeMap<>();
         Hints hints = new Hints(false, false);
 
@@ -71,8 +82,11 @@ class LedgerTest {
             touched.pools.forEach(name -> set(
                     "pool " + name,
                     ledger.pool(name, Cluster.STAMP).map(pool -> List.of(pool.getSpec(), pool.getStatus()))));
-            touched.profiles.forEach(
-                    name -> set("profile " + name, ledger.profileStatus(name, specs.get(name), Cluster.STAMP)));
+            touched.profiles.forEach(name -> set(
+                    "profile " + name,
+                    ledger.profileStatus(name, specs.get(name), Cluster.STAMP)
+                            .map(status -> List.of(status, ledger.deviceSelector(name, specs.get(name))))));
+            touched.rules.forEach(name -> set("rule " + name, ledger.rule(name)));
             PROFILES.stream()
                     .filter(name -> !specs.containsKey(name))
                     .forEach(name -> written.remove("profile " + name));
@@ -98,6 +112,9 @@ class LedgerTest {
             inventories.forEach(ledger::inventory);
             pods.forEach(ledger::pod);
             specs.forEach(ledger::profile);
+            slices.forEach(ledger::slice);
+            claims.forEach(ledger::claim);
+            rules.forEach(ledger::storedRule);
             ledger.hints(hints);
             fresh.write(ledger, now);
             return fresh;
@@ -159,7 +176,54 @@ class LedgerTest {
     private static void change(World world, Ledger ledger, Random random) {
         String node = pick(NODES, random);
         boolean gone = random.nextInt(6) == 0;
-        switch (random.nextInt(9)) {
+        switch (random.nextInt(14)) {
+            case 9, 10 -> {
+                String key = node + random.nextInt(2);
+                ledger.slice(
+                        key,
+                        world.slices.compute(
+                                key,
+                                (name, old) -> gone
+                                        ? null
+                                        : Cluster.slice(
+                                                node,
+                                                random.nextInt(2),
+                                                1 + random.nextInt(2),
+                                                "0000:01:00.0",
+                                                "0000:0" + (2 + random.nextInt(2)) + ":00.0")));
+            }
+            case 11 -> {
+                String key = "claim" + random.nextInt(4);
+                var use = new ClaimView.Use(new DeviceRef(DraDriver.NVIDIA, node, "gpu-" + random.nextInt(2)), null);
+                ledger.claim(
+                        key,
+                        world.claims.compute(
+                                key,
+                                (name, old) ->
+                                        gone ? null : new ClaimView(List.of(use), Set.of(pick(PROFILES, random)))));
+            }
+            case 12 -> {
+                String key = "rule" + random.nextInt(2);
+                var rule = new TaintRule(
+                        null,
+                        random.nextInt(4) == 0 ? null : node,
+                        "gpu-0",
+                        null,
+                        new Taint("NoSchedule", "k", null, null),
+                        random.nextBoolean() ? null : new TaintRule.Origin(node, "uid", "y"));
+                ledger.storedRule(key, world.rules.compute(key, (name, old) -> gone ? null : rule));
+            }
+            case 13 -> {
+                String key = "claimer" + random.nextInt(3);
+                ledger.pod(
+                        key,
+                        world.pods.compute(
+                                key,
+                                (name, old) -> gone
+                                        ? null
+                                        : new PodView(
+                                                node, Map.of(), Set.of(), null, List.of("claim" + random.nextInt(4)))));
+            }
             case 0, 1 -> ledger.node(node, world.nodes.compute(node, (name, old) -> gone ? null : node(name, random)));
             case 2, 3 ->
                 ledger.inventory(

@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.survey.Holder;
+import io.gpuinventory.survey.Survey;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -82,10 +85,33 @@ public final class Cluster {
     }
 
     public static PodView pod(String node, String resource, long count, String... profiles) {
-        return new PodView(node, Map.of(resource, count), Set.of(profiles), null);
+        return new PodView(node, Map.of(resource, count), Set.of(profiles), null, List.of());
     }
 
     public static PodView labeller(String node, boolean ready) {
-        return new PodView(node, Map.of(), Set.of(), ready);
+        return new PodView(node, Map.of(), Set.of(), ready, List.of());
+    }
+
+    public static Survey survey(GpuNode... nodes) {
+        var survey = new Survey();
+        for (GpuNode node : nodes) {
+            survey.node(node.node(), Map.of("kubernetes.io/hostname", node.name()));
+            survey.inventories.put(node.name(), node.inventory());
+            node.pods().forEach(pod -> survey.holders.add(new Holder("default", "other", Map.of(), pod)));
+        }
+        return survey;
+    }
+
+    /** A node's one slice, with a whole NVIDIA device for each address. */
+    public static SliceView slice(String node, int generation, int slices, String... addresses) {
+        String devices = IntStream.range(0, addresses.length)
+                .mapToObj(i ->
+                        "{name: gpu-%d, attributes: {type: {string: gpu}, cudaComputeCapability: {version: 9.0.0}, resource.kubernetes.io/pciBusID: {string: '%s'}}}"
+                                .formatted(i, addresses[i]))
+                .collect(joining(", "));
+        return SliceView.of(parse(
+                "{apiVersion: resource.k8s.io/v1, kind: ResourceSlice, spec: {driver: gpu.nvidia.com, nodeName: %s, pool: {name: %s, generation: %d, resourceSliceCount: %d}, devices: [%s]}}"
+                        .formatted(node, node, generation, slices, devices),
+                ResourceSlice.class));
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 @ApiObject
 public record Hint(
         @JsonPropertyDescription(
-                "What to ask for in the container's resources.limits. Absent where the nodes advertise nothing.")
+                "What to ask for in the container's resources.limits. Absent where the nodes advertise nothing, and under DRA.")
         @Nullable
         String resourceName,
 
@@ -21,10 +21,21 @@ public record Hint(
         PodHint podSpec,
 
         @JsonPropertyDescription("Add this to the container's env.")
-        List<Variable> env) {
+        List<Variable> env,
 
+        @JsonPropertyDescription("Under DRA, the DeviceClass to claim in the place of a resource.") @Nullable
+        String deviceClassName,
+
+        @JsonPropertyDescription(
+                "Under DRA, apply this in the pod's namespace, and give the container resources.claims: [{name: gpu}].")
+        @Nullable
+        ClaimTemplate claimTemplate) {
     public Hint {
         env = Api.orEmpty(env);
+    }
+
+    public Hint(@Nullable String resourceName, @Nullable Long freeDevices, PodHint podSpec, List<Variable> env) {
+        this(resourceName, freeDevices, podSpec, env, null, null);
     }
 
     @ApiObject

@@ -22,12 +22,33 @@ public record PodHint(
         String runtimeClassName,
 
         @JsonPropertyDescription("What a non-root pod needs to open AMD's devices.") @Nullable
-        SecurityContext securityContext) {
+        SecurityContext securityContext,
+
+        @JsonPropertyDescription("Under DRA, the claim that is made from the hint's claimTemplate.")
+        List<ResourceClaim> resourceClaims) {
 
     public PodHint {
         nodeSelector = Api.orEmpty(nodeSelector);
         tolerations = Api.orEmpty(tolerations);
+        resourceClaims = Api.orEmpty(resourceClaims);
     }
+
+    public PodHint(
+            Map<String, String> nodeSelector,
+            @Nullable Affinity affinity,
+            List<Toleration> tolerations,
+            @Nullable String runtimeClassName,
+            @Nullable SecurityContext securityContext) {
+        this(nodeSelector, affinity, tolerations, runtimeClassName, securityContext, List.of());
+    }
+
+    @ApiObject
+    public record ResourceClaim(
+            @JsonPropertyDescription("The name by which containers use it.")
+            String name,
+
+            @JsonPropertyDescription("The template that it is made from.")
+            String resourceClaimTemplateName) {}
 
     @ApiObject
     public record Toleration(

@@ -31,10 +31,35 @@ public record PoolStatus(
         List<Hint> hints,
 
         @JsonPropertyDescription("Ready: a node is available and usable.")
-        List<Condition> conditions) {
+        List<Condition> conditions,
 
+        @JsonPropertyDescription(
+                "The devices that would be free if no pod held any. Absent where nothing is advertised.")
+        @Nullable
+        Long totalDevices) {
     public PoolStatus {
         hints = Api.orEmpty(hints);
         conditions = Api.orEmpty(conditions);
+    }
+
+    public PoolStatus(
+            int nodeCount,
+            int availableNodeCount,
+            int gpuCount,
+            int usableGpuCount,
+            @Nullable Long freeDevices,
+            @Nullable Long largestFreeOnOneNode,
+            List<Hint> hints,
+            List<Condition> conditions) {
+        this(
+                nodeCount,
+                availableNodeCount,
+                gpuCount,
+                usableGpuCount,
+                freeDevices,
+                largestFreeOnOneNode,
+                hints,
+                conditions,
+                null);
     }
 }

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 @ApiObject
 public record ProfileStatus(
-        @JsonPropertyDescription("Nodes that have the profile's label.")
+        @JsonPropertyDescription(
+                "Nodes that have the profile's label, and those where its DeviceClass selects enough usable devices.")
         int matchingNodeCount,
 
         @JsonPropertyDescription(
@@ -21,10 +22,12 @@ public record ProfileStatus(
         @JsonPropertyDescription("The most that one pod could get now.") @Nullable
         Long largestFreeOnOneNode,
 
-        @JsonPropertyDescription("How to get a pod onto them, for each resource that they advertise.")
+        @JsonPropertyDescription(
+                "How to get a pod onto them, for each resource that they advertise, and last under DRA.")
         List<Hint> hints,
 
-        @JsonPropertyDescription("Why the other GPU nodes do not match, commonest first.")
+        @JsonPropertyDescription(
+                "Why the other GPU nodes do not match: commonest first, and last those of a vendor that it is not for.")
         List<Rejected> rejected,
 
         @JsonPropertyDescription("Ready: some node matches.")
@@ -35,7 +38,9 @@ public record ProfileStatus(
         @Nullable
         Long podsThatFit,
 
-        @JsonPropertyDescription("GPU pods that select the profile and have not finished, Pending ones too.") @Nullable
+        @JsonPropertyDescription(
+                "GPU pods that select the profile or claim its class, and have not finished, Pending ones too.")
+        @Nullable
         Integer podCount) {
 
     public ProfileStatus {

@@ -27,6 +27,8 @@ import io.gpuinventory.api.Api;
 @AdditionalPrinterColumn(name = "Memory", jsonPath = ".status.summary.memory")
 @AdditionalPrinterColumn(name = "ROCm", jsonPath = ".status.summary.rocm")
 @AdditionalPrinterColumn(name = "Reason", jsonPath = ".status.summary.reason")
+@AdditionalPrinterColumn(name = "Driver", jsonPath = ".status.summary.driver", priority = 1)
+@AdditionalPrinterColumn(name = "Health", jsonPath = ".status.summary.health", priority = 1)
 public final class GpuInventory extends CustomResource<InventorySpec, InventoryStatus> {
 
     public static GpuInventory of(String nodeName, InventoryStatus status) {

@@ -81,7 +81,7 @@ public enum Reason {
     DRIVER_VERSION_MISMATCH(
             "DriverVersionMismatch",
             FALSE,
-            "Reboot, so that the new module loads. First: kubectl drain <node> --ignore-daemonsets"),
+            "Reboot, so that the new module loads. First: kubectl drain <node> --ignore-daemonsets --delete-emptydir-data"),
     GPU_LOST(
             "GpuLost",
             FALSE,

@@ -28,4 +28,24 @@ public record Summary(
         String rocm,
 
         @JsonPropertyDescription("The reason of the finding that matters most.") @Nullable
-        String reason) {}
+        String reason,
+
+        @JsonPropertyDescription("The version of the candidates' driver, or of both vendors'.") @Nullable
+        String driver,
+
+        @JsonPropertyDescription(
+                "Healthy where the healthy label is true; else the reason of a health warning, or Unhealthy.")
+        @Nullable
+        String health) {
+    public Summary(
+            @Nullable String state,
+            @Nullable String vendor,
+            @Nullable String product,
+            @Nullable String arch,
+            @Nullable String gpus,
+            @Nullable String memory,
+            @Nullable String rocm,
+            @Nullable String reason) {
+        this(state, vendor, product, arch, gpus, memory, rocm, reason, null, null);
+    }
+}

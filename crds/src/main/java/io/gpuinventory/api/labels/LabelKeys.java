@@ -20,6 +20,7 @@ public final class LabelKeys {
     public static final String MEMORY_MIB = PREFIX + "memory-mib";
     public static final String MEMORY_TIER = PREFIX + "memory-tier";
     public static final String PARTITIONING = PREFIX + "partitioning";
+    public static final String INTERCONNECT = PREFIX + "interconnect";
     public static final String OVERSUBSCRIBED = PREFIX + "oversubscribed";
 
     public static final String IGNORE_GPUS_ANNOTATION = PREFIX + "ignore-gpus";

@@ -5,6 +5,7 @@ import io.gpuinventory.api.inventory.GpuMemory;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.hardware.AmdModels;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;

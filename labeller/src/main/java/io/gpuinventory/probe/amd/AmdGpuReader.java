@@ -8,6 +8,7 @@ import io.gpuinventory.api.inventory.GpuMemory;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.facts.Details;
 import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.hardware.AmdModels;
 import io.gpuinventory.probe.Attributes;
 import java.util.Collections;
 import java.util.HexFormat;

@@ -1,4 +1,6 @@
-package io.gpuinventory.probe.amd;
+package io.gpuinventory.hardware;
+
+import static java.util.stream.Collectors.toMap;
 
 import io.gpuinventory.api.arch.DataTable;
 import io.gpuinventory.api.arch.Gfx;
@@ -8,17 +10,17 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a PCI device id or a graphics core version says of a GPU, for when KFD and sysfs do not. */
-final class AmdModels {
+public final class AmdModels {
     private static final List<DataTable.Row> DEVICES = DataTable.rows(AmdModels.class, "devices.txt");
     private static final Map<String, DataTable.Row> CORES =
             DataTable.index(AmdModels.class, "graphics-cores.txt", "core");
 
-    record Model(String name, Gfx arch, boolean integrated) {}
+    public record Model(String name, Gfx arch, boolean integrated) {}
 
     private AmdModels() {}
 
     /** Models that share an id differ in their CUs; the row without a count stands for the rest. */
-    static Optional<Model> find(@Nullable String deviceId, @Nullable Integer computeUnits) {
+    public static Optional<Model> find(@Nullable String deviceId, @Nullable Integer computeUnits) {
         return DEVICES.stream()
                 .filter(row -> row.get("id").equals(deviceId))
                 .filter(row -> row.find("cus")
@@ -32,7 +34,7 @@ final class AmdModels {
     }
 
     /** How many partitions the GPU has in CPX mode. */
-    static Optional<Integer> dies(@Nullable String deviceId) {
+    public static Optional<Integer> dies(@Nullable String deviceId) {
         return DEVICES.stream()
                 .filter(row -> row.get("id").equals(deviceId))
                 .flatMap(row -> row.find("dies").stream())
@@ -40,7 +42,16 @@ final class AmdModels {
                 .map(Integer::valueOf);
     }
 
-    static Optional<Gfx> targetOfCore(String version) {
+    public static Optional<Gfx> targetOfCore(String version) {
         return Optional.ofNullable(CORES.get(version)).flatMap(row -> Gfx.parse(row.get("target")));
+    }
+
+    /** The gfx target of each device id in the table. */
+    public static Map<String, Gfx> targets() {
+        return DEVICES.stream()
+                .collect(toMap(
+                        row -> row.get("id"),
+                        row -> Gfx.parse(row.get("target")).orElseThrow(),
+                        (first, same) -> first));
     }
 }

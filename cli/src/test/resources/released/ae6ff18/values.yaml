@@ -1,0 +1,82 @@
+image:
+  # No image is published: build one, and push it or load it into your nodes.
+  repository: gpu-inventory
+  # Default: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+crds:
+  # They upgrade with the chart, and stay when it is uninstalled.
+  install: true
+
+labeller:
+  # KFD and NVML ask the device cgroup, which lets only a privileged pod through. Without privilege the labeller
+  # reports "unknown" and what the PCI bus shows.
+  privileged: true
+  # The folder of the node that is taken for the host's root.
+  hostRoot: /
+  # Lets a driver that is mounted later appear. Use None where the node's root is not a shared mount.
+  mountPropagation: HostToContainer
+  # These five are the labeller's flags of the same names.
+  nvidiaDriverRoot: ""
+  workloadUser: ""
+  requireHostRocm: false
+  allowArch: []
+  probeTimeout: 60s
+  # nvidia, amd or both: also write the labels of that vendor's labeller.
+  compat: []
+  # For compat with nvidia, the device plugin's MIG strategy: none, single or mixed.
+  migStrategy: none
+  # Node Feature Discovery's features.d on the node. When set, labels go there and the labeller patches no Node.
+  nfdFeaturesDir: ""
+  # More variables, such as ROCM_PATH or CUDA_HOME.
+  env: []
+  resources:
+    # See docs/performance.md. The limit leaves room for the child and a real driver.
+    requests: {cpu: 15m, memory: 96Mi}
+    limits: {memory: 256Mi}
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}
+
+operator:
+  # More than one turns on leader election.
+  replicas: 1
+  # These three are the operator's flags of the same names.
+  taintUnusable: false
+  startupTaint: ""
+  nodesPerSecond: 200
+  env: []
+  resources:
+    # Enough for 5,000 nodes.
+    requests: {cpu: 10m, memory: 208Mi}
+    limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}
+
+admission:
+  # enforce, warn or disabled. warn changes no pod. The labeller's token is confined in every mode.
+  mode: warn
+  # amd, nvidia or both.
+  vendors: [amd]
+  # Node labels that enrol a node in a GPU pool, each as key or key=value. An unusable node cannot be given one.
+  poolLabels: []
+
+monitoring:
+  # These two need the Prometheus Operator's CRDs.
+  podMonitor: false
+  alerts: false
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: false
+  # Labels for all three, by which your Prometheus selects them.
+  labels: {}
+  interval: 60s
+  # Where your people can read the troubleshooting page. Alerts link to it.
+  docsUrl: docs/troubleshooting.md

@@ -1,0 +1,2 @@
+/** Tables of hardware that both processes read. */
+package io.gpuinventory.hardware;

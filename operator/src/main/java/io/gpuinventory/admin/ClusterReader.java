@@ -1,0 +1,189 @@
+package io.gpuinventory.admin;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.fleet.FleetStatus;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.cluster.Kinds;
+import io.gpuinventory.cluster.KubernetesVersion;
+import io.gpuinventory.cluster.Pages;
+import io.gpuinventory.cluster.StreamedList;
+import io.gpuinventory.survey.ClassView;
+import io.gpuinventory.survey.Holder;
+import io.gpuinventory.survey.Sight;
+import io.gpuinventory.survey.Survey;
+import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.view.ClaimView;
+import io.gpuinventory.view.NodeView;
+import io.gpuinventory.view.PodView;
+import io.gpuinventory.view.SliceView;
+import io.gpuinventory.view.TaintRule;
+import io.gpuinventory.view.Unread;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a cluster for a command. What the user may not read is noted in the survey, and costs only what it would have said. */
+final class ClusterReader {
+    private static final int FORBIDDEN = 403;
+    private static final int NOT_FOUND = 404;
+
+    final Survey survey = new Survey();
+    private final KubernetesClient client;
+    private final StreamedList pruned = new StreamedList(Unread.FIELDS);
+    private final StreamedList whole = new StreamedList(Unread.MANAGED_FIELDS);
+
+    ClusterReader(KubernetesClient client) {
+        this.client = client;
+    }
+
+    /** All that explain and the holders need. Of pods and claims a tenant still sees those of some namespaces. */
+    Survey everything(Set<String> ownNamespaces) {
+        allowed(
+                Sight.NODES,
+                () -> pruned.forEach(
+                        client,
+                        Node.class,
+                        node -> survey.node(
+                                NodeView.of(node), node.getMetadata().getLabels())));
+        inventories(survey::inventory);
+        poolsAndProfiles();
+        holders(ownNamespaces, null);
+        dra(ownNamespaces);
+        return survey;
+    }
+
+    /** Nothing can be said without these. */
+    void inventories(Consumer<GpuInventory> action) {
+        requiring(() -> whole.forEach(client, GpuInventory.class, action));
+    }
+
+    Optional<GpuInventory> inventory(String name) {
+        var found = new AtomicReference<GpuInventory>();
+        requiring(
+                () -> Pages.forEach(client.resources(GpuInventory.class).withField("metadata.name", name), found::set));
+        return Optional.ofNullable(found.get());
+    }
+
+    void poolsAndProfiles() {
+        allowed(
+                Sight.POOLS,
+                () -> whole.forEach(
+                        client,
+                        GpuPool.class,
+                        pool -> survey.pools.put(pool.getMetadata().getName(), pool)));
+        allowed(
+                Sight.PROFILES,
+                () -> whole.forEach(
+                        client,
+                        GpuProfile.class,
+                        profile -> survey.profiles.put(profile.getMetadata().getName(), profile)));
+    }
+
+    Optional<FleetStatus> fleet() {
+        var found = new AtomicReference<GpuFleet>();
+        allowed(
+                Sight.FLEET,
+                () -> found.set(
+                        client.resources(GpuFleet.class).withName(GpuFleet.NAME).get()));
+        return Optional.ofNullable(found.get()).map(GpuFleet::getStatus);
+    }
+
+    /** @param node null for all */
+    void holders(Set<String> ownNamespaces, @Nullable String node) {
+        Consumer<Pod> keep = pod -> Optional.ofNullable(PodView.of(pod))
+                .filter(view -> node == null || node.equals(view.nodeName()))
+                .ifPresent(view -> survey.holders.add(new Holder(
+                        pod.getMetadata().getNamespace(),
+                        pod.getMetadata().getName(),
+                        pod.getMetadata().getLabels(),
+                        view)));
+        Runnable everywhere = node == null
+                ? () -> pruned.forEach(client, Pod.class, keep)
+                : () -> Pages.forEach(client.pods().inAnyNamespace().withField("spec.nodeName", node), keep);
+        if (!allowed(Sight.PODS, everywhere)) {
+            ownNamespaces.forEach(namespace ->
+                    allowed(Sight.PODS, () -> Pages.forEach(client.pods().inNamespace(namespace), keep)));
+        }
+    }
+
+    void claims(Set<String> ownNamespaces) {
+        Consumer<ResourceClaim> keep = claim -> survey.claims.compute(
+                claim.getMetadata().getNamespace() + "/" + claim.getMetadata().getName(),
+                (key, absent) -> ClaimView.of(claim));
+        if (!allowed(Sight.CLAIMS, () -> pruned.forEach(client, ResourceClaim.class, keep))) {
+            ownNamespaces.forEach(namespace -> allowed(
+                    Sight.CLAIMS,
+                    () -> Pages.forEach(client.resources(ResourceClaim.class).inNamespace(namespace), keep)));
+        }
+    }
+
+    private void dra(Set<String> ownNamespaces) {
+        allowed(Sight.DEVICES, () -> {
+            pruned.forEach(
+                    client,
+                    ResourceSlice.class,
+                    slice -> survey.slices.compute(
+                            slice.getMetadata().getName(), (name, absent) -> SliceView.of(slice)));
+            pruned.forEach(
+                    client,
+                    DeviceClass.class,
+                    stored -> survey.classes.put(stored.getMetadata().getName(), ClassView.of(stored)));
+        });
+        if (!survey.slices.isEmpty() || survey.unseen.contains(Sight.DEVICES)) {
+            claims(ownNamespaces);
+        }
+        if (!survey.slices.isEmpty()) {
+            survey.kubernetes = KubernetesVersion.minor(client);
+            TaintRule.VERSIONS.forEach(version -> allowed(
+                    Sight.RULES,
+                    () -> whole.forEach(
+                            client,
+                            version,
+                            rule -> survey.rules.compute(
+                                    rule.getMetadata().getName(), (name, same) -> TaintRule.of(rule)))));
+        }
+    }
+
+    /** Returns false if it was forbidden. A kind that the cluster lacks has no objects. */
+    private boolean allowed(Sight sight, Runnable read) {
+        try {
+            read.run();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() == FORBIDDEN) {
+                survey.unseen.add(sight);
+                return false;
+            }
+            if (e.getCode() != NOT_FOUND) {
+                throw e;
+            }
+        }
+        return true;
+    }
+
+    private void requiring(Runnable read) {
+        try {
+            read.run();
+        } catch (KubernetesClientException e) {
+            if (e.getCode() == FORBIDDEN) {
+                throw new CommandFailure(
+                        "you may not read GpuInventories. They belong to no namespace, so it takes a ClusterRoleBinding: ask for one to the role gpu-inventory-viewer",
+                        e);
+            }
+            if (e.getCode() == NOT_FOUND) {
+                Kinds.requireAll(client);
+            }
+            throw e;
+        }
+    }
+}

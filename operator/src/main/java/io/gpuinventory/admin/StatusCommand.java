@@ -1,0 +1,189 @@
+package io.gpuinventory.admin;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.cluster.ClusterOptions;
+import io.gpuinventory.status.Census;
+import io.gpuinventory.status.Holders;
+import io.gpuinventory.status.Holding;
+import io.gpuinventory.status.NodeReport;
+import io.gpuinventory.status.Overview;
+import io.gpuinventory.status.OverviewReport;
+import io.gpuinventory.survey.Sight;
+import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.terminal.Documents;
+import io.gpuinventory.terminal.Durations;
+import io.gpuinventory.terminal.Screen;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "status",
+        description =
+                "Show the fleet on one screen: problems, pools, profiles and drivers. Or one node, or who holds the GPUs.")
+public final class StatusCommand implements Runnable {
+    private static final Duration RECENT = Duration.ofHours(24);
+
+    enum Format {
+        TABLE,
+        JSON
+    }
+
+    @Spec
+    private CommandSpec command;
+
+    @Parameters(arity = "0..1", paramLabel = "NODE", description = "Show this node's GPUs, findings, history and pods.")
+    private @Nullable String node;
+
+    @Option(names = "--holders", description = "Show which namespaces and pods hold each pool.")
+    private boolean holders;
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            converter = Durations.class,
+            description = "List the findings that began or ended in this time, such as 12h.")
+    private @Nullable Duration since;
+
+    @Option(
+            names = "--driver",
+            paramLabel = "VERSION",
+            description = "List the nodes that run this driver, such as 580 or 580.95.05.")
+    private @Nullable String driver;
+
+    @Option(names = "--all", description = "Leave nothing out to fit the screen.")
+    private boolean all;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "table (default) or json.")
+    private Format format = Format.TABLE;
+
+    @Mixin
+    private NamespaceOption namespace;
+
+    @Mixin
+    private ClusterOptions cluster;
+
+    /** The fleet as the command prints it, from any client. */
+    public static void printFleet(KubernetesClient client, Screen screen, Instant now) {
+        new OverviewReport(screen, now, false).print(overview(new ClusterReader(client), now.minus(RECENT)));
+    }
+
+    @Override
+    public void run() {
+        if (Stream.of(node != null, holders, since != null, driver != null)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw CommandFailure.usage("Give only one of NODE, --holders, --since and --driver");
+        }
+        var unused = namespace.given();
+        Screen screen = Screen.of(command);
+        Instant now = Instant.now();
+        try (KubernetesClient client = cluster.connect("gpu-inventory-status")) {
+            var reader = new ClusterReader(client);
+            if (node != null) {
+                NodeReport report = ofNode(
+                        reader,
+                        node.strip().toLowerCase(Locale.ROOT).replaceFirst("^(no|nodes?)/", ""),
+                        namespace.in(client));
+                print(report, () -> report.print(screen, now));
+            } else if (holders) {
+                Holders report = holders(reader, namespace.in(client));
+                print(report, () -> report.print(screen, all));
+            } else {
+                Instant from = now.minus(requireNonNullElse(since, RECENT));
+                printOverview(overview(reader, from), new OverviewReport(screen, now, all), from);
+            }
+        }
+    }
+
+    private void printOverview(Overview fleet, OverviewReport report, Instant from) {
+        if (driver != null) {
+            List<Overview.Driver> drivers =
+                    running(fleet, driver.strip().toLowerCase(Locale.ROOT).replaceFirst("^[vr]", ""));
+            print(Map.of("drivers", drivers), () -> report.printDrivers(drivers));
+        } else if (since != null) {
+            print(Map.of("changes", fleet.changes()), () -> report.printChanges(fleet.changes(), from));
+        } else {
+            print(fleet, () -> report.print(fleet));
+        }
+    }
+
+    private static Overview overview(ClusterReader reader, Instant changesSince) {
+        var census = new Census(changesSince);
+        reader.inventories(census::add);
+        reader.poolsAndProfiles();
+        return census.overview(reader.survey, reader.fleet());
+    }
+
+    /** 580 stands for the whole branch, and 58 for nothing. */
+    private static List<Overview.Driver> running(Overview fleet, String version) {
+        List<Overview.Driver> found = fleet.drivers().stream()
+                .filter(each -> (each.version() + ".").startsWith(version + "."))
+                .toList();
+        if (found.isEmpty()) {
+            throw new CommandFailure("no node runs the driver " + version + ". In use: "
+                    + fleet.drivers().stream()
+                            .map(Overview.Driver::version)
+                            .distinct()
+                            .collect(joining(", ")));
+        }
+        return found;
+    }
+
+    private static NodeReport ofNode(ClusterReader reader, String name, String ownNamespace) {
+        if (!name.matches(NamespaceOption.NAME)) {
+            throw CommandFailure.usage("NODE is a name from kubectl get nodes");
+        }
+        InventoryStatus status = reader.inventory(name)
+                .map(GpuInventory::getStatus)
+                .orElseThrow(() -> new CommandFailure("no node named " + name
+                        + " has an inventory. To list those that do: kubectl get gpuinventory"));
+        reader.holders(Set.of(ownNamespace), name);
+        claimsIfAny(reader, ownNamespace);
+        return new NodeReport(name, status, Holding.all(reader.survey), Sight.describe(reader.survey.unseen));
+    }
+
+    private static Holders holders(ClusterReader reader, String ownNamespace) {
+        reader.inventories(reader.survey::inventory);
+        reader.poolsAndProfiles();
+        reader.holders(Set.of(ownNamespace), null);
+        claimsIfAny(reader, ownNamespace);
+        return Holders.of(reader.survey);
+    }
+
+    private static void claimsIfAny(ClusterReader reader, String ownNamespace) {
+        if (reader.survey.holders.stream()
+                .anyMatch(holder -> !holder.view().claims().isEmpty())) {
+            reader.claims(Set.of(ownNamespace));
+        }
+    }
+
+    private void print(Object data, Runnable forPeople) {
+        if (format == Format.JSON) {
+            command.commandLine().getOut().print(Documents.json(data));
+            command.commandLine().getOut().flush();
+        } else {
+            forPeople.run();
+        }
+    }
+}

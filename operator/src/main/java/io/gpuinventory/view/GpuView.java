@@ -1,0 +1,69 @@
+package io.gpuinventory.view;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import io.gpuinventory.api.arch.Gfx;
+import io.gpuinventory.api.inventory.Candidates;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.dra.GpuIdentity;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One GPU of an inventory, as far as a published device is joined to it.
+ *
+ * @param reason of a verdict that is not true; else empty
+ * @param candidate whether it is among its node's candidates
+ * @param chip null for NVIDIA's, whose driver publishes the architecture
+ */
+public record GpuView(
+        String id,
+        Vendor vendor,
+        GpuIdentity identity,
+        Verdict verdict,
+        String reason,
+        boolean candidate,
+        @Nullable Chip chip) {
+    private static final Shared<Chip> CHIPS = new Shared<>();
+
+    /** An AMD device id as its DRA driver publishes it, with the target that this node found it to be. */
+    public record Chip(String deviceId, Gfx target) {}
+
+    static List<GpuView> of(InventoryStatus status, Candidates candidates) {
+        Set<String> candidateIds = candidates.all().stream().map(Gpu::id).collect(toSet());
+        return status.gpus().stream()
+                .flatMap(gpu -> Vendor.of(gpu.vendor()).stream()
+                        .map(vendor -> new GpuView(
+                                requireNonNull(Checked.word(gpu.id())).intern(),
+                                vendor,
+                                new GpuIdentity(
+                                        Optional.ofNullable(Checked.word(gpu.pciAddress()))
+                                                .map(String::intern)
+                                                .orElse(null),
+                                        Checked.word(gpu.uuid())),
+                                gpu.verdict(),
+                                gpu.verdict() == Verdict.TRUE
+                                        ? ""
+                                        : status.cause(gpu).map(Checked::reason).orElse("Unusable"),
+                                candidateIds.contains(gpu.id()),
+                                chipOf(gpu))))
+                .toList();
+    }
+
+    public boolean usable() {
+        return verdict == Verdict.TRUE;
+    }
+
+    private static @Nullable Chip chipOf(Gpu gpu) {
+        String id = gpu.deviceId();
+        return id == null || !gpu.madeBy(Vendor.AMD) || !id.matches("[0-9a-f]{4}")
+                ? null
+                : gpu.gfx().map(target -> CHIPS.of(new Chip("0x" + id, target))).orElse(null);
+    }
+}

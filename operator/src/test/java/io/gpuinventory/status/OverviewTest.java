@@ -1,0 +1,99 @@
+package io.gpuinventory.status;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.survey.Survey;
+import io.gpuinventory.terminal.Documents;
+import io.gpuinventory.terminal.Screen;
+import io.gpuinventory.view.Cluster;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import org.junit.jupiter.api.Test;
+
+class OverviewTest {
+    private static final Instant NOW = Instant.parse("2026-01-02T00:00:00Z");
+    private static final String HOSTILE = "x\\e[2J\\x9b31m\\u202e\\r\\n\\a";
+
+    @Test
+    void aLargeAndVariedFleetFitsOneScreenWithErrorsFirst() {
+        var census = new Census(Instant.EPOCH);
+        var survey = new Survey();
+        Reason[] reasons = Reason.values();
+        for (int i = 0; i < 500; i++) {
+            census.add(inventory(
+                    "node-" + i,
+                    "nvidia: {driverVersion: '5%d'}, gpus: [%s], findings: [{reason: %s, severity: %s, message: '%s', remedy: mend it}]"
+                            .formatted(
+                                    i % 30,
+                                    Cluster.gpus("sm_90", 1, 81559, ""),
+                                    reasons[i % reasons.length].id(),
+                                    i == 7 ? "Error" : "Warning",
+                                    "long ".repeat(70))));
+            survey.pools.put(
+                    "pool-" + i,
+                    Cluster.parse("status: {gpuCount: 8, freeDevices: 1, totalDevices: 8}", GpuPool.class));
+            survey.profiles.put(
+                    "profile-" + i,
+                    Cluster.parse("status: {matchingNodeCount: 2, freeDevices: 9, podsThatFit: 0}", GpuProfile.class));
+        }
+        Overview overview = census.overview(survey, Optional.empty());
+
+        List<String> lines = printed(screen -> new OverviewReport(screen, NOW, false).print(overview))
+                .lines()
+                .toList();
+
+        assertThat(lines)
+                .hasSizeLessThan(50)
+                .anyMatch(line -> line.contains("[#########.]"))
+                .anyMatch(line -> line.contains("no pod"));
+        assertThat(lines.get(3)).startsWith(reasons[7].id());
+        assertThat(printed(screen -> new OverviewReport(screen, NOW, true).print(overview)))
+                .contains("pool-499", "node-499");
+    }
+
+    @Test
+    void textFromTheClusterCannotDriveTheTerminal() {
+        GpuInventory inventory = inventory(
+                "a",
+                ("nvidia: {driverVersion: T}, gpus: [{id: T, vendor: nvidia, usable: 'False', product: T, arch: T, serial: T, slot: T, uuid: T}],"
+                                + " findings: [{reason: T, severity: Error, gpuIds: [T], message: T, remedy: T, since: T}],"
+                                + " history: [{time: '2026-01-01T00:00:00Z', change: T, reason: T, gpuIds: [T], message: T}]")
+                        .replaceAll("\\bT\\b", Matcher.quoteReplacement('"' + HOSTILE + '"')));
+        var census = new Census(Instant.EPOCH);
+        census.add(inventory);
+        Overview overview = census.overview(new Survey(), Optional.empty());
+        var node = new NodeReport("a", inventory.getStatus(), List.of(), List.of());
+
+        String all = printed(screen -> {
+                    var report = new OverviewReport(screen, NOW, true);
+                    report.print(overview);
+                    report.printChanges(overview.changes(), Instant.EPOCH);
+                    report.printDrivers(overview.drivers());
+                    node.print(screen, NOW);
+                })
+                + Documents.json(overview)
+                + Documents.json(node);
+
+        assertThat(inventory.getStatus().gpus().get(0).id()).contains("\u001b");
+        assertThat(all).contains("x [2J").matches("[ -~\n]*");
+    }
+
+    private static GpuInventory inventory(String name, String status) {
+        return Cluster.parse("{metadata: {name: " + name + "}, status: {" + status + "}}", GpuInventory.class);
+    }
+
+    private static String printed(Consumer<Screen> print) {
+        var text = new StringWriter();
+        print.accept(new Screen(new PrintWriter(text), false));
+        return text.toString();
+    }
+}
