@@ -20,6 +20,7 @@
     <module>crds</module>
     <module>common</module>
     <module>labeller</module>
+    <module>image</module>
     <module>operator</module>
     <module>cli</module>
     <module>e2e</module>

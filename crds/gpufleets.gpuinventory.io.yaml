@@ -163,6 +163,12 @@ spec:
                 items:
                   type: integer
                 type: array
+              steeredImages:
+                additionalProperties:
+                  type: string
+                description: Image to profile, in each spelling, for the profiles
+                  that steer pods. The admission policies read it.
+                type: object
               unusableHostnames:
                 additionalProperties:
                   type: string

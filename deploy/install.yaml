@@ -191,6 +191,12 @@ spec:
                 items:
                   type: integer
                 type: array
+              steeredImages:
+                additionalProperties:
+                  type: string
+                description: Image to profile, in each spelling, for the profiles
+                  that steer pods. The admission policies read it.
+                type: object
               unusableHostnames:
                 additionalProperties:
                   type: string
@@ -1203,6 +1209,14 @@ spec:
                     rule: self.trim().lowerAscii() in ['bf16', 'fp8', 'fp4']
                 maxItems: 64
                 type: array
+              image:
+                description: An image in a registry that the chart allows. A Job reads
+                  builtFor and cudaVersion from it, unless they are given.
+                maxLength: 512
+                type: string
+                x-kubernetes-validations:
+                - message: write the name of an image, such as registry.example/team/app:1.0
+                  rule: self.trim().matches('^[A-Za-z0-9\\[][!-~]*$')
               interconnects:
                 description: 'Links between the GPUs, of which any will do: nvlink,
                   xgmi, pcie.'
@@ -1233,6 +1247,10 @@ spec:
                 - message: write an amount with its unit, such as 40G or 16Gi
                   rule: type(self) == string && self.matches('(?i)^ *([0-9]{1,6}(?:[.][0-9]{1,3})?)
                     *([mgt])(i?)b? *$')
+              steerPods:
+                description: 'Whether admission keeps GPU pods that run the image
+                  to the profile''s nodes. Default: false.'
+                type: boolean
               vendors:
                 description: 'nvidia, amd or both. Default: any that the rest allows.'
                 items:
@@ -1248,7 +1266,7 @@ spec:
             description: What was observed.
             properties:
               conditions:
-                description: 'Ready: some node matches.'
+                description: 'Ready: some node matches, and its image has been read.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -1473,6 +1491,34 @@ spec:
                   - podSpec
                   type: object
                 type: array
+              image:
+                description: What was last read of spec.image.
+                properties:
+                  builtFor:
+                    description: The targets of the files that decide.
+                    items:
+                      type: string
+                    type: array
+                  cudaVersion:
+                    description: The CUDA that they were built with.
+                    type: string
+                  digest:
+                    description: What the name resolved to.
+                    type: string
+                  message:
+                    description: Which files decide, or why none does.
+                    type: string
+                  observedGeneration:
+                    description: The generation of the profile for which it was read.
+                    type: integer
+                  reference:
+                    description: The image, as the spec named it.
+                    type: string
+                  verdict:
+                    description: HasCode; NoGpuCode, which restricts nothing; or Unknown,
+                      where it may run on more GPUs than builtFor says.
+                    type: string
+                type: object
               largestFreeOnOneNode:
                 description: The most that one pod could get now.
                 type: integer
@@ -1887,6 +1933,88 @@ spec:
             variables.it.spec.?deviceSelector.?pool.hasValue() && variables.it.spec.?deviceSelector.?device.hasValue())))
       reason: Forbidden
       message: the operator may write only its own NoSchedule rules, each for one GPU device
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-image-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        (object.spec.containers + object.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$|^nvidia[.]com/(gpu|gpu[.].+|mig-.+)$') && string(c.resources.limits[r]) != '0'))
+  variables:
+    - name: spec
+      expression: "dyn(object.spec)"
+    - name: steered
+      expression: params.?status.?steeredImages.orValue({})
+    - name: lacking
+      expression: >-
+        (variables.spec.containers + variables.spec.?initContainers.orValue([]))
+          .filter(c, c.?image.orValue('') in variables.steered && c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$|^nvidia[.]com/(gpu|gpu[.].+|mig-.+)$')))
+          .map(c, 'profile.gpuinventory.io/' + variables.steered[c.image])
+          .filter(label, !variables.spec.?nodeSelector[?label].hasValue())
+  validations:
+    - expression: size(variables.lacking) == 0
+      messageExpression: >-
+        'this pod may land on a node whose GPUs the image has no code for. ' +
+        'Add to its spec: nodeSelector: {' + variables.lacking[0] + ': "true"}'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: gpu-inventory-image-workload-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments, statefulsets, daemonsets]}
+      - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [jobs, cronjobs]}
+    namespaceSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+    objectSelector:
+      matchExpressions: [{key: gpuinventory.io/admission, operator: NotIn, values: [skip]}]
+  matchConditions:
+    - name: asks-for-gpus
+      expression: >-
+        ((has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.containers + (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec.?initContainers.orValue([])).exists(c,
+          c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$|^nvidia[.]com/(gpu|gpu[.].+|mig-.+)$') && string(c.resources.limits[r]) != '0'))
+    - name: pods-do-not-opt-out
+      expression: >-
+        (has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.?metadata.?labels[?'gpuinventory.io/admission'].orValue('') != 'skip'
+  variables:
+    - name: spec
+      expression: "dyn((has(dyn(object).spec.jobTemplate) ? dyn(object).spec.jobTemplate : dyn(object)).spec.template.spec)"
+    - name: steered
+      expression: params.?status.?steeredImages.orValue({})
+    - name: lacking
+      expression: >-
+        (variables.spec.containers + variables.spec.?initContainers.orValue([]))
+          .filter(c, c.?image.orValue('') in variables.steered && c.?resources.?limits.orValue({}).exists(r, r.matches('^amd[.]com/(gpu|[a-z]px_nps[0-9]+)$|^nvidia[.]com/(gpu|gpu[.].+|mig-.+)$')))
+          .map(c, 'profile.gpuinventory.io/' + variables.steered[c.image])
+          .filter(label, !variables.spec.?nodeSelector[?label].hasValue())
+  validations:
+    - expression: size(variables.lacking) == 0
+      messageExpression: >-
+        'its pods may land on a node whose GPUs the image has no code for. ' +
+        'Add to their spec: nodeSelector: {' + variables.lacking[0] + ': "true"}'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -2361,3 +2489,27 @@ metadata:
 spec:
   policyName: gpu-inventory-confine-operator
   validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-image-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: gpu-inventory-image-unsteered
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: gpu-inventory-image-workload-unsteered
+  labels:
+    app.kubernetes.io/name: gpu-inventory
+    app.kubernetes.io/version: 0.1.0
+spec:
+  policyName: gpu-inventory-image-workload-unsteered
+  validationActions: [Warn, Audit]
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}

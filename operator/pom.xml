@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.gpuinventory</groupId>
-      <artifactId>gpu-inventory-common</artifactId>
+      <artifactId>gpu-inventory-image</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

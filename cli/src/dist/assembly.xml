@@ -49,18 +49,21 @@
         <include>org.bouncycastle:*</include>
       </includes>
     </dependencySet>
-    <!-- JNA would unpack these into the temporary folder, which may be mounted noexec. -->
+    <!-- JNA and zstd would unpack these into the temporary folder, which may be mounted noexec. -->
     <dependencySet>
       <outputDirectory>lib/native</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
       <includes>
         <include>net.java.dev.jna:jna</include>
+        <include>com.github.luben:zstd-jni</include>
       </includes>
       <unpack>true</unpack>
       <unpackOptions>
         <includes>
           <include>com/sun/jna/linux-x86-64/*</include>
           <include>com/sun/jna/linux-aarch64/*</include>
+          <include>linux/amd64/*</include>
+          <include>linux/aarch64/*</include>
         </includes>
       </unpackOptions>
     </dependencySet>

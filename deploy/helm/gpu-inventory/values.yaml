@@ -109,6 +109,19 @@ operator:
   podDisruptionBudget:
     enabled: false
 
+images:
+  # The registries whose images a GpuProfile's spec.image may name, each as a host; http:// before one without TLS.
+  registries: []
+  # Secrets of the type kubernetes.io/dockerconfigjson in our namespace. Whoever may write a profile has their use.
+  pullSecrets: []
+  # Which image of an index is read. Default: linux/amd64.
+  platform: ""
+  scansAtOnce: 2
+  # For a scan Job's pod, which goes where the operator may.
+  resources:
+    requests: {cpu: 250m, memory: 160Mi}
+    limits: {memory: 768Mi}
+
 networkPolicy:
   # Lets in only health checks and scrapes, and lets out only the API server's ports and DNS.
   enabled: false

@@ -52,6 +52,25 @@ matchConditions:
 {{ . }}.?affinity.?nodeAffinity.?requiredDuringSchedulingIgnoredDuringExecution.?nodeSelectorTerms.orValue([])
 {{- end }}
 
+{{/* A table like a vendor's, for the GPUs of both. Takes whether it is for workloads. */}}
+{{- define "gpu-inventory.anyVendor" -}}
+{{ toYaml (dict "workload" . "resources" (print (include "gpu-inventory.vendor" "amd" | fromYaml).resources "|" (include "gpu-inventory.vendor" "nvidia" | fromYaml).resources)) }}
+{{- end }}
+
+{{/* The variable "lacking": the profiles that steer an image of the spec, and that it does not select. Takes the table above. */}}
+{{- define "gpu-inventory.lackingProfiles" -}}
+- name: spec
+  expression: {{ print "dyn(" (include "gpu-inventory.podSpec" .workload) ")" | quote }}
+- name: steered
+  expression: params.?status.?steeredImages.orValue({})
+- name: lacking
+  expression: >-
+    (variables.spec.containers + variables.spec.?initContainers.orValue([]))
+      .filter(c, c.?image.orValue('') in variables.steered && c.?resources.?limits.orValue({}).exists(r, r.matches('{{ .resources }}')))
+      .map(c, 'profile.gpuinventory.io/' + variables.steered[c.image])
+      .filter(label, !variables.spec.?nodeSelector[?label].hasValue())
+{{- end }}
+
 {{/* The API version in which pods are steered; empty if they are not. YAML reads a bare off as false. */}}
 {{- define "gpu-inventory.steeringApi" -}}
 {{- $choice := dig "steering" "auto" .Values.admission | toString }}

@@ -44,3 +44,33 @@ spec:
   policyName: {{ include "gpu-inventory.name" $ }}-{{ $name }}-steer
 {{- end }}
 {{- end }}
+{{- /* For profiles with steerPods. */}}
+{{- if $api }}
+{{- $any := include "gpu-inventory.anyVendor" false | fromYaml }}
+---
+apiVersion: {{ $api }}
+kind: MutatingAdmissionPolicy
+{{ include "gpu-inventory.metadata" (list . "image-steer") }}
+spec:
+  paramKind: {apiVersion: gpuinventory.io/v1alpha1, kind: GpuFleet}
+  reinvocationPolicy: IfNeeded
+  {{- include "gpu-inventory.gpuPods" $any | nindent 2 }}
+    # A kubelet would fail a pod that is bound to it and lacks the label, so that one is only warned.
+    - name: not-bound
+      expression: object.spec.?nodeName.orValue('') == ''
+  variables:
+    {{- include "gpu-inventory.lackingProfiles" $any | nindent 4 }}
+  mutations:
+    - patchType: JSONPatch
+      jsonPatch:
+        expression: >-
+          (size(variables.lacking) == 0 || has(object.spec.nodeSelector) ? [] : [JSONPatch{op: 'add', path: '/spec/nodeSelector', value: {}}]) +
+          variables.lacking.map(label, JSONPatch{op: 'add', path: '/spec/nodeSelector/' + jsonpatch.escapeKey(label), value: 'true'})
+---
+apiVersion: {{ $api }}
+kind: MutatingAdmissionPolicyBinding
+{{ include "gpu-inventory.metadata" (list . "image-steer") }}
+spec:
+  policyName: {{ include "gpu-inventory.name" . }}-image-steer
+  paramRef: {name: cluster, parameterNotFoundAction: Allow}
+{{- end }}

@@ -41,6 +41,11 @@ spec:
             {{- with $values.startupTaint }}
             - {{ printf "--startup-taint=%s" . | quote }}
             {{- end }}
+            {{- with (.Values.images | default dict).registries }}
+            - {{ printf "--image-registries=%s" (join "," .) | quote }}
+            - --scans-at-once={{ $.Values.images.scansAtOnce | default 2 }}
+            - {{ printf "--scan-pod=%s" (include "gpu-inventory.scanPod" $ | fromYaml | toJson) | quote }}
+            {{- end }}
             {{- range $values.extraArgs }}
             - {{ quote . }}
             {{- end }}

@@ -90,6 +90,14 @@ spec:
                     rule: self.trim().lowerAscii() in ['bf16', 'fp8', 'fp4']
                 maxItems: 64
                 type: array
+              image:
+                description: An image in a registry that the chart allows. A Job reads
+                  builtFor and cudaVersion from it, unless they are given.
+                maxLength: 512
+                type: string
+                x-kubernetes-validations:
+                - message: write the name of an image, such as registry.example/team/app:1.0
+                  rule: self.trim().matches('^[A-Za-z0-9\\[][!-~]*$')
               interconnects:
                 description: 'Links between the GPUs, of which any will do: nvlink,
                   xgmi, pcie.'
@@ -120,6 +128,10 @@ spec:
                 - message: write an amount with its unit, such as 40G or 16Gi
                   rule: type(self) == string && self.matches('(?i)^ *([0-9]{1,6}(?:[.][0-9]{1,3})?)
                     *([mgt])(i?)b? *$')
+              steerPods:
+                description: 'Whether admission keeps GPU pods that run the image
+                  to the profile''s nodes. Default: false.'
+                type: boolean
               vendors:
                 description: 'nvidia, amd or both. Default: any that the rest allows.'
                 items:
@@ -135,7 +147,7 @@ spec:
             description: What was observed.
             properties:
               conditions:
-                description: 'Ready: some node matches.'
+                description: 'Ready: some node matches, and its image has been read.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -360,6 +372,34 @@ spec:
                   - podSpec
                   type: object
                 type: array
+              image:
+                description: What was last read of spec.image.
+                properties:
+                  builtFor:
+                    description: The targets of the files that decide.
+                    items:
+                      type: string
+                    type: array
+                  cudaVersion:
+                    description: The CUDA that they were built with.
+                    type: string
+                  digest:
+                    description: What the name resolved to.
+                    type: string
+                  message:
+                    description: Which files decide, or why none does.
+                    type: string
+                  observedGeneration:
+                    description: The generation of the profile for which it was read.
+                    type: integer
+                  reference:
+                    description: The image, as the spec named it.
+                    type: string
+                  verdict:
+                    description: HasCode; NoGpuCode, which restricts nothing; or Unknown,
+                      where it may run on more GPUs than builtFor says.
+                    type: string
+                type: object
               largestFreeOnOneNode:
                 description: The most that one pod could get now.
                 type: integer

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.admin.ExplainCommand;
+import io.gpuinventory.admin.InspectCommand;
 import io.gpuinventory.admin.OperatorCommand;
 import io.gpuinventory.admin.PruneCommand;
 import io.gpuinventory.admin.StatusCommand;
@@ -78,6 +79,7 @@ public final class Main {
         commands.put("plan", PlanCommand::new);
         commands.put("status", StatusCommand::new);
         commands.put("explain", ExplainCommand::new);
+        commands.put("inspect", InspectCommand::new);
         commands.put("prune", PruneCommand::new);
         commands.put("completion", CompletionCommand::new);
         return commands;

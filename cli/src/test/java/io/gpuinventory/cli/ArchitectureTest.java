@@ -26,6 +26,7 @@ class ArchitectureTest {
             "survey",
             "explain",
             "status",
+            "scan",
             "reconcile",
             "admin");
 
@@ -41,6 +42,14 @@ class ArchitectureTest {
         forbid(in("api"), common);
         forbid(common, LABELLER);
         forbid(common, OPERATOR);
+    }
+
+    @Test
+    void imagesKnowNothingOfKubernetesAndTheLabellerNothingOfImages() {
+        forbid(in("image"), "io.fabric8..", "io.gpuinventory.cluster..");
+        forbid(in("image"), OPERATOR);
+        forbid(LABELLER, in("image"));
+        forbid(in("image.verdict"), "java.nio.file..", "java.net..");
     }
 
     @Test

@@ -43,7 +43,8 @@ final class PublicJava {
             "LabelSink",
             "NodeLabels",
             "FeatureFile",
-            "MarkPolicy");
+            "MarkPolicy",
+            "ScanPolicy");
 
     private PublicJava() {}
 

@@ -28,6 +28,9 @@ final class Binaries {
         }
         // conda-forge's Prometheus comes without promtool.
         Needs.orSkip(!program.startsWith("prom"), program + " on PATH, as from Debian's package prometheus");
+        if (program.equals("cuobjdump")) {
+            return cached(program, program, List.of("cuda-cuobjdump=13.0"));
+        }
         return program.equals("actionlint")
                 ? cached(program, "actionlint", List.of("actionlint"))
                 : cached(
@@ -38,6 +41,58 @@ final class Binaries {
                                 "kubernetes-client=" + KUBERNETES,
                                 "kubernetes-helm",
                                 "etcd"));
+    }
+
+    /** A file of a Debian package, which is unpacked and not installed, so that it starts no service. */
+    static synchronized Path fromDebian(String name, String file) {
+        Path folder = CACHE.resolve("debian-" + name);
+        if (!Files.exists(folder.resolve(file)) && Needs.onPath("apt-get").isPresent()) {
+            // Another test's process may be doing the same, so it appears whole or not at all.
+            Shell.run(
+                    "sh",
+                    "-c",
+                    "mkdir -p \"$0.$$\" && cd \"$0.$$\" && apt-get download $1 && dpkg -x ./*.deb . && mv -T \"$0.$$\" \"$0\"; rm -rf \"$0.$$\"",
+                    folder,
+                    name);
+        }
+        Needs.orSkip(Files.exists(folder.resolve(file)), "Debian's package " + name + ", after apt-get update");
+        return folder.resolve(file);
+    }
+
+    /** The folder of one conda-forge package, without what it depends on. */
+    static Path fromConda(String file) {
+        Path folder = CACHE.resolve("conda-" + file);
+        if (!Files.exists(folder) && Needs.onPath("micromamba").isPresent()) {
+            Shell.run(
+                            "micromamba",
+                            "create",
+                            "-y",
+                            "-q",
+                            "-p",
+                            folder,
+                            "https://conda.anaconda.org/conda-forge/linux-64/" + file + ".conda")
+                    .succeeded();
+        }
+        Needs.orSkip(Files.exists(folder), "micromamba, to install " + file);
+        return folder;
+    }
+
+    /** A jar from Maven's repository, by group:artifact:version. */
+    static Path fromMaven(String artifact) {
+        String[] parts = artifact.split(":");
+        Path jar = CACHE.resolve("jars/" + parts[1] + "-" + parts[2] + ".jar");
+        if (!Files.exists(jar)) {
+            Shell.run(
+                            "mvn",
+                            "-B",
+                            "-q",
+                            "-N",
+                            "dependency:copy",
+                            "-Dartifact=" + artifact,
+                            "-DoutputDirectory=" + jar.getParent())
+                    .succeeded();
+        }
+        return jar;
     }
 
     static int kubernetesMinorVersion() {

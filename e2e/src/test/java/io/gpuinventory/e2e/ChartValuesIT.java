@@ -215,7 +215,8 @@ class ChartValuesIT {
 
         assertThat(render(settings).stream()
                         .filter(object -> object.get("kind").asText().equals("MutatingAdmissionPolicy"))
-                        .map(object -> object.get("apiVersion").asText()))
+                        .map(object -> object.get("apiVersion").asText())
+                        .distinct())
                 .isEqualTo(Stream.ofNullable(version)
                         .map("admissionregistration.k8s.io/"::concat)
                         .toList());

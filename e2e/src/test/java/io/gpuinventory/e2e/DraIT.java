@@ -174,13 +174,8 @@ class DraIT {
                     name,
                     "deviceClassName: " + ProfileClass.nameFor(name) + ", allocationMode: All, adminAccess: true");
             await().until(() -> deviceClass(name) != null);
-            var profile = new Profile(
-                    name,
-                    CLUSTER.client
-                            .resources(GpuProfile.class)
-                            .withName(name)
-                            .get()
-                            .getSpec());
+            var profile = Profile.of(
+                    CLUSTER.client.resources(GpuProfile.class).withName(name).get());
             devices.forEach((node, shapes) -> assertThat(DRA.tryPod(Dra.pod(name + "-" + node, node, name)))
                     .as("%s on %s", name, node)
                     .containsExactlyInAnyOrderElementsOf(shapes.keySet().stream()
@@ -423,7 +418,7 @@ class DraIT {
         await().until(() -> deviceClass("table-0") == null);
 
         assertThat(CLUSTER.run("prune", "--force").succeeded())
-                .contains("Deleted DeviceClass objects", "Deleted DeviceTaintRule objects: 2");
+                .contains("Deleted DeviceClass objects", "Deleted DeviceTaintRule objects: 3");
         assertThat(CLUSTER.kubectl("get", "deviceclass,devicetaintrule", "-o", "name"))
                 .hasLineCount(4)
                 .contains("theirs")

@@ -3,11 +3,19 @@ package io.gpuinventory.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.github.luben.zstd.Zstd;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.image.testing.Code;
+import io.gpuinventory.image.testing.Oci;
+import io.gpuinventory.image.testing.Tar;
 import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
@@ -16,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -91,8 +101,151 @@ class InstallIT {
                 .startsWith(NODE.name + "  Ready  2 of 2 GPUs usable");
     }
 
+    /** The node has an H200 and an MI210. The registry listens on the node's own address, which only its pods reach. */
     @Test
     @Order(3)
+    void aProfileWithOnlyAnImageLabelsTheNodeThroughAScanJobAndAFailedScanChangesNoLabel(@TempDir Path folder)
+            throws Exception {
+        if (!NODE.exec("sh", "-c", "ls -d " + folder + " || true").contains(folder.toString())) {
+            Needs.skip("a node that shares this machine's files");
+        }
+        String address = NODE.kubectl(
+                "get", "node", NODE.name, "-o", "jsonpath={.status.addresses[?(@.type=='InternalIP')].address}");
+        String host = address + ":5000";
+        String down = address + ":5001";
+        try (var registry = new ImageRegistry(folder)) {
+            Oci hopper = Oci.of(Zstd.compress(
+                    new Tar().file("libtorch_cuda.so", Code.cuda("sm_90")).plain()));
+            registry.push("app", "hopper", hopper);
+            registry.push(
+                    "app",
+                    "volta",
+                    Oci.of(new Tar()
+                            .file("libtorch_cuda.so", Code.cuda("sm_70"))
+                            .gzip()));
+            Daemon onNode =
+                    registry.serve(host, List.of(System.getenv("E2E_NODE_EXEC").split(" ")));
+            try {
+                NODE.kubectl(
+                        "create",
+                        "secret",
+                        "generic",
+                        "login",
+                        "--type=kubernetes.io/dockerconfigjson",
+                        "--from-literal=.dockerconfigjson=" + ImageRegistry.dockerConfig(host));
+                NODE.install(
+                        "labeller.hostRoot=" + hostRoot,
+                        "labeller.privileged=true",
+                        "images.registries={http://" + host + ",http://" + down + "}",
+                        "images.pullSecrets={login}",
+                        "admission.mode=enforce");
+                scans(host, down, hopper.digest());
+            } finally {
+                onNode.process().descendants().forEach(ProcessHandle::destroyForcibly);
+                onNode.close();
+                NODE.kubectl("delete", "gpuprofiles", "--all");
+            }
+        }
+    }
+
+    private static void scans(String host, String down, String digest) {
+        String label = LabelKeys.PROFILE_PREFIX + "app";
+        BiConsumer<String, String> name = (image, reason) -> {
+            NODE.client
+                    .resource(Nodes.profileYaml("app", "{steerPods: true, image: '" + image + "'}"))
+                    .serverSideApply();
+            await().untilAsserted(() -> assertThat(
+                            NODE.kubectl("get", "gpuprofile", "app", "-o", "jsonpath={.status.conditions[0].reason}"))
+                    .isEqualTo(reason));
+        };
+        List<Job> jobs = new CopyOnWriteArrayList<>();
+        try (var unused =
+                NODE.client.resources(Job.class).inNamespace(Chart.NAMESPACE).watch(Nodes.watcher(jobs::add))) {
+            name.accept(host + "/app:hopper", "NodesMatch");
+        }
+        await().until(() -> NODE.labels().containsKey(label));
+        assertThat(NODE.kubectl("get", "gpuprofile", "app", "-o", "jsonpath={.status.image}"))
+                .contains(digest, "sm_90");
+        assertThat(jobs.get(0).getSpec().getTemplate().getSpec().getAutomountServiceAccountToken())
+                .isFalse();
+        NODE.kubectl("create", "namespace", "strict");
+        NODE.kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted");
+        Pod scan = new PodBuilder()
+                .withNewMetadata()
+                .withName("scan")
+                .withNamespace("strict")
+                .endMetadata()
+                .withSpec(jobs.get(0).getSpec().getTemplate().getSpec())
+                .build();
+        await().ignoreExceptions()
+                .until(() -> NODE.client.resource(scan).dryRun().create() != null);
+
+        if (NODE.kubectl("api-resources", "-o", "name").contains("mutatingadmissionpolicies")) {
+            NODE.kubectl(
+                    "patch",
+                    "node",
+                    NODE.name,
+                    "--subresource=status",
+                    "--type=merge",
+                    "-p",
+                    "{\"status\": {\"capacity\": {\"nvidia.com/gpu\": \"1\"}, \"allocatable\": {\"nvidia.com/gpu\": \"1\"}}}");
+            Pod pod = Nodes.pod("user", "nvidia.com/gpu", 1)
+                    .editSpec()
+                    .editFirstContainer()
+                    .withImage(host + "/app:hopper")
+                    .withImagePullPolicy("Never")
+                    .endContainer()
+                    .endSpec()
+                    .build();
+            await().until(() -> NODE.client
+                    .resource(pod)
+                    .dryRun()
+                    .create()
+                    .getSpec()
+                    .getNodeSelector()
+                    .containsKey(label));
+            NODE.client.resource(pod).create();
+            await().until(() ->
+                    NODE.name.equals(NODE.client.resource(pod).get().getSpec().getNodeName()));
+            NODE.client.resource(pod).delete();
+        }
+
+        name.accept(down + "/app:hopper", "RegistryUnreachable");
+        name.accept("elsewhere.test/app:hopper", "RegistryNotAllowed");
+        NODE.kubectl("delete", "secret", "login");
+        name.accept(host + "/app:volta", "RegistryRefused");
+        assertThat(NODE.labels()).containsKey(label);
+
+        NODE.kubectl(
+                "create",
+                "secret",
+                "generic",
+                "login",
+                "--type=kubernetes.io/dockerconfigjson",
+                "--from-literal=.dockerconfigjson=" + ImageRegistry.dockerConfig(host));
+        name.accept("docker://" + host + "/app:volta", "NoNodeMatches");
+        await().until(() -> !NODE.labels().containsKey(label)
+                && NODE.kubectl("get", "jobs", "-o", "name").isEmpty());
+        assertThat(Shell.run(
+                                Binaries.of("kubectl"),
+                                "--kubeconfig",
+                                NODE.kubeconfig,
+                                "--cache-dir",
+                                "target/kubectl-cache",
+                                "-n",
+                                Chart.NAMESPACE,
+                                "--as=system:serviceaccount:gpu-inventory:gpu-inventory-operator",
+                                "create",
+                                "job",
+                                "other",
+                                "--image=none",
+                                "--dry-run=server")
+                        .err())
+                .contains("only Jobs that run inspect");
+    }
+
+    @Test
+    @Order(4)
     void anUpgradeThatReplacesBothPodsChangesNoLabel() {
         Set<Map<String, String>> seen = ConcurrentHashMap.newKeySet();
         seen.add(NODE.labels());
@@ -109,7 +262,7 @@ class InstallIT {
     }
 
     @Test
-    @Order(4)
+    @Order(5)
     void uninstallAndPruneLeaveTheNodeAsItWas() {
         ProcessBuilder prune = Product.command("prune", "--kubeconfig", NODE.kubeconfig);
         assertThat(Shell.run(prune, "").err()).contains("still runs");

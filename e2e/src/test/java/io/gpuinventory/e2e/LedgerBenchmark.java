@@ -18,6 +18,7 @@ import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.ledger.Ledger;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
+import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
@@ -92,7 +93,8 @@ class LedgerBenchmark {
         var ledger = new Ledger(MarkPolicy.NO_TAINTS);
         IntStream.range(0, Figures.PROFILES)
                 .forEach(index -> ledger.profile(
-                        "profile-" + index, json.unmarshal("---\n" + Figures.profileSpec(index), ProfileSpec.class)));
+                        "profile-" + index,
+                        ProfileInput.of(json.unmarshal("---\n" + Figures.profileSpec(index), ProfileSpec.class))));
         for (int index = 0; index < size; index++) {
             String name = name(index);
             Node node = new NodeBuilder(Nodes.node(name, Map.of("nvidia.com/gpu", 8)))

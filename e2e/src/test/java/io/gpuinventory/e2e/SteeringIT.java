@@ -127,6 +127,34 @@ class SteeringIT {
     }
 
     @Test
+    @Order(1)
+    void aPodWithoutASelectorLandsWhereItsImagesProfileSays() {
+        NODES.add("t4", Probed.sketch("t4", 8).nvidiaDriver("580.95.05", 13000), Map.of(NVIDIA, 8));
+        NODES.add("h100", Probed.sketch("h100", 1).nvidiaDriver("580.95.05", 13000), Map.of(NVIDIA, 1));
+        NODES.profile("app", "{image: reg.test/app, builtFor: [sm_90], cudaVersion: '12.8', steerPods: true}");
+        await().until(() -> admission.submit(running("one")).out().contains("profile.gpuinventory.io/app"));
+
+        assertThat(NODES.schedule(running("one").build())).isEqualTo("h100");
+        CLUSTER.client.resource(running("two").build()).create();
+        await().until(() -> CLUSTER.kubectl("get", "pod", "two", "-o", "yaml").contains("Unschedulable"));
+        assertThat(admission
+                        .submit(running("bound").editSpec().withNodeName("t4").endSpec())
+                        .err())
+                .contains("the image has no code for");
+        assertThat(admission.submit(Nodes.pod("other", NVIDIA, 1)).succeeded())
+                .doesNotContain("profile.gpuinventory.io");
+    }
+
+    private static PodBuilder running(String name) {
+        return Nodes.pod(name, NVIDIA, 1)
+                .editSpec()
+                .editFirstContainer()
+                .withImage("reg.test/app:latest")
+                .endContainer()
+                .endSpec();
+    }
+
+    @Test
     @Order(2)
     void inWarnModeNoPodIsChanged() {
         admission.chart().install("admission.mode=warn");
@@ -135,5 +163,16 @@ class SteeringIT {
                 .isEmpty();
         await().untilAsserted(() ->
                 assertThat(admission.submit(Nodes.pod("p", AMD, 1)).succeeded()).doesNotContain("affinity"));
+        assertThat(admission.submit(running("warned")).err())
+                .contains("nodeSelector: {profile.gpuinventory.io/app: \"true\"}");
+        assertThat(CLUSTER.tryKubectl(
+                                Manifests.workload("Job", "j", 1, NVIDIA, 1, "hostname: any")
+                                        .replace("image: none", "image: reg.test/app"),
+                                "create",
+                                "--dry-run=server",
+                                "-f",
+                                "-")
+                        .err())
+                .contains("its pods may land on a node whose GPUs the image has no code for");
     }
 }

@@ -22,6 +22,7 @@ import io.gpuinventory.survey.ClassView;
 import io.gpuinventory.survey.Sight;
 import io.gpuinventory.survey.Survey;
 import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.terminal.ProgressBar;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.terminal.Screen.Tone;
 import java.lang.reflect.RecordComponent;
@@ -72,6 +73,12 @@ public final class ExplainCommand implements Runnable {
 
     @Option(names = "--all", description = "Show every group of nodes, and every node of it.")
     private boolean all;
+
+    @Option(names = "--inspect", description = "Read the pods' images too, and hold their code against each node.")
+    private boolean inspect;
+
+    @Mixin
+    private ImageOptions images;
 
     @Mixin
     private NamespaceOption namespace;
@@ -129,6 +136,7 @@ public final class ExplainCommand implements Runnable {
                 .forEach(claim -> made.put(claim.getName(), claim.getResourceClaimName())));
         Workload workload = new ClaimLookup(client, List.of(), where).resolve(kind.read(manifest, where), made);
         Survey survey = new ClusterReader(client).everything(Set.of(where));
+        readImages(survey, List.of(workload));
         var report = new ExplanationReport(Screen.of(command), all);
         report.print(workload, Explanation.of(workload, survey), blind(survey, workload));
         pod.ifPresent(report::printScheduler);
@@ -170,6 +178,7 @@ public final class ExplainCommand implements Runnable {
                         .filter(name -> !name.isEmpty())
                         .collect(toSet()));
         additions.forEach(addition -> addition.accept(survey));
+        readImages(survey, workloads);
         Screen screen = Screen.of(command);
         for (int i = 0; i < workloads.size(); i++) {
             if (i > 0) {
@@ -183,6 +192,14 @@ public final class ExplainCommand implements Runnable {
             screen.line(Tone.FAINT.of("Skipped: " + String.join(", ", skipped)));
         }
         NotSeen.print(screen, Sight.describe(unseen(survey, workloads)));
+    }
+
+    private void readImages(Survey survey, List<Workload> workloads) {
+        if (inspect) {
+            try (var bar = ProgressBar.of(command)) {
+                new ImageReader(images.inspector(bar), survey).read(workloads);
+            }
+        }
     }
 
     /** A field that is misspelt would be dropped, and the profile would match more than its author means. */

@@ -12,8 +12,10 @@ import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.Taints;
 import io.gpuinventory.reconcile.FleetOperator;
 import io.gpuinventory.reconcile.Leadership;
+import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Shutdown;
+import io.gpuinventory.time.Ticker;
 import java.time.Clock;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -69,9 +71,13 @@ public final class OperatorCommand implements Callable<Integer> {
             description = "How many Nodes may be written each second. Default: 200.")
     private int nodesPerSecond = FleetOperator.NODES_PER_SECOND;
 
+    @Mixin
+    private ScanOptions scans;
+
     @Override
     public Integer call() throws InterruptedException {
         var policy = new MarkPolicy(taintUnusable, startupTaintKey(), taintDegraded, taintDevices);
+        ScanPolicy scanning = scans.policy();
         if (nodesPerSecond < 1) {
             throw CommandFailure.usage("--nodes-per-second must be 1 or more");
         }
@@ -89,9 +95,11 @@ public final class OperatorCommand implements Callable<Integer> {
         var operator = new FleetOperator(
                 client,
                 Clock.systemUTC(),
+                Ticker.SYSTEM,
                 () -> leadership.get().map(Leadership::held).orElse(!leaderElect),
                 policy,
-                nodesPerSecond);
+                nodesPerSecond,
+                scanning);
         server.serve(operator);
         Shutdown.onSignal(() -> {
             operator.close();

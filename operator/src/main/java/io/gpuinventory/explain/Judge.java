@@ -38,6 +38,7 @@ final class Judge {
     private final Profiles profiles;
     private final DeviceClasses classes;
     private final SelectorCauses selectorCauses;
+    private final ImageCauses imageCauses;
 
     /** What is wrong whatever the node. */
     private final List<Cause> ofClaims;
@@ -48,6 +49,7 @@ final class Judge {
         limits = new TreeMap<>(GpuRequests.of(workload.pod()));
         ceilings = new Ceilings(survey, workload);
         choice = NodeChoice.of(workload.pod());
+        imageCauses = new ImageCauses(survey, workload);
         profiles = new Profiles(survey);
         classes = new DeviceClasses(survey, profiles, places);
         selectorCauses = new SelectorCauses(
@@ -158,7 +160,7 @@ final class Judge {
                 .filter(gpus -> gpus.leading()
                         || vendors.size() == 1
                         || limits.keySet().stream().anyMatch(gpus.vendor()::owns))
-                .flatMap(gpus -> ofGpus(gpus).stream())
+                .flatMap(gpus -> Stream.concat(ofGpus(gpus).stream(), imageCauses.of(gpus).stream()))
                 .toList()));
     }
 

@@ -19,7 +19,7 @@ final class Profiles {
 
     Optional<Profile> named(String name) {
         return Optional.ofNullable(survey.profiles.get(name))
-                .map(stored -> parsed.computeIfAbsent(name, absent -> new Profile(name, stored.getSpec())));
+                .map(stored -> parsed.computeIfAbsent(name, absent -> Profile.of(stored)));
     }
 
     Set<String> names() {

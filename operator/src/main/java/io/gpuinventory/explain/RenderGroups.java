@@ -19,11 +19,8 @@ final class RenderGroups {
         PodSecurityContext shared = requireNonNullElse(pod.getSecurityContext(), new PodSecurityContext());
         List<Container> all = Stream.concat(pod.getInitContainers().stream(), pod.getContainers().stream())
                 .toList();
-        List<Container> asking = all.stream()
-                .filter(container -> !GpuRequests.of(container).isEmpty()
-                        || (container.getResources() != null
-                                && !container.getResources().getClaims().isEmpty()))
-                .toList();
+        List<Container> asking =
+                all.stream().filter(GpuRequests::asksForDevices).toList();
         return (asking.isEmpty() ? all : asking)
                 .stream()
                         .map(container -> requireNonNullElse(container.getSecurityContext(), new SecurityContext()))

@@ -6,9 +6,12 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimSpec;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.survey.Holder;
 import io.gpuinventory.view.DeviceRef;
+import io.gpuinventory.view.GpuRequests;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,5 +62,15 @@ public record Workload(
 
     public boolean placed() {
         return pod.getNodeName() != null && !pod.getNodeName().isEmpty();
+    }
+
+    /** Those of the containers that ask for a device. */
+    public List<String> gpuImages() {
+        return Stream.concat(pod.getInitContainers().stream(), pod.getContainers().stream())
+                .filter(GpuRequests::asksForDevices)
+                .map(container -> container.getImage())
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
     }
 }

@@ -11,10 +11,12 @@ import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
+import io.gpuinventory.profile.Profile;
 import io.gpuinventory.supply.Tally;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.VendorView;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -37,6 +39,8 @@ public final class Fleet {
 
     /** etcd takes 1.5 MiB. The API server records each key of a map a second time, among the managed fields. */
     private static final int MAX_UNUSABLE_BYTES = 1_250_000;
+
+    private static final int MAX_STEERED_BYTES = 200_000;
 
     private static final int BYTES_AROUND_AN_ENTRY = 16;
 
@@ -89,6 +93,7 @@ public final class Fleet {
     private int nodes;
     private int gpus;
     private int usable;
+    private Map<String, String> steeredImages = Map.of();
 
     /** @param change 1 for a share that comes, -1 for one that goes */
     public void count(Share share, int change) {
@@ -113,6 +118,24 @@ public final class Fleet {
                 problems.remove(reason);
             }
         });
+    }
+
+    /** Of two profiles for one image, the first by name has it. Returns whether that changes anything. */
+    public boolean steer(Collection<Profile> profiles) {
+        var images = new TreeMap<String, String>();
+        int bytes = 0;
+        for (Profile profile :
+                profiles.stream().sorted(Comparator.comparing(Profile::name)).toList()) {
+            for (String image : profile.steeredImages()) {
+                bytes += 2 * image.length() + profile.name().length() + BYTES_AROUND_AN_ENTRY;
+                if (bytes <= MAX_STEERED_BYTES) {
+                    images.putIfAbsent(image, profile.name());
+                }
+            }
+        }
+        boolean changed = !images.equals(steeredImages);
+        steeredImages = images;
+        return changed;
     }
 
     public FleetStatus status(Condition.Stamp stamp) {
@@ -144,7 +167,8 @@ public final class Fleet {
                         .toList(),
                 List.of(stamp.ready(
                         usable > 0, usable > 0 ? "GpusUsable" : gpus > 0 ? "NoUsableGpu" : "NoGpu", counted)),
-                omitted == 0 ? null : omitted);
+                omitted == 0 ? null : omitted,
+                steeredImages);
     }
 
     /** Returns how many did not fit. */

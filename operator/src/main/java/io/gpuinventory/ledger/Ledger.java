@@ -6,7 +6,6 @@ import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.PoolSpec;
-import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.labels.LabelKeys;
@@ -20,6 +19,7 @@ import io.gpuinventory.pool.Pools;
 import io.gpuinventory.profile.AmdChips;
 import io.gpuinventory.profile.DeviceRule;
 import io.gpuinventory.profile.Profile;
+import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.profile.ProfileSummary;
 import io.gpuinventory.profile.Verdicts;
 import io.gpuinventory.supply.Cohort;
@@ -147,11 +147,10 @@ public final class Ledger {
         rules.touchAll();
     }
 
-    /** @param spec null for a profile that asks for nothing */
-    public synchronized void profile(String name, @Nullable ProfileSpec spec) {
+    public synchronized void profile(String name, ProfileInput input) {
         Profile known = profiles.get(name);
-        if (known == null || !known.madeFrom(spec)) {
-            profiles.put(name, new Profile(name, spec));
+        if (known == null || !known.input().equals(input)) {
+            profiles.put(name, new Profile(name, input));
             profilesChanged = true;
         }
         touched.profiles.add(name);
@@ -181,6 +180,7 @@ public final class Ledger {
             profilesChanged = false;
             settledProfiles = Map.copyOf(profiles);
             cohorts.judgeBy(settledProfiles.values());
+            touched.fleet |= fleet.steer(settledProfiles.values());
             changedNodes.addAll(entries.keySet());
         }
         changedNodes.addAll(alarms.due(now));
@@ -219,9 +219,8 @@ public final class Ledger {
     }
 
     /** Empty for a profile that is gone, or whose present spec has not been settled. */
-    public synchronized Optional<ProfileStatus> profileStatus(
-            String name, @Nullable ProfileSpec spec, Condition.Stamp stamp) {
-        return settled(name, spec).map(profile -> {
+    public synchronized Optional<ProfileStatus> profileStatus(String name, ProfileInput input, Condition.Stamp stamp) {
+        return settled(name, input).map(profile -> {
             var summary = new ProfileSummary(profile, hints, chips);
             cohorts.all()
                     .forEach(cohort -> summary.add(
@@ -231,8 +230,10 @@ public final class Ledger {
     }
 
     /** The CEL of a profile's DeviceClass. Empty as for its status, and for a spec that cannot be read. */
-    public synchronized Optional<String> deviceSelector(String name, @Nullable ProfileSpec spec) {
-        return settled(name, spec).flatMap(profile -> profile.deviceRule(chips)).map(DeviceRule::expression);
+    public synchronized Optional<String> deviceSelector(String name, ProfileInput input) {
+        return settled(name, input)
+                .flatMap(profile -> profile.deviceRule(chips))
+                .map(DeviceRule::expression);
     }
 
     /** Empty for a name that no rule is to have. */
@@ -256,9 +257,10 @@ public final class Ledger {
         return entries.computeIfAbsent(name, absent -> new Entry());
     }
 
-    private Optional<Profile> settled(String name, @Nullable ProfileSpec spec) {
+    private Optional<Profile> settled(String name, ProfileInput input) {
         return Optional.ofNullable(settledProfiles.get(name))
-                .filter(profile -> profile.equals(profiles.get(name)) && profile.madeFrom(spec));
+                .filter(profile ->
+                        profile.equals(profiles.get(name)) && profile.input().equals(input));
     }
 
     private void touchKnown(Set<String> profileNames) {

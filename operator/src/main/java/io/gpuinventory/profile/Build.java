@@ -1,21 +1,19 @@
 package io.gpuinventory.profile;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.gpuinventory.api.arch.BuildTarget;
 import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.hardware.RunsWhere;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An image's GPU code, and the rules of what runs where.
+ * The GPU code that a profile names, and why a GPU cannot run it.
  *
  * @param spelling the targets as the user wrote them
  */
@@ -23,9 +21,6 @@ record Build(
         List<BuildTarget> targets,
         String spelling,
         @Nullable CudaVersion cuda) {
-    private static final Set<Integer> JETSONS = Set.of(53, 62, 72, 87);
-    private static final CudaVersion JETSON_RUNS_DESKTOP_CUBINS = new CudaVersion(13, 2);
-
     /** @param driver the newest CUDA that the node's driver supports */
     Optional<Rejection> rejection(GpuArch arch, @Nullable CudaVersion driver) {
         return arch instanceof Sm sm ? onNvidia(sm, driver) : onAmd((Gfx) arch);
@@ -34,8 +29,8 @@ record Build(
     /** The drivers' CUDA versions at which an answer can turn, oldest first. */
     List<CudaVersion> telltaleDrivers() {
         return Stream.concat(
-                        Stream.of(JETSON_RUNS_DESKTOP_CUBINS),
-                        Stream.ofNullable(cuda).flatMap(own -> Stream.of(own, new CudaVersion(own.major(), 0))))
+                        Stream.of(RunsWhere.JETSON_RUNS_DESKTOP_CUBINS),
+                        Stream.ofNullable(cuda).flatMap(own -> Stream.of(own, RunsWhere.oldestDriver(own, false))))
                 .distinct()
                 .sorted()
                 .toList();
@@ -52,7 +47,7 @@ record Build(
         List<BuildTarget.Cuda> fitting = targets.stream()
                 .filter(BuildTarget.Cuda.class::isInstance)
                 .map(BuildTarget.Cuda.class::cast)
-                .filter(target -> runs(target, gpu, driver))
+                .filter(target -> RunsWhere.fits(target, gpu, cuda, driver))
                 .toList();
         if (!targets.isEmpty() && fitting.isEmpty()) {
             return Rejection.because("ArchNotInBuild", gpu + " runs none of " + spelling);
@@ -69,13 +64,13 @@ record Build(
         if (driver == null) {
             return Rejection.unknown("the driver's CUDA version is not known");
         }
-        if (driver.major() < cuda.major()) {
+        if (driver.compareTo(RunsWhere.oldestDriver(cuda, false)) < 0) {
             return Rejection.because(
                     "DriverTooOld",
                     "the driver runs CUDA up to " + driver + ", and the image needs " + cuda.major() + ".0 or newer");
         }
         boolean onlyPtx = !fitting.isEmpty() && fitting.stream().allMatch(BuildTarget.Cuda::ptx);
-        return onlyPtx && driver.compareTo(cuda) < 0
+        return driver.compareTo(RunsWhere.oldestDriver(cuda, onlyPtx)) < 0
                 ? Rejection.because(
                         "DriverTooOld",
                         gpu + " runs only the image's PTX, and a driver for CUDA " + driver + " cannot compile that of "
@@ -83,32 +78,8 @@ record Build(
                 : Optional.empty();
     }
 
-    private boolean runs(BuildTarget.Cuda target, Sm gpu, @Nullable CudaVersion driver) {
-        Sm built = target.sm();
-        boolean sameFamily = built.major() == gpu.major() && built.minor() <= gpu.minor();
-        return built.equals(gpu)
-                || switch (target.scope()) {
-                    case EXACT -> false;
-                    case FAMILY -> sameFamily;
-                    case USUAL ->
-                        target.ptx()
-                                ? built.compareTo(gpu) < 0
-                                : sameFamily && !JETSONS.contains(built.level()) && takesDesktopCubins(gpu, driver);
-                };
-    }
-
-    private boolean takesDesktopCubins(Sm gpu, @Nullable CudaVersion driver) {
-        boolean lifted = gpu.major() >= 7
-                && driver != null
-                && Stream.of(driver, requireNonNullElse(cuda, driver))
-                        .allMatch(version -> version.compareTo(JETSON_RUNS_DESKTOP_CUBINS) >= 0);
-        return lifted || !JETSONS.contains(gpu.level());
-    }
-
     private Optional<Rejection> onAmd(Gfx gpu) {
-        if (targets.isEmpty()
-                || has(gpu.toString())
-                || gpu.generic().filter(this::has).isPresent()) {
+        if (targets.isEmpty() || targets.stream().anyMatch(target -> RunsWhere.fits(target, gpu, null, null))) {
             return Optional.empty();
         }
         String viaOverride = gpu.overrideTarget()

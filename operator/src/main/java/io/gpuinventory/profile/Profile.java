@@ -1,9 +1,8 @@
 package io.gpuinventory.profile;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.labels.LabelKeys;
@@ -13,7 +12,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,27 +29,33 @@ public final class Profile {
 
     private final String name;
     private final String label;
-    private final @Nullable ProfileSpec spec;
+    private final ProfileInput input;
     private final @Nullable Requirements requirements;
     private final String fault;
     private @Nullable List<CapabilityRange> capabilities;
     private @Nullable AmdChips ruledChips;
     private @Nullable DeviceRule rule;
 
-    /** One that cannot be read knows of no node whether it matches, and so changes no label. */
-    public Profile(String name, @Nullable ProfileSpec spec) {
+    /** One that cannot be read, or whose image has not been, knows of no node whether it matches, and so changes no label. */
+    public Profile(String name, ProfileInput input) {
         this.name = name;
-        this.spec = spec;
+        this.input = input;
         label = LabelKeys.PROFILE_PREFIX + name;
         Requirements parsed = null;
         String why = "";
         try {
-            parsed = new Requirements(requireNonNullElse(spec, ProfileSpec.ANY));
+            parsed = new Requirements(input.effectiveSpec(), input.mayRunOnMore());
         } catch (IllegalArgumentException e) {
             why = String.valueOf(e.getMessage());
         }
-        requirements = parsed;
+        requirements = input.awaitsImage() || input.imageUnknown() ? null : parsed;
         fault = why;
+    }
+
+    public static Profile of(GpuProfile stored) {
+        return new Profile(
+                stored.getMetadata().getName(),
+                ProfileInput.of(stored.getSpec(), stored.getMetadata().getGeneration(), stored.getStatus()));
     }
 
     public String name() {
@@ -62,13 +66,18 @@ public final class Profile {
         return label;
     }
 
-    public boolean madeFrom(@Nullable ProfileSpec other) {
-        return Objects.equals(spec, other);
+    public ProfileInput input() {
+        return input;
+    }
+
+    /** The names of the image whose pods it steers. */
+    public List<String> steeredImages() {
+        return fault.isEmpty() ? input.steeredImages() : List.of();
     }
 
     /** Why its spec cannot be read, if it cannot. */
     public Optional<String> fault() {
-        return Optional.of(fault).filter(why -> requirements == null);
+        return Optional.of(fault).filter(why -> !why.isEmpty());
     }
 
     /** Empty for one that cannot be read. It is worked out when first asked for, since a cluster without DRA never asks. */
@@ -100,7 +109,9 @@ public final class Profile {
     public Match judge(Shape shape) {
         Requirements wanted = requirements;
         if (wanted == null) {
-            return new Match(Rejection.unknown(fault), Set.of());
+            return new Match(
+                    Rejection.unknown(fault().orElse("it is not known what its image was built for")),
+                    shape.vendors().stream().filter(VendorView::leading).collect(toSet()));
         }
         if (shape.vendors().isEmpty()) {
             return new Match(

@@ -42,9 +42,14 @@ public final class Requirements {
     private final List<String> features;
     private final List<String> interconnects;
     private final boolean allowOversubscribed;
+    private final boolean mayRunOnMore;
 
-    /** @throws IllegalArgumentException for a value that only a CRD of another release lets through */
-    public Requirements(ProfileSpec spec) {
+    /**
+     * @param mayRunOnMore whether builtFor may lack targets, so that it rules no node out for certain
+     * @throws IllegalArgumentException for a value that only a CRD of another release lets through
+     */
+    Requirements(ProfileSpec spec, boolean mayRunOnMore) {
+        this.mayRunOnMore = mayRunOnMore;
         build = new Build(
                 spec.builtFor().stream()
                         .flatMap(entry -> parsed("builtFor", entry, BuildTarget::parse).stream())
@@ -159,6 +164,13 @@ public final class Requirements {
     }
 
     private Optional<Rejection> code(VendorView gpus) {
+        return knownCode(gpus)
+                .flatMap(why -> mayRunOnMore
+                        ? Rejection.unknown("the image could not be judged whole, and " + why.message())
+                        : Optional.of(why));
+    }
+
+    private Optional<Rejection> knownCode(VendorView gpus) {
         if (gpus.archs().isEmpty() && (!build.targets().isEmpty() || build.cuda() != null)) {
             return build.targets().isEmpty() || build.hasCodeFor(gpus.vendor())
                     ? Rejection.unknown("the architecture of a GPU is not known")

@@ -20,7 +20,7 @@ record ClassWriter(DraCache cache, Ledger ledger, Writes writes) {
         String name = ProfileClass.nameFor(profile);
         String key = "DeviceClass " + name;
         Optional<String> expression =
-                cache.classes.served() ? ledger.deviceSelector(profile, owner.spec()) : Optional.empty();
+                cache.classes.served() ? ledger.deviceSelector(profile, Stored.input(owner)) : Optional.empty();
         var seen = cache.classes.get(name).orElse(null);
         var wanted = new ProfileClass(List.of(owner.uid()), expression.stream().toList());
         if (expression.isEmpty() || (seen != null && seen.view().equals(wanted))) {

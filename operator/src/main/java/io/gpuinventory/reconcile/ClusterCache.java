@@ -67,7 +67,7 @@ final class ClusterCache implements AutoCloseable {
                 ledger.profileDeleted(name);
                 onProfileDeleted.accept(name);
             } else {
-                ledger.profile(name, profile.spec());
+                ledger.profile(name, Stored.input(profile));
             }
         });
         fleets = watch.all(GpuFleet.class, Stored::of, (name, fleet) -> onFleetChange.run());

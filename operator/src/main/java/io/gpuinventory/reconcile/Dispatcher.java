@@ -8,6 +8,7 @@ import io.gpuinventory.ledger.Ledger;
 import io.gpuinventory.ledger.Touched;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.Taints;
+import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.time.Threads;
 import io.gpuinventory.time.Ticker;
 import java.time.Instant;
@@ -59,7 +60,8 @@ final class Dispatcher implements AutoCloseable {
             Ticker ticker,
             BooleanSupplier leading,
             MarkPolicy policy,
-            int nodesPerSecond) {
+            int nodesPerSecond,
+            ScanPolicy scanning) {
         this.clock = clock;
         ledger = new Ledger(policy);
         taints = new Taints(policy);
@@ -84,7 +86,13 @@ final class Dispatcher implements AutoCloseable {
                 2,
                 current,
                 new RuleWriter(cache.dra, ledger, writes, new Pace(nodesPerSecond, ticker))::sync);
-        profiles = new ProfileReconciler(cache, ledger, writes, profileBacklog, clock);
+        profiles = new ProfileReconciler(
+                cache,
+                ledger,
+                writes,
+                new ImageScans(new ScanJobs(client, scanning, ticker), scanning, leading, ticker),
+                profileBacklog,
+                clock);
         profilesBesideTheSdk = new KeyedQueue(profileBacklog, 1, current, profiles::sync);
     }
 

@@ -5,6 +5,7 @@ import io.gpuinventory.api.PlainText;
 import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
+import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
 import io.javaoperatorsdk.operator.Operator;
@@ -46,10 +47,22 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
             BooleanSupplier leading,
             MarkPolicy policy,
             int nodesPerSecond) {
+        this(client, clock, ticker, leading, policy, nodesPerSecond, ScanPolicy.NONE);
+    }
+
+    /** @param scanning which images of profiles are read, and by what pod */
+    public FleetOperator(
+            KubernetesClient client,
+            InstantSource clock,
+            Ticker ticker,
+            BooleanSupplier leading,
+            MarkPolicy policy,
+            int nodesPerSecond,
+            ScanPolicy scanning) {
         this.ticker = ticker;
         this.leading = leading;
         cutOffTooLong = ticker.in(CUT_OFF_TOO_LONG);
-        dispatcher = new Dispatcher(client, clock, ticker, leading, policy, nodesPerSecond);
+        dispatcher = new Dispatcher(client, clock, ticker, leading, policy, nodesPerSecond, scanning);
         cache = dispatcher.cache;
         sdk = new Operator(options -> options.withKubernetesClient(client)
                 .withCloseClientOnStop(false)

@@ -24,19 +24,22 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps each GpuProfile's status and DeviceClass. The SDK calls it when a spec changes, and the ledger when the profile's nodes do. */
+/** Keeps each GpuProfile's status, DeviceClass and scan Job. The SDK calls it when a spec changes, and the ledger when the profile's nodes do. */
 @ControllerConfiguration(name = "profile")
 final class ProfileReconciler implements Reconciler<GpuProfile> {
     private final ClusterCache cache;
     private final Ledger ledger;
     private final Writes writes;
     private final ClassWriter classes;
+    private final ImageScans scans;
     private final Backlog backlog;
     private final InstantSource clock;
     private final LedgerEvents events = new LedgerEvents();
     private volatile @Nullable ResourceCache<GpuProfile> knownToTheSdk;
 
-    ProfileReconciler(ClusterCache cache, Ledger ledger, Writes writes, Backlog backlog, InstantSource clock) {
+    ProfileReconciler(
+            ClusterCache cache, Ledger ledger, Writes writes, ImageScans scans, Backlog backlog, InstantSource clock) {
+        this.scans = scans;
         this.cache = cache;
         this.ledger = ledger;
         this.writes = writes;
@@ -83,6 +86,7 @@ final class ProfileReconciler implements Reconciler<GpuProfile> {
         }
         var seen = cache.profiles.get(name).orElse(null);
         if (seen == null) {
+            scans.forget(name);
             writes.done("DeviceClass " + ProfileClass.nameFor(name));
             return writes.done("GpuProfile " + name);
         }
@@ -91,11 +95,15 @@ final class ProfileReconciler implements Reconciler<GpuProfile> {
                 seen.view().conditions(ProfileStatus::conditions),
                 clock.instant(),
                 seen.view().generation());
-        Optional<ProfileStatus> wanted = ledger.profileStatus(name, seen.view().spec(), stamp);
+        ImageScans.Progress scan = scans.advance(name, seen.view());
+        Optional<ProfileStatus> wanted =
+                ledger.profileStatus(name, Stored.input(seen.view()), stamp).map(status -> scan.shownIn(status, stamp));
         Optional<Duration> statusAgain = wanted.isEmpty()
                 ? Optional.empty()
                 : writes.status(new GpuProfile(), name, seen, wanted.get(), PoolWriter.REST, true);
-        return Stream.concat(classAgain.stream(), statusAgain.stream()).min(Comparator.naturalOrder());
+        return Stream.of(classAgain, statusAgain, scan.again())
+                .flatMap(Optional::stream)
+                .min(Comparator.naturalOrder());
     }
 
     private static final class LedgerEvents extends AbstractEventSource<Void, GpuProfile> {

@@ -2,6 +2,9 @@ package io.gpuinventory.reconcile;
 
 import io.fabric8.kubernetes.client.CustomResource;
 import io.gpuinventory.api.Condition;
+import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.fleet.ProfileStatus;
+import io.gpuinventory.profile.ProfileInput;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,5 +26,9 @@ record Stored<S, T>(
 
     List<Condition> conditions(Function<T, List<Condition>> ofStatus) {
         return status == null ? List.of() : ofStatus.apply(status);
+    }
+
+    static ProfileInput input(Stored<ProfileSpec, ProfileStatus> profile) {
+        return ProfileInput.of(profile.spec(), profile.generation(), profile.status());
     }
 }

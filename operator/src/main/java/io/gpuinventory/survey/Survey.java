@@ -8,6 +8,7 @@ import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
+import io.gpuinventory.image.verdict.ImageCode;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.profile.Verdicts;
 import io.gpuinventory.supply.DraIndex;
@@ -42,6 +43,11 @@ public final class Survey {
     public final Map<String, ClassView> classes = new HashMap<>();
     public final Map<String, GpuPool> pools = new TreeMap<>();
     public final Map<String, GpuProfile> profiles = new TreeMap<>();
+    public final Map<String, ImageCode> images = new HashMap<>();
+
+    /** Why each of these could not be read. */
+    public final Map<String, String> unreadImages = new HashMap<>();
+
     public final Set<Sight> unseen = EnumSet.noneOf(Sight.class);
     public OptionalInt kubernetes = OptionalInt.empty();
 
@@ -110,7 +116,7 @@ public final class Survey {
         List<Profile> toJudge = profiles.values().stream()
                 .filter(profile -> unseen.contains(Sight.NODES)
                         || isUnapplied(profile.getMetadata().getName()))
-                .map(profile -> new Profile(profile.getMetadata().getName(), profile.getSpec()))
+                .map(profile -> Profile.of(profile))
                 .toList();
         var verdicts = new HashMap<Shape, Verdicts>();
         return nodes.values().stream()

@@ -40,4 +40,11 @@ public final class GpuRequests {
                 ? List.of()
                 : Advertised.among(container.getResources().getLimits());
     }
+
+    /** By a GPU resource, or by any claim. */
+    public static boolean asksForDevices(Container container) {
+        return !of(container).isEmpty()
+                || (container.getResources() != null
+                        && !container.getResources().getClaims().isEmpty());
+    }
 }

@@ -9,6 +9,7 @@ import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
+import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.NodeView;
@@ -52,7 +53,7 @@ public final class Books {
 
     public Books profile(String name, String spec) {
         specs.put(name, Cluster.parse("{" + spec + "}", ProfileSpec.class));
-        ledger.profile(name, specs.get(name));
+        ledger.profile(name, ProfileInput.of(specs.get(name)));
         return this;
     }
 
@@ -69,7 +70,8 @@ public final class Books {
 
     public ProfileStatus status(String profile) {
         settle();
-        return ledger.profileStatus(profile, specs.get(profile), Cluster.STAMP).orElseThrow();
+        return ledger.profileStatus(profile, ProfileInput.of(specs.get(profile)), Cluster.STAMP)
+                .orElseThrow();
     }
 
     public FleetStatus fleet() {

@@ -11,6 +11,7 @@ import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
+import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.DeviceRef;
@@ -84,8 +85,9 @@ class LedgerTest {
                     ledger.pool(name, Cluster.STAMP).map(pool -> List.of(pool.getSpec(), pool.getStatus()))));
             touched.profiles.forEach(name -> set(
                     "profile " + name,
-                    ledger.profileStatus(name, specs.get(name), Cluster.STAMP)
-                            .map(status -> List.of(status, ledger.deviceSelector(name, specs.get(name))))));
+                    ledger.profileStatus(name, ProfileInput.of(specs.get(name)), Cluster.STAMP)
+                            .map(status ->
+                                    List.of(status, ledger.deviceSelector(name, ProfileInput.of(specs.get(name)))))));
             touched.rules.forEach(name -> set("rule " + name, ledger.rule(name)));
             PROFILES.stream()
                     .filter(name -> !specs.containsKey(name))
@@ -111,7 +113,7 @@ class LedgerTest {
             nodes.forEach(ledger::node);
             inventories.forEach(ledger::inventory);
             pods.forEach(ledger::pod);
-            specs.forEach(ledger::profile);
+            specs.forEach((name, spec) -> ledger.profile(name, ProfileInput.of(spec)));
             slices.forEach(ledger::slice);
             claims.forEach(ledger::claim);
             rules.forEach(ledger::storedRule);
@@ -249,7 +251,7 @@ class LedgerTest {
                 if (world.specs.compute(name, (same, old) -> gone ? null : pick(SPECS, random)) == null) {
                     ledger.profileDeleted(name);
                 } else {
-                    ledger.profile(name, world.specs.get(name));
+                    ledger.profile(name, ProfileInput.of(world.specs.get(name)));
                 }
             }
             default -> {

@@ -71,7 +71,7 @@ class ProfileTest {
         InventoryView node = Cluster.inventory(
                 "gpus: [" + Cluster.gpus(gpu, 1, 1024, "") + "], nvidia: {cudaVersion: '" + driver + "'}");
 
-        assertThat(new Profile("p", spec)
+        assertThat(new Profile("p", ProfileInput.of(spec))
                         .judge(node.shape())
                         .rejection()
                         .map(Rejection::reason)
@@ -167,7 +167,7 @@ class ProfileTest {
     }
 
     private static Rejection rejection(String spec, String gpus) {
-        return new Profile("p", Cluster.parse(spec, ProfileSpec.class))
+        return new Profile("p", ProfileInput.of(Cluster.parse(spec, ProfileSpec.class)))
                 .judge(Cluster.inventory("gpus: [" + gpus + "]").shape())
                 .rejection()
                 .orElse(null);

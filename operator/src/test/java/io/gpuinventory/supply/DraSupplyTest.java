@@ -7,6 +7,7 @@ import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.ledger.Books;
 import io.gpuinventory.marks.MarkPolicy;
+import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.DeviceRef;
@@ -112,7 +113,7 @@ class DraSupplyTest {
         books.settle();
 
         assertThat(books.ledger
-                        .deviceSelector("p", Cluster.parse("{" + spec + "}", ProfileSpec.class))
+                        .deviceSelector("p", ProfileInput.of(Cluster.parse("{" + spec + "}", ProfileSpec.class)))
                         .orElseThrow()
                         .contains("0x" + id))
                 .isEqualTo(selected);

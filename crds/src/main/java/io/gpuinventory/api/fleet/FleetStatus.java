@@ -46,7 +46,11 @@ public record FleetStatus(
         @JsonPropertyDescription(
                 "How many entries unusableNodes lacks, because they would not fit. Admission does not know of those.")
         @Nullable
-        Integer unusableNodesOmitted) {
+        Integer unusableNodesOmitted,
+
+        @JsonPropertyDescription(
+                "Image to profile, in each spelling, for the profiles that steer pods. The admission policies read it.")
+        Map<String, String> steeredImages) {
 
     /** The problem of a node that offers GPUs, and whose inventory is absent or cannot be current. */
     public static final String NOT_REPORTING = "NotReporting";
@@ -59,6 +63,36 @@ public record FleetStatus(
         remedies = Api.orEmpty(remedies);
         renderGids = Api.orEmpty(renderGids);
         conditions = Api.orEmpty(conditions);
+        steeredImages = Api.orEmpty(steeredImages);
+    }
+
+    public FleetStatus(
+            int nodeCount,
+            int gpuCount,
+            int usableGpuCount,
+            List<Problem> problems,
+            List<Driver> drivers,
+            @Nullable BuildTargets buildTargets,
+            Map<String, Map<String, String>> unusableNodes,
+            Map<String, String> unusableHostnames,
+            Map<String, String> remedies,
+            List<Long> renderGids,
+            List<Condition> conditions,
+            @Nullable Integer unusableNodesOmitted) {
+        this(
+                nodeCount,
+                gpuCount,
+                usableGpuCount,
+                problems,
+                drivers,
+                buildTargets,
+                unusableNodes,
+                unusableHostnames,
+                remedies,
+                renderGids,
+                conditions,
+                unusableNodesOmitted,
+                Map.of());
     }
 
     public FleetStatus(

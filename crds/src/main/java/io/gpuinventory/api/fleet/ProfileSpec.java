@@ -59,7 +59,20 @@ public record ProfileSpec(
         List<String> interconnects,
 
         @JsonPropertyDescription("Whether a share of a time-sliced GPU will do. Default: false.") @Nullable
-        Boolean allowOversubscribed) {
+        Boolean allowOversubscribed,
+
+        @JsonPropertyDescription(
+                "An image in a registry that the chart allows. A Job reads builtFor and cudaVersion from it, unless they are given.")
+        @ValidationRule(
+                value = "self.trim().matches('^[A-Za-z0-9\\\\[][!-~]*$')",
+                message = "write the name of an image, such as registry.example/team/app:1.0")
+        @Nullable
+        String image,
+
+        @JsonPropertyDescription(
+                "Whether admission keeps GPU pods that run the image to the profile's nodes. Default: false.")
+        @Nullable
+        Boolean steerPods) {
 
     public static final ProfileSpec ANY =
             new ProfileSpec(List.of(), null, null, List.of(), null, List.of(), List.of(), null);
@@ -69,5 +82,42 @@ public record ProfileSpec(
         builtFor = Api.orEmpty(builtFor);
         features = Api.orEmpty(features);
         interconnects = Api.orEmpty(interconnects);
+    }
+
+    public ProfileSpec(
+            List<String> vendors,
+            @Nullable IntOrString minMemory,
+            @Nullable Integer minCount,
+            List<String> builtFor,
+            @Nullable String cudaVersion,
+            List<String> features,
+            List<String> interconnects,
+            @Nullable Boolean allowOversubscribed) {
+        this(
+                vendors,
+                minMemory,
+                minCount,
+                builtFor,
+                cudaVersion,
+                features,
+                interconnects,
+                allowOversubscribed,
+                null,
+                null);
+    }
+
+    /** With these where it gives none itself. */
+    public ProfileSpec orBuiltFor(List<String> targets, @Nullable String cuda) {
+        return new ProfileSpec(
+                vendors,
+                minMemory,
+                minCount,
+                builtFor.isEmpty() ? targets : builtFor,
+                cudaVersion == null ? cuda : cudaVersion,
+                features,
+                interconnects,
+                allowOversubscribed,
+                image,
+                steerPods);
     }
 }

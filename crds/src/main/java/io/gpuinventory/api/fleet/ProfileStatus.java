@@ -30,7 +30,7 @@ public record ProfileStatus(
                 "Why the other GPU nodes do not match: commonest first, and last those of a vendor that it is not for.")
         List<Rejected> rejected,
 
-        @JsonPropertyDescription("Ready: some node matches.")
+        @JsonPropertyDescription("Ready: some node matches, and its image has been read.")
         List<Condition> conditions,
 
         @JsonPropertyDescription(
@@ -41,7 +41,10 @@ public record ProfileStatus(
         @JsonPropertyDescription(
                 "GPU pods that select the profile or claim its class, and have not finished, Pending ones too.")
         @Nullable
-        Integer podCount) {
+        Integer podCount,
+
+        @JsonPropertyDescription("What was last read of spec.image.") @Nullable
+        ImageStatus image) {
 
     public ProfileStatus {
         hints = Api.orEmpty(hints);
@@ -57,6 +60,40 @@ public record ProfileStatus(
             List<Rejected> rejected,
             List<Condition> conditions) {
         this(matchingNodeCount, freeDevices, largestFreeOnOneNode, hints, rejected, conditions, null, null);
+    }
+
+    public ProfileStatus(
+            int matchingNodeCount,
+            @Nullable Long freeDevices,
+            @Nullable Long largestFreeOnOneNode,
+            List<Hint> hints,
+            List<Rejected> rejected,
+            List<Condition> conditions,
+            @Nullable Long podsThatFit,
+            @Nullable Integer podCount) {
+        this(
+                matchingNodeCount,
+                freeDevices,
+                largestFreeOnOneNode,
+                hints,
+                rejected,
+                conditions,
+                podsThatFit,
+                podCount,
+                null);
+    }
+
+    public ProfileStatus withImage(@Nullable ImageStatus newImage, List<Condition> newConditions) {
+        return new ProfileStatus(
+                matchingNodeCount,
+                freeDevices,
+                largestFreeOnOneNode,
+                hints,
+                rejected,
+                newConditions,
+                podsThatFit,
+                podCount,
+                newImage);
     }
 
     @ApiObject

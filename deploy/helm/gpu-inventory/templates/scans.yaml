@@ -1,0 +1,52 @@
+{{- if (.Values.images | default dict).registries }}
+{{- $namespace := include "gpu-inventory.namespace" . }}
+{{- $account := include "gpu-inventory.account" (list . "operator") }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+{{ include "gpu-inventory.metadata" (list . "scans" "namespaced") }}
+rules:
+  - {apiGroups: [batch], resources: [jobs], verbs: [list, create, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+{{ include "gpu-inventory.metadata" (list . "scans" "namespaced") }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "gpu-inventory.name" . }}-scans}
+subjects:
+  - {kind: ServiceAccount, name: {{ $account }}, namespace: {{ quote $namespace }}}
+---
+# Our namespace allows privileged pods, so the right to make any Job would be the right to any node.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+{{ include "gpu-inventory.metadata" (list . "confine-scans") }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [batch], apiVersions: [v1], operations: [CREATE], resources: [jobs]}
+  matchConditions:
+    - name: is-operator
+      expression: request.userInfo.username == 'system:serviceaccount:{{ $namespace }}:{{ $account }}'
+  variables:
+    - name: pod
+      expression: dyn(object.spec.template.spec)
+  validations:
+    - expression: >-
+        variables.pod.?automountServiceAccountToken.orValue(true) == false &&
+        !['hostNetwork', 'hostPID', 'hostIPC', 'hostAliases', 'dnsConfig', 'initContainers', 'resourceClaims'].exists(field, field in variables.pod) &&
+        variables.pod.?volumes.orValue([]).all(v, v.?secret.?secretName.orValue('') in dyn({{ toJson (.Values.images.pullSecrets | default list) }})) &&
+        variables.pod.containers.all(c, c.image == '{{ include "gpu-inventory.image" . }}' && c.?args[0].orValue('') == 'inspect' &&
+          !['command', 'env', 'envFrom', 'lifecycle', 'livenessProbe', 'readinessProbe', 'startupProbe'].exists(field, field in c) &&
+          c.?volumeMounts.orValue([]).all(m, m.mountPath.matches('^/logins/[0-9]+$')) &&
+          c.terminationMessagePath == '/dev/termination-log' &&
+          c.?securityContext.?runAsNonRoot.orValue(false) && !c.?securityContext.?allowPrivilegeEscalation.orValue(true) &&
+          !c.?securityContext.?privileged.orValue(false) && !c.?securityContext.?capabilities.?add.hasValue())
+      reason: Forbidden
+      message: the operator may make only Jobs that run inspect from our image, without privilege or a token
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+{{ include "gpu-inventory.metadata" (list . "confine-scans") }}
+spec:
+  policyName: {{ include "gpu-inventory.name" . }}-confine-scans
+  validationActions: [Deny]
+{{- end }}

@@ -1,0 +1,190 @@
+package io.gpuinventory.image;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.gpuinventory.api.arch.CudaVersion;
+import io.gpuinventory.image.code.FileCode;
+import io.gpuinventory.image.code.FileScanner;
+import io.gpuinventory.image.layer.Blob;
+import io.gpuinventory.image.layer.LayerCache;
+import io.gpuinventory.image.layer.Layers;
+import io.gpuinventory.image.limit.Budget;
+import io.gpuinventory.image.limit.ImageFailure;
+import io.gpuinventory.image.source.Bundle;
+import io.gpuinventory.image.source.DockerCredentials;
+import io.gpuinventory.image.source.Image;
+import io.gpuinventory.image.source.Platform;
+import io.gpuinventory.image.source.Reference;
+import io.gpuinventory.image.verdict.ImageCode;
+import io.gpuinventory.image.verdict.Role;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what a source was built for.
+ *
+ * @param platform null for linux/amd64, or whatever an image of one platform is for
+ * @param cache null for none
+ */
+public record Inspector(
+        @Nullable Platform platform,
+        boolean plainHttp,
+        List<Path> dockerConfigs,
+        @Nullable Path cache,
+        Duration time,
+        Progress progress) {
+    private static final Pattern ON_DISK =
+            Pattern.compile("(docker-archive|oci-archive|oci):(.+)", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+    private static final Pattern LOOKS_LIKE_A_PATH = Pattern.compile("[./~].*|[^:@]*[.](so|whl|jar|tar|zip)[.0-9]*");
+
+    public interface Progress {
+        /** In stored bytes. */
+        void at(long done, long all);
+    }
+
+    /** A path that exists is taken for one; "docker://" before a name keeps it from that. */
+    public Inspection inspect(String source) {
+        String text = source.strip();
+        Matcher onDisk = ON_DISK.matcher(text);
+        try {
+            if (onDisk.matches()) {
+                return ofBundle(onDisk.group(1).toLowerCase(Locale.ROOT).equals("docker-archive"), onDisk.group(2));
+            }
+            if (!text.isEmpty() && Files.exists(Path.of(text))) {
+                return ofPath(Path.of(text));
+            }
+        } catch (IOException | InvalidPathException e) {
+            throw ImageFailure.unreadable("cannot read " + text + ": "
+                    + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()));
+        }
+        if (LOOKS_LIKE_A_PATH.matcher(text).matches()) {
+            throw new ImageFailure(ImageFailure.Kind.NOT_FOUND, "there is no file or folder " + text);
+        }
+        return pull(text);
+    }
+
+    /** For a name from a pod or a profile, which must never be taken for a path of this machine. */
+    public Inspection pull(String name) {
+        Reference reference = Reference.parse(name)
+                .orElseThrow(() -> new ImageFailure(
+                        ImageFailure.Kind.NOT_FOUND,
+                        "'" + name + "' is no name of an image, such as registry.example/team/app:1.0"));
+        var budget = new Budget(time);
+        return ofImage(
+                Image.pull(
+                        reference,
+                        requireNonNullElse(platform, Platform.USUAL),
+                        plainHttp,
+                        new DockerCredentials(dockerConfigs),
+                        budget),
+                budget);
+    }
+
+    /** What follows the first colon is a tag, unless the whole is a file. */
+    private Inspection ofBundle(boolean docker, String place) throws IOException {
+        int colon = Files.exists(Path.of(place)) ? -1 : place.indexOf(':');
+        String tag = colon < 0 ? "" : place.substring(colon + 1);
+        try (var bundle = new Bundle(Path.of(colon < 0 ? place : place.substring(0, colon)))) {
+            return ofImage(
+                    docker ? bundle.docker(tag) : bundle.oci(tag, requireNonNullElse(platform, Platform.USUAL)),
+                    new Budget(time));
+        }
+    }
+
+    private Inspection ofImage(Image image, Budget budget) {
+        Optional.ofNullable(platform).ifPresent(image::require);
+        long all = image.layers().stream().mapToLong(Blob::size).sum();
+        var done = new AtomicLong();
+        var layers = new Layers(
+                budget, new LayerCache(cache), Role::mattersByName, count -> progress.at(done.addAndGet(count), all));
+        image.layers().forEach(layers::add);
+        Optional<CudaVersion> declared = image.environment().stream()
+                .filter(variable -> variable.startsWith("CUDA_VERSION="))
+                .flatMap(variable -> CudaVersion.parse(variable.substring(variable.indexOf('=') + 1)).stream())
+                .findFirst();
+        return of(image.digest().toString(), layers.files(), declared);
+    }
+
+    private Inspection ofPath(Path path) throws IOException {
+        var budget = new Budget(time);
+        var scanner = new FileScanner(budget, Role::mattersByName);
+        var files = new TreeMap<String, FileCode>();
+        if (Files.isDirectory(path)) {
+            Files.walkFileTree(path.toRealPath(), new Walk(path, scanner, budget, files));
+            return of(null, files, Optional.empty());
+        }
+        try (InputStream in = Files.newInputStream(path)) {
+            scanner.scanNamed(path.toString(), in)
+                    .orElseThrow(
+                            () -> ImageFailure.unreadable(
+                                    path
+                                            + " is no Linux library, wheel or jar. For an image's tar, put docker-archive: or oci-archive: before it"))
+                    .forEach((inside, code) -> files.put(path + inside, code));
+        }
+        return of(null, files, Optional.empty());
+    }
+
+    private static Inspection of(@Nullable String digest, Map<String, FileCode> files, Optional<CudaVersion> declared) {
+        var shown = new TreeMap<>(files);
+        shown.values().removeIf(FileCode.NONE::equals);
+        return new Inspection(digest, shown, new ImageCode(files, declared));
+    }
+
+    /** It follows no link, and opens nothing but plain files. */
+    private static final class Walk extends SimpleFileVisitor<Path> {
+        private final Path given;
+        private final Path real;
+        private final FileScanner scanner;
+        private final Budget budget;
+        private final Map<String, FileCode> files;
+
+        Walk(Path given, FileScanner scanner, Budget budget, Map<String, FileCode> files) throws IOException {
+            this.given = given;
+            real = given.toRealPath();
+            this.scanner = scanner;
+            this.budget = budget;
+            this.files = files;
+        }
+
+        @Override
+        public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+            budget.files(1);
+            budget.expanded(attributes.size());
+            if (attributes.isRegularFile()) {
+                try (InputStream in = Files.newInputStream(file)) {
+                    scanner.scan(name(file), in).forEach((inside, code) -> files.put(name(file) + inside, code));
+                } catch (IOException e) {
+                    return visitFileFailed(file, e);
+                }
+            }
+            return FileVisitResult.CONTINUE;
+        }
+
+        @Override
+        public FileVisitResult visitFileFailed(Path file, IOException e) {
+            files.put(name(file), FileCode.unread("it cannot be opened"));
+            return FileVisitResult.CONTINUE;
+        }
+
+        private String name(Path file) {
+            return given.resolve(real.relativize(file)).toString();
+        }
+    }
+}

@@ -1,0 +1,235 @@
+package io.gpuinventory.image.verdict;
+
+import io.gpuinventory.api.PlainText;
+import io.gpuinventory.api.arch.BuildTarget;
+import io.gpuinventory.api.arch.CudaVersion;
+import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.arch.Sm;
+import io.gpuinventory.hardware.RunsWhere;
+import io.gpuinventory.image.code.FileCode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The GPU code of a whole image, and its verdict for any GPU. */
+public final class ImageCode {
+    private static final Pattern TENSILE_TARGET = Pattern.compile(".*_(gfx[0-9a-f]+)[^/]*", Pattern.DOTALL);
+
+    /**
+     * @param why in words, without the files
+     * @param files those that decide, or that lack the GPU
+     */
+    public record Judgement(ImageVerdict verdict, String why, List<String> files) {
+        /** With the names of the first few files. */
+        public String describe() {
+            List<String> names = files.stream()
+                    .map(path ->
+                            PlainText.line(path.endsWith("*") ? path : path.substring(path.lastIndexOf('/') + 1), 80))
+                    .distinct()
+                    .toList();
+            return (why + " " + PlainText.firstFew(names)).strip();
+        }
+    }
+
+    private final List<Part> parts = new ArrayList<>();
+    private final List<Part> engines;
+    private final List<String> compilers = new ArrayList<>();
+    private final Map<String, String> unread = new TreeMap<>();
+
+    /** @param declaredCuda what the image says of itself, for files that do not show theirs */
+    public ImageCode(Map<String, FileCode> files, Optional<CudaVersion> declaredCuda) {
+        var kernels = new TreeMap<String, Set<String>>();
+        var lists = new TreeMap<String, Set<String>>();
+        files.forEach((path, code) -> {
+            Role role = Role.of(path);
+            String folder = path.substring(0, path.lastIndexOf('/') + 1);
+            if (role != Role.PROFILER && code.unread() != null) {
+                unread.put(path, code.unread());
+            }
+            if (role == Role.COMPILER) {
+                compilers.add(path);
+            } else if (role == Role.TENSILE) {
+                lists.computeIfAbsent(folder, absent -> new HashSet<>())
+                        .add(TENSILE_TARGET.matcher(path).replaceFirst("$1"));
+            } else if (role != Role.PROFILER && (code.kernel() || path.endsWith(".co") || path.endsWith(".hsaco"))) {
+                // Such files often lie in a folder for each target.
+                kernels.computeIfAbsent(
+                                folder.replaceFirst("(?<![^/])(amd-)?(sm_?|gfx)[0-9][^/]*/.*", ""),
+                                absent -> new HashSet<>())
+                        .addAll(code.targets());
+            } else if (role != Role.PROFILER && !code.units().isEmpty()) {
+                parts.add(new Part(
+                        path,
+                        role,
+                        Role.family(path),
+                        code.units().stream()
+                                .map(unit -> Part.Unit.of(unit.targets(), unit.bytes()))
+                                .toList(),
+                        Optional.ofNullable(code.cuda())
+                                .flatMap(CudaVersion::parse)
+                                .or(() -> declaredCuda)
+                                .orElse(null)));
+            }
+        });
+        lists.forEach((folder, targets) -> parts.add(ofFolder(
+                folder,
+                folder.contains("rocblas/") ? Role.BLAS : Role.VENDOR,
+                "Tensile " + folder.contains("rocblas/"),
+                targets,
+                null)));
+        kernels.forEach((folder, targets) -> {
+            if (!lists.containsKey(folder) && !targets.isEmpty()) {
+                parts.add(ofFolder(
+                        folder,
+                        Role.of(folder + "kernel") == Role.VENDOR ? Role.VENDOR : Role.OTHER,
+                        folder,
+                        targets,
+                        declaredCuda.orElse(null)));
+            }
+        });
+        Role deciding = parts.stream().anyMatch(part -> part.role() == Role.ENGINE) ? Role.ENGINE : Role.OTHER;
+        engines = parts.stream().filter(part -> part.role() == deciding).toList();
+    }
+
+    /** @param driver the newest CUDA that the driver supports */
+    public Judgement judge(GpuArch gpu, CudaVersion driver) {
+        if (engines.isEmpty()) {
+            return undecided();
+        }
+        List<Best> own = best(engines, gpu, driver);
+        List<Best> blas = best(
+                        parts.stream().filter(part -> part.role() == Role.BLAS).toList(), gpu, driver)
+                .stream()
+                .filter(Best::lacks)
+                .toList();
+        if (own.stream().allMatch(Best::lacks) || !blas.isEmpty()) {
+            return cannotRun(
+                    gpu,
+                    driver,
+                    own.isEmpty()
+                            ? engines.stream().map(Part::path).toList()
+                            : paths(own.stream().allMatch(Best::lacks) ? own : blas));
+        }
+        List<Best> wanting = best(parts, gpu, driver).stream()
+                .filter(each -> each.fit().compareTo(Part.Fit.GAPS) >= 0)
+                .toList();
+        if (!wanting.isEmpty()) {
+            return new Judgement(ImageVerdict.PARTIAL, "all or some code is missing in", paths(wanting));
+        }
+        List<Best> natives =
+                own.stream().filter(each -> each.fit() == Part.Fit.NATIVE).toList();
+        return natives.isEmpty()
+                ? new Judgement(ImageVerdict.JIT, "the driver must compile", paths(own))
+                : new Judgement(ImageVerdict.HAS_CODE, "has code in", paths(natives));
+    }
+
+    /** The CUDA of the deciding files. Of copies for several, the oldest is all that a driver needs. */
+    public Optional<CudaVersion> cuda() {
+        return (engines.isEmpty() ? parts : engines)
+                .stream()
+                        .filter(part -> part.concerns(new Sm(9, 0)))
+                        .flatMap(part -> Stream.ofNullable(part.cuda()))
+                        .min(Comparator.naturalOrder());
+    }
+
+    /** Why each file that may hold more code could not be read. */
+    public Map<String, String> unread() {
+        return unread;
+    }
+
+    public List<String> decidingFiles() {
+        return engines.stream().map(Part::path).toList();
+    }
+
+    /** The verdict for every GPU, where no file decides. */
+    public Optional<Judgement> forEveryGpu() {
+        return engines.isEmpty() ? Optional.of(undecided()) : Optional.empty();
+    }
+
+    /** Whether a GPU for which nothing was found certainly cannot run it. */
+    public boolean conclusive() {
+        return unread.isEmpty()
+                && !engines.isEmpty()
+                && (compilers.isEmpty() || engines.get(0).role() == Role.ENGINE);
+    }
+
+    List<BuildTarget> decidingTargets() {
+        return engines.stream()
+                .flatMap(part -> part.units().stream())
+                .flatMap(unit -> unit.targets().stream())
+                .distinct()
+                .toList();
+    }
+
+    private Judgement undecided() {
+        if (!unread.isEmpty()) {
+            return incomplete();
+        }
+        if (!compilers.isEmpty()) {
+            return compiledLater();
+        }
+        return parts.isEmpty()
+                ? new Judgement(ImageVerdict.NO_GPU_CODE, "no file has GPU code", List.of())
+                : new Judgement(
+                        ImageVerdict.UNKNOWN,
+                        "there are only a vendor's libraries:",
+                        parts.stream().map(Part::path).toList());
+    }
+
+    /** A small library beside JAX is not what runs the workload, so it cannot condemn the image. */
+    private Judgement cannotRun(GpuArch gpu, CudaVersion driver, List<String> lacking) {
+        if (!conclusive()) {
+            return unread.isEmpty() ? compiledLater() : incomplete();
+        }
+        boolean driverAlone = !driver.equals(RunsWhere.NEW_ENOUGH)
+                && judge(gpu, RunsWhere.NEW_ENOUGH).verdict().hasCode();
+        return new Judgement(
+                ImageVerdict.CANNOT_RUN,
+                driverAlone ? "a driver for CUDA " + driver + " is too old for" : "there is no code for it in",
+                lacking);
+    }
+
+    private Judgement incomplete() {
+        return new Judgement(ImageVerdict.UNKNOWN, "not all could be read of", List.copyOf(unread.keySet()));
+    }
+
+    private Judgement compiledLater() {
+        return new Judgement(ImageVerdict.UNKNOWN, "kernels are compiled at run time by", compilers);
+    }
+
+    private record Best(String path, Part.Fit fit) {
+        boolean lacks() {
+            return fit == Part.Fit.LACKS;
+        }
+    }
+
+    /** Copies of one library are alternatives, and the best of them speaks. */
+    private static List<Best> best(List<Part> among, GpuArch gpu, CudaVersion driver) {
+        var byFamily = new LinkedHashMap<String, Best>();
+        among.stream()
+                .filter(part -> part.concerns(gpu))
+                .forEach(part -> byFamily.merge(
+                        part.family(),
+                        new Best(part.path(), part.fit(gpu, driver)),
+                        (one, other) -> other.fit().compareTo(one.fit()) < 0 ? other : one));
+        return List.copyOf(byFamily.values());
+    }
+
+    private static List<String> paths(List<Best> all) {
+        return all.stream().map(Best::path).toList();
+    }
+
+    private static Part ofFolder(
+            String folder, Role role, String family, Set<String> targets, @Nullable CudaVersion cuda) {
+        return new Part(folder + "*", role, family, List.of(Part.Unit.of(List.copyOf(targets), 1)), cuda);
+    }
+}

@@ -1,0 +1,195 @@
+package io.gpuinventory.image.code;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.gpuinventory.api.arch.BuildTarget;
+import io.gpuinventory.image.limit.Budget;
+import io.gpuinventory.image.testing.Code;
+import io.gpuinventory.time.Ticker;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FileScannerTest {
+    private static final byte[] MIXED = Code.elf(Map.of(
+            ".nv_fatbin", Code.joined(Code.fatbin(200, "sm_80 sm_90a compute_90"), Code.fatbin(64, "sm_100f lto_90")),
+            ".hip_fatbin",
+                    Code.joined(
+                            Code.bundle("gfx90a:xnack+ gfx90a:xnack-"),
+                            Code.compressed(2, Code.bundle("gfx11-generic")),
+                            Code.compressed(3, Code.bundle("gfx942:sramecc+ amdgcnspirv")))));
+
+    @Test
+    void everyUnitOfALibraryIsFound() throws IOException {
+        FileCode code = scan("lib.so", MIXED).get("");
+
+        assertThat(code.targets())
+                .containsExactlyInAnyOrder(
+                        "sm_80", "sm_90a", "sm_100f", "compute_90", "gfx90a", "gfx942", "gfx11-generic", "amdgcnspirv");
+        assertThat(code).extracting(FileCode::cuda, FileCode::unread).containsExactly("12.8", null);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void eachVersionOfACompressedBundleIsReadAndSoIsTheNext(int version) throws IOException {
+        byte[] both = Code.joined(
+                Code.compressed(version, Code.bundle("gfx942")), Code.compressed(version, Code.bundle("gfx1100")));
+
+        assertThat(scan("kernels.co", both).get("").targets()).containsExactly("gfx942", "gfx1100");
+    }
+
+    @Test
+    void theRuntimesNameIsFoundAtEveryAlignment() throws IOException {
+        for (int pad = 0; pad < 8; pad++) {
+            byte[] library = Code.elf(Map.of(
+                    ".dynstr",
+                    ("x".repeat(pad) + "\0libcudart.so.13\0").getBytes(UTF_8),
+                    ".nv_fatbin",
+                    Code.fatbin(8, "sm_90")));
+
+            assertThat(scan("lib.so", library).get("").cuda()).isEqualTo("13.0");
+        }
+    }
+
+    @Test
+    void theLinkersInputIsLeftOut() throws IOException {
+        byte[] library = Code.elf(
+                Map.of(".nv_fatbin", Code.fatbin(40_000, "sm_90"), "__nv_relfatbin", Code.fatbin(8, "compute_52")));
+
+        assertThat(scan("lib.so", library).get("").targets()).containsExactly("sm_90");
+    }
+
+    @Test
+    void aCodeObjectNamesItsTargetWhereverItsMetadataLies() throws IOException {
+        for (int before = Window.SIZE - 130; before < Window.SIZE; before += 7) {
+            byte[] object = Code.elf(
+                    Map.of(".note", ("x".repeat(before) + "amdgcn-amd-amdhsa--gfx1100\u00ae").getBytes(ISO_8859_1)));
+            object[18] = (byte) 224;
+
+            assertThat(scan("k.hsaco", object).get("").targets()).containsExactly("gfx1100");
+        }
+    }
+
+    @Test
+    void wheelsAndJarsAreLookedInto() throws IOException {
+        assertThat(scan("app.jar", Code.zip("lib/inner.jar", Code.zip("native/lib.so", Code.cuda("sm_80")))))
+                .containsOnlyKeys("!/lib/inner.jar!/native/lib.so");
+    }
+
+    @Test
+    void whatCannotBeReadIsSaidToBe() throws IOException {
+        byte[] deep = Code.zip("b.jar", Code.zip("c.jar", Code.zip("d.jar", Code.zip("lib.so", Code.cuda("sm_80")))));
+
+        for (byte[] file : List.of(
+                Code.cuda("sm_90 tile_100"),
+                Code.elf(Map.of(".rocm_kpack_ref", new byte[8])),
+                "KPAK....".getBytes(UTF_8),
+                deep)) {
+            assertThat(scan("a.jar", file).values()).singleElement().matches(code -> code.unread() != null);
+        }
+    }
+
+    @Test
+    void aFileThatIsCutAnywhereIsNeverTakenForWhole() throws IOException {
+        for (byte[] file :
+                List.of(MIXED, Code.zip("lib.so", Code.cuda("sm_80 sm_90")), Code.fatbin(100, "sm_80 sm_90"))) {
+            Map<String, FileCode> whole = scan("a.whl", file);
+            assertThat(whole.values()).singleElement().matches(code -> code.unread() == null);
+            for (int length = 8; length < file.length; length += 1 + length / 200) {
+                Map<String, FileCode> cut = scan("a.whl", Arrays.copyOf(file, length));
+
+                assertThat(cut.equals(whole) || cut.values().stream().anyMatch(code -> code.unread() != null))
+                        .as("cut at %d of %d", length, file.length)
+                        .isTrue();
+            }
+        }
+    }
+
+    @Test
+    void whatAnArchiveExpandsToCounts() {
+        var scanner = new FileScanner(new Budget(10, 1 << 20, Duration.ofHours(1), Ticker.SYSTEM), path -> false);
+
+        assertThatThrownBy(() ->
+                        scanner.scan("bomb.zip", new ByteArrayInputStream(Code.zip("zeros", new byte[2 << 20]))))
+                .hasMessageContaining("bytes when expanded");
+    }
+
+    /** A seeded property test. */
+    @Test
+    void unitsAreFoundAmongAnyOtherBytes() throws IOException {
+        var random = new Random(1);
+        for (int i = 0; i < 60; i++) {
+            Set<String> targets = new HashSet<>();
+            List<byte[]> parts = new ArrayList<>();
+            for (int unit = random.nextInt(5); unit >= 0; unit--) {
+                var noise = new byte[8 * random.nextInt(20_000)];
+                random.nextBytes(noise);
+                String target =
+                        random.nextBoolean() ? "sm_" + (50 + random.nextInt(80)) : "gfx" + (900 + random.nextInt(400));
+                targets.add(target);
+                parts.addAll(List.of(
+                        noise,
+                        target.startsWith("sm") ? Code.fatbin(random.nextInt(200_000), target) : Code.bundle(target)));
+            }
+
+            assertThat(scan("lib.so", Code.library(parts.toArray(byte[][]::new)))
+                            .get("")
+                            .targets())
+                    .containsExactlyInAnyOrderElementsOf(targets);
+        }
+    }
+
+    /** A seeded property test. To fuzz: -Dmutations=5000000. */
+    @Test
+    void anyDamageGivesOnlyTargetsThatAProfileTakes() throws IOException {
+        byte[] cubin = Code.elf(Map.of(".nv.compat", new byte[] {2, 9, 1, 0}));
+        ByteBuffer.wrap(cubin).put(8, (byte) 8).put(18, (byte) 190).put(49, (byte) 90);
+        assertThat(scan("k.cubin", cubin).get("").targets()).containsExactly("sm_90a");
+        List<byte[]> seeds = List.of(
+                MIXED,
+                cubin,
+                Code.cuda("sm_80 compute_80"),
+                Code.compressed(1, Code.bundle("gfx942")),
+                Code.zip("lib.so", Code.cuda("sm_80")));
+        FileScanner scanner = null;
+        var random = new Random(2);
+        for (int i = 0; i < Integer.getInteger("mutations", 5000); i++) {
+            byte[] file = seeds.get(random.nextInt(seeds.size())).clone();
+            for (int changes = 1 + random.nextInt(4); changes > 0; changes--) {
+                // Most bytes are payload, and the zeros of that teach nothing.
+                int at = random.nextInt(file.length);
+                for (int tries = 0; tries < 50 && file[at] == 0; tries++) {
+                    at = random.nextInt(file.length);
+                }
+                Arrays.fill(
+                        file, Math.min(file.length - 1, at + random.nextInt(8)), Math.min(file.length, at + 8), (byte)
+                                (random.nextBoolean() ? random.nextInt(256) : -random.nextInt(2)));
+            }
+            scanner = i % 10_000 == 0 ? new FileScanner(new Budget(Duration.ofDays(1)), path -> false) : scanner;
+
+            assertThat(scanner.scan("a.jar", new ByteArrayInputStream(file)).values().stream()
+                            .flatMap(code -> code.targets().stream()))
+                    .allMatch(target -> target.equals(FileCode.SPIRV)
+                            || BuildTarget.parse(target).isPresent());
+        }
+    }
+
+    private static Map<String, FileCode> scan(String path, byte[] content) throws IOException {
+        return new FileScanner(new Budget(Duration.ofHours(1)), any -> false)
+                .scan(path, new ByteArrayInputStream(content));
+    }
+}

@@ -1,0 +1,65 @@
+package io.gpuinventory.admin;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.gpuinventory.api.PlainText;
+import io.gpuinventory.image.source.Reference;
+import io.gpuinventory.scan.ScanPolicy;
+import io.gpuinventory.terminal.CommandFailure;
+import java.util.HashMap;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The operator's flags for reading the images of profiles. The chart sets them. */
+final class ScanOptions {
+    @Option(
+            names = "--image-registries",
+            paramLabel = "LIST",
+            description =
+                    "The registries whose images profiles may name; http:// before one without TLS. Default: none.")
+    private String registries = "";
+
+    @Option(
+            names = "--scan-pod",
+            paramLabel = "JSON",
+            description = "The template of a scan Job's pod, whose first container runs inspect.")
+    private @Nullable String pod;
+
+    @Option(
+            names = "--scans-at-once",
+            paramLabel = "N",
+            description = "How many scan Jobs may run at a time. Default: 2.")
+    private int atOnce = 2;
+
+    ScanPolicy policy() {
+        var hosts = new HashMap<String, Boolean>();
+        for (String entry : PlainText.entries(registries)) {
+            String host = Reference.host(entry)
+                    .filter(any -> !entry.matches("(?i)(https?://)?+[^/]*/.+"))
+                    .orElseThrow(() -> CommandFailure.usage(
+                            "--image-registries takes hosts without a path, such as registry.example:5000, not '"
+                                    + PlainText.line(entry, 60) + "'"));
+            hosts.put(host, entry.toLowerCase(Locale.ROOT).startsWith("http://"));
+        }
+        if (atOnce < 1 || (pod == null && !hosts.isEmpty())) {
+            throw CommandFailure.usage("--image-registries needs --scan-pod, and --scans-at-once must be 1 or more");
+        }
+        return new ScanPolicy(hosts, pod == null ? null : template(pod), atOnce);
+    }
+
+    private static PodTemplateSpec template(String json) {
+        try {
+            PodTemplateSpec template = new ObjectMapper().readValue(json, PodTemplateSpec.class);
+            if (template != null
+                    && template.getSpec() != null
+                    && !template.getSpec().getContainers().isEmpty()) {
+                return template;
+            }
+        } catch (JsonProcessingException e) {
+            throw CommandFailure.usage("--scan-pod is no pod template in JSON: " + e.getOriginalMessage());
+        }
+        throw CommandFailure.usage("--scan-pod has no container");
+    }
+}

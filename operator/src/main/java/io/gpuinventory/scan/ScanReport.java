@@ -1,0 +1,119 @@
+package io.gpuinventory.scan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.gpuinventory.api.PlainText;
+import io.gpuinventory.api.arch.BuildTarget;
+import io.gpuinventory.api.arch.CudaVersion;
+import io.gpuinventory.api.fleet.ImageStatus;
+import io.gpuinventory.image.Inspection;
+import io.gpuinventory.image.limit.ImageFailure;
+import io.gpuinventory.image.verdict.Architectures;
+import io.gpuinventory.image.verdict.ImageCode;
+import io.gpuinventory.image.verdict.ImageVerdict;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a scan Job leaves as its termination message. It has handled hostile bytes, so nothing of it is taken on trust.
+ *
+ * @param failure the reason where there is no answer
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record ScanReport(
+        @Nullable String failure,
+        @Nullable String message,
+        @Nullable String digest,
+        @Nullable String verdict,
+        @Nullable List<String> builtFor,
+        @Nullable String cudaVersion) {
+    public static final String FAILED = "ScanFailed";
+
+    /** A termination message has 4 KiB, and a profile 64 entries. */
+    private static final int MOST_TARGETS = 64;
+
+    private static final int LONGEST_MESSAGE = 280;
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Set<String> VERDICTS =
+            Set.of(ImageVerdict.HAS_CODE.id(), ImageVerdict.UNKNOWN.id(), ImageVerdict.NO_GPU_CODE.id());
+
+    public static ScanReport of(Inspection found) {
+        ImageCode code = found.code();
+        List<String> targets = Architectures.builtFor(code);
+        boolean whole = code.conclusive() && !targets.isEmpty() && targets.size() <= MOST_TARGETS;
+        ImageVerdict verdict = code.forEveryGpu()
+                .map(ImageCode.Judgement::verdict)
+                .orElse(whole ? ImageVerdict.HAS_CODE : ImageVerdict.UNKNOWN);
+        String message = code.forEveryGpu()
+                .map(ImageCode.Judgement::describe)
+                .orElse("decided by " + PlainText.firstFew(code.decidingFiles())
+                        + (code.unread().isEmpty()
+                                ? ""
+                                : "; not all could be read of "
+                                        + PlainText.firstFew(
+                                                List.copyOf(code.unread().keySet()))));
+        return new ScanReport(
+                null,
+                PlainText.line(message, LONGEST_MESSAGE),
+                found.digest(),
+                verdict.id(),
+                targets.stream().limit(MOST_TARGETS).toList(),
+                code.cuda()
+                        .filter(cuda -> !targets.isEmpty())
+                        .map(CudaVersion::toString)
+                        .orElse(null));
+    }
+
+    public static ScanReport failed(String reason, String message) {
+        return new ScanReport(reason, PlainText.line(message, LONGEST_MESSAGE), null, null, null, null);
+    }
+
+    /** Empty for a message that no scan of ours would leave. */
+    public static Optional<ScanReport> parse(@Nullable String text) {
+        try {
+            return Optional.ofNullable(text == null ? null : JSON.readValue(text, ScanReport.class))
+                    .filter(ScanReport::sound);
+        } catch (JsonProcessingException e) {
+            return Optional.empty();
+        }
+    }
+
+    public String describe() {
+        return PlainText.line(requireNonNullElse(message, ""), LONGEST_MESSAGE);
+    }
+
+    public ImageStatus asStatus(@Nullable String reference, @Nullable Long generation) {
+        return new ImageStatus(
+                reference,
+                generation,
+                digest,
+                verdict,
+                requireNonNullElse(builtFor, List.of()),
+                cudaVersion,
+                describe());
+    }
+
+    private boolean sound() {
+        if (failure != null) {
+            return Arrays.stream(ImageFailure.Kind.values())
+                    .anyMatch(kind -> kind.id().equals(failure));
+        }
+        return digest != null
+                && digest.matches("sha(256|512):[0-9a-f]{64,128}")
+                && verdict != null
+                && VERDICTS.contains(verdict)
+                && (cudaVersion == null || CudaVersion.parse(cudaVersion).isPresent())
+                && (builtFor == null
+                        || (builtFor.size() <= MOST_TARGETS
+                                && builtFor.stream()
+                                        .allMatch(target -> target != null
+                                                && target.length() < 20
+                                                && BuildTarget.parse(target).isPresent())));
+    }
+}
