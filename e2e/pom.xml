@@ -50,7 +50,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- Most of a class's time goes to waiting, and each has a control plane of its own. -->
+          <!-- Most of a class's time goes to waiting, and those that do harm have a control plane of their own. -->
           <forkCount>${forks}</forkCount>
           <!-- StaleAnswersIT waits for minutes, which is best done while others work. -->
           <runOrder>reversealphabetical</runOrder>

@@ -32,12 +32,19 @@ import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import picocli.CommandLine;
 
-/** A real etcd, API server, controller manager and scheduler on loopback, fresh for each test class. */
+/** A real etcd, API server, controller manager and scheduler on loopback, fresh for each test class that does not share one. */
 final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEachCallback {
+
+    /**
+     * For classes that change nothing but Nodes, pods, a RuntimeClass and our own objects, and read no audit log. Each
+     * test process starts it once, with our CRDs, and empties it after each class.
+     */
+    static final ControlPlane SHARED = new ControlPlane();
 
     private final List<String> extraFlags;
     private final List<Daemon> components = new ArrayList<>();
     private final List<Daemon> products = new ArrayList<>();
+    private final List<Daemon> kept = new ArrayList<>();
 
     private Path folder;
     private String etcdUrl;
@@ -59,6 +66,9 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
 
     @Override
     public void beforeAll(ExtensionContext context) throws Exception {
+        if (this == SHARED && client != null) {
+            return;
+        }
         Stream.of("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
                 .forEach(Binaries::of);
         if (Binaries.kubernetesMinorVersion() < leastMinorVersion) {
@@ -78,6 +88,9 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 .build();
         if (withControllers) {
             startControllers();
+        }
+        if (this == SHARED) {
+            installCrds();
         }
     }
 
@@ -130,6 +143,12 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
 
     @Override
     public void afterAll(ExtensionContext context) {
+        kept.forEach(Daemon::close);
+        kept.clear();
+        if (this == SHARED && client != null) {
+            kubectl("delete", "pods,nodes,runtimeclasses,gpu-inventory", "--all", "--force");
+            return;
+        }
         Optional.ofNullable(client).ifPresent(KubernetesClient::close);
         components.forEach(Daemon::close);
         Optional.ofNullable(folder).ifPresent(used -> Shell.run("rm", "-rf", used.resolve("etcd")));
@@ -180,7 +199,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     /** Lets it live to the end of the class. */
     void keep(Daemon product) {
         products.remove(product);
-        components.add(product);
+        kept.add(product);
     }
 
     /** Runs a command of the product to its end. */

@@ -22,14 +22,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** deploy/examples, as far as the scheduler. Kueue and Karpenter do not run here, so their labels are tried by hand. */
 class ExamplesIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane();
+    static final ControlPlane CLUSTER = ControlPlane.SHARED;
 
     private static final Nodes NODES = new Nodes(CLUSTER);
     private static final Path EXAMPLES = Path.of("../deploy/examples");
 
     @BeforeAll
     static void makeFleet() {
-        CLUSTER.installCrds();
         NODES.add("t4", Probed.sketch("t4", 1).nvidiaDriver("580.95.05", 13000), Map.of("nvidia.com/gpu", 1));
         NODES.add("h100", Probed.sketch("h100", 8).nvidiaDriver("580.95.05", 13000), Map.of("nvidia.com/gpu", 8));
         NODES.add("mig", Probed.sketch("h100", 1, "1g.10gb"), Map.of("nvidia.com/gpu", 7));

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ExplainIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane();
+    static final ControlPlane CLUSTER = ControlPlane.SHARED;
 
     private static final String NVIDIA = "nvidia.com/gpu";
     private static final String AMD = "amd.com/gpu";
@@ -24,7 +24,6 @@ class ExplainIT {
 
     @Test
     void itNamesEachCause() {
-        CLUSTER.installCrds();
         nodes.add(
                 "h100-a",
                 Probed.sketch("h100", 8),

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The hints of pools and profiles for one mixed fleet, with the real scheduler. */
 class HintsIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane();
+    static final ControlPlane CLUSTER = ControlPlane.SHARED;
 
     private static final Nodes NODES = new Nodes(CLUSTER);
     private static final String NVIDIA = "nvidia.com/gpu";
@@ -34,7 +34,6 @@ class HintsIT {
 
     @BeforeAll
     static void makeFleet() {
-        CLUSTER.installCrds();
         CLUSTER.apply("apiVersion: node.k8s.io/v1\nkind: RuntimeClass\nmetadata: {name: nvidia}\nhandler: nvidia");
         var taint = new Taint("NoSchedule", NVIDIA, null, "present");
         NODES.add("h100-a", withDriver(Probed.sketch("h100", 8)), Map.of(NVIDIA, 8), taint);

@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -36,16 +35,11 @@ import picocli.CommandLine;
 /** From a host's files to its Node's labels: real machines, and those that each release left in a cluster. */
 class HostsIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();
+    static final ControlPlane CLUSTER = ControlPlane.SHARED;
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final Nodes nodes = new Nodes(CLUSTER);
-
-    @BeforeAll
-    static void install() {
-        CLUSTER.installCrds();
-    }
 
     @AfterEach
     void clean() {

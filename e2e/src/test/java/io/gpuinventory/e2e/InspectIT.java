@@ -33,7 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** inspect against a real registry, and what it prints against the real scheduler. */
 class InspectIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane();
+    static final ControlPlane CLUSTER = ControlPlane.SHARED;
 
     private static final Nodes NODES = new Nodes(CLUSTER);
     private static final String GPU = "nvidia.com/gpu";
@@ -103,7 +103,6 @@ class InspectIT {
 
     @Test
     void theAffinityGetsAPodOntoTheSameNodesAsTheProfileAndExplainAgrees() throws IOException {
-        CLUSTER.installCrds();
         BiFunction<String, Integer, Sketch> nvidia =
                 (model, cuda) -> Probed.sketch(model, 1).nvidiaDriver("580.95.05", cuda);
         var fleet = new TreeMap<>(Map.of(

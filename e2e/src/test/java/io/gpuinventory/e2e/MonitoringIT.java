@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Both processes, scraped by a real Prometheus that has the chart's rules. */
 class MonitoringIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();
+    static final ControlPlane CLUSTER = ControlPlane.SHARED;
 
     private static final Path FILES = Path.of(Chart.FOLDER, "files").toAbsolutePath();
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -57,7 +57,6 @@ class MonitoringIT {
     @Test
     void metricsAreCleanAndDocumentedAndEveryDashboardQueryHasData(@TempDir Path root, @TempDir Path data)
             throws Exception {
-        CLUSTER.installCrds();
         var host = new DiskHost(root).with(Probed.sketch("mi210", 1).without("/dev/kfd"));
         host.file("/dev/kmsg", new Kmsg().records("NVRM: Xid (PCI:0000:05:00): 94, contained"));
         new StandInDriver(host).h200(5).set("name.0", "Quote\" back\\slash");

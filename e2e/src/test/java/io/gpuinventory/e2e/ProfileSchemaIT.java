@@ -2,7 +2,6 @@ package io.gpuinventory.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,12 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What the API server itself makes of a GpuProfile. */
 class ProfileSchemaIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();
-
-    @BeforeAll
-    static void install() {
-        CLUSTER.installCrds();
-    }
+    static final ControlPlane CLUSTER = ControlPlane.SHARED;
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

@@ -50,6 +50,9 @@ class StaleAnswersIT {
     static final ControlPlane CLUSTER = new ControlPlane().withoutControllers();
 
     private static final Nodes NODES = new Nodes(CLUSTER);
+    /** Of the Node and the inventory, and for a node without a device plugin, of its slices and its vendor's class. */
+    private static final int WATCHES = Binaries.kubernetesMinorVersion() >= 34 ? 4 : 2;
+
     private static final Duration TO_THE_NODE = Duration.ofSeconds(30);
 
     private static Relay operatorsRelay;
@@ -123,7 +126,7 @@ class StaleAnswersIT {
         host.without("/dev/kfd");
         try (var relay = new Relay(CLUSTER)) {
             Daemon labeller = start("silent", relay.kubeconfig("labeller"));
-            await().atMost(TO_THE_NODE).until(() -> relay.openConnections() <= 2);
+            await().atMost(TO_THE_NODE).until(() -> relay.openConnections() <= WATCHES);
             relay.freeze();
 
             host.file("/dev/kfd", "").mode("/dev/kfd", 0666);
