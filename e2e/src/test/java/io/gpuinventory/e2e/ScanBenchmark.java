@@ -10,7 +10,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.security.DigestInputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.concurrent.TimeUnit;
@@ -21,9 +23,11 @@ import org.junit.jupiter.api.io.TempDir;
 class ScanBenchmark {
     private static final String LIBRARIES = "libtorch-2.10.0-cuda130_mkl_hb2e6204_303";
 
-    /** The baseline. */
-    public static void main(String[] args) throws IOException {
-        try (InputStream plain = Layers.expanded(Files.newInputStream(Path.of(args[0])))) {
+    /** The baseline. A second argument names a digest to take of the stored bytes as well. */
+    public static void main(String[] args) throws IOException, NoSuchAlgorithmException {
+        InputStream stored = Files.newInputStream(Path.of(args[0]));
+        try (InputStream plain = Layers.expanded(
+                args.length > 1 ? new DigestInputStream(stored, MessageDigest.getInstance(args[1])) : stored)) {
             var buffer = new byte[1 << 17];
             while (plain.read(buffer) >= 0) {}
         }
@@ -36,7 +40,7 @@ class ScanBenchmark {
         Shell.run(
                         "sh",
                         "-c",
-                        "tar -C \"$0\" -b 1 -cf - lib include | head -c -1024 | gzip > \"$1\"",
+                        "cd \"$0\" && tar -b 1 -cf - lib/libtorch_cpu.so lib/libnccl.so.2.* | head -c -1024 | gzip -1 > \"$1\"",
                         Binaries.fromConda(LIBRARIES),
                         member)
                 .succeeded();
@@ -53,25 +57,25 @@ class ScanBenchmark {
             String source =
                     Oci.ofStored("sha256:" + hex, Files.size(stored)).writeTo(folder.resolve(Integer.toString(copies)));
             String at = "gzip layer of " + Files.size(stored) / 1_000_000 + " MB: ";
-            List<Double> ratios = new ArrayList<>();
-            double memory = 0;
-            for (int run = 0; run < (copies == 1 ? 3 : 1); run++) {
-                double[] alone = used(new ProcessBuilder(
-                        "java",
-                        "@" + Product.HOME + "/conf/common.options",
-                        "@" + Product.HOME + "/conf/inspect.options",
-                        "-cp",
-                        Product.HOME + "/lib/*:target/test-classes",
-                        getClass().getName(),
-                        stored.toString()));
-                double[] scan = used(Product.command("inspect", source, "--cache-dir=none", "--check", "--arch=sm_90"));
-                Figures.report(at + "CPU to decompress alone", alone[0], "s");
-                ratios.add(scan[0] / alone[0]);
-                memory = Math.max(memory, scan[1]);
-            }
-            Figures.report(at + "CPU of inspect over that, median", Figures.percentile(ratios, 50), "");
-            Figures.report(at + "peak memory of inspect", memory, "MB");
+            double alone = baseline(stored);
+            double verifying = baseline(stored, "SHA-256");
+            double[] scan = used(Product.command("inspect", source, "--cache-dir=none"));
+            Figures.report(at + "CPU to decompress alone", alone, "s");
+            Figures.report(at + "CPU to decompress and verify", verifying, "s");
+            Figures.report(at + "CPU of inspect", scan[0], "s");
+            Figures.report(at + "peak memory of inspect", scan[1], "MB");
         }
+    }
+
+    private static double baseline(Object... arguments) throws Exception {
+        return used(new ProcessBuilder(Shell.words(
+                "java",
+                "@" + Product.HOME + "/conf/common.options",
+                "@" + Product.HOME + "/conf/inspect.options",
+                "-cp",
+                Product.HOME + "/lib/*:target/test-classes",
+                ScanBenchmark.class.getName(),
+                List.of(arguments))))[0];
     }
 
     /** CPU seconds and peak MB of a whole process, as last seen. */

@@ -85,8 +85,11 @@ final class ManifestFile {
     }
 
     private void add(Manifest manifest) {
-        if (manifest.text("/kind").isEmpty() || manifest.text("/apiVersion").isEmpty()) {
-            throw manifest.fault("it is no Kubernetes object: it needs a kind and an apiVersion");
+        // A kind that is mistyped must not pass for one that is skipped.
+        if (!manifest.text("/kind").matches("[A-Za-z][A-Za-z0-9-]*")
+                || !manifest.text("/apiVersion").matches("(?i)([a-z0-9.-]+/)?[a-z0-9]+")) {
+            throw manifest.fault(
+                    "it is no Kubernetes object: it needs a kind and an apiVersion, such as Job and batch/v1");
         }
         if (manifest.text("/kind").toLowerCase(Locale.ROOT).endsWith("list")
                 && manifest.tree().has("items")) {

@@ -67,7 +67,7 @@ record Ceilings(Survey survey, Workload workload) {
         if (free.isEmpty()
                 || ask.admin()
                 || !ask.amounts().isEmpty()
-                || (survey.unseen.stream().noneMatch(Set.of(Sight.DEVICES, Sight.CLAIMS)::contains))) {
+                || survey.unseen.stream().noneMatch(Set.of(Sight.DEVICES, Sight.CLAIMS)::contains)) {
             return Long.MAX_VALUE;
         }
         long running = survey.holders.stream()

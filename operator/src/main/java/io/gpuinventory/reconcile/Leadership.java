@@ -12,8 +12,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 
 /**
- * Leader election on a Lease. The SDK's own lets a deposed leader go on reconciling and does not release the lease on
- * a stop, so this uses the client's elector directly.
+ * Leader election on a Lease. The SDK's own does not release the lease on a stop, and our writes cannot ask it whether
+ * the lease is still held, so this uses the client's elector directly.
  */
 public final class Leadership implements AutoCloseable {
     public static final String LEASE = "gpu-inventory-operator";

@@ -59,6 +59,8 @@ class ManifestFileTest {
                 "parallelism: 4|parallelism: '4'|spec.parallelism must be a whole number",
                 "completions|parallelism|line 6: found duplicate key parallelism",
                 "kind: Job|kin: Job|needs a kind",
+                "kind: Job|kind: Job.|needs a kind",
+                "batch/v1|batch/\uff561|needs a kind",
                 "{name: train}|{name: train|line 4"
             })
     void whatTheApiServerWouldRefuseIsRefusedWithItsCause(String from, String to, String message) {

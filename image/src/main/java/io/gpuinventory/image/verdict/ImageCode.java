@@ -132,13 +132,13 @@ public final class ImageCode {
                 : new Judgement(ImageVerdict.HAS_CODE, "has code in", paths(natives));
     }
 
-    /** The CUDA of the deciding files. Of copies for several, the oldest is all that a driver needs. */
+    /** The CUDA of the deciding files. Of copies for several major versions, the oldest is all that a driver needs. Only files with PTX show the minor one. */
     public Optional<CudaVersion> cuda() {
         return (engines.isEmpty() ? parts : engines)
                 .stream()
                         .filter(part -> part.concerns(new Sm(9, 0)))
                         .flatMap(part -> Stream.ofNullable(part.cuda()))
-                        .min(Comparator.naturalOrder());
+                        .min(Comparator.comparingInt(CudaVersion::major).thenComparing(Comparator.reverseOrder()));
     }
 
     /** Why each file that may hold more code could not be read. */

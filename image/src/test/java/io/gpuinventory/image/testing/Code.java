@@ -17,6 +17,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
 /** Small files in the formats of GPU code, whose payloads are zeros. */
+@SuppressWarnings("ByteBufferBackingArray") // Every buffer here is freshly allocated.
 public final class Code {
     private Code() {}
 

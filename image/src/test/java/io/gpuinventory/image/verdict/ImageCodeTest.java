@@ -1,6 +1,7 @@
 package io.gpuinventory.image.verdict;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gpuinventory.api.PlainText;
@@ -11,6 +12,7 @@ import io.gpuinventory.hardware.RunsWhere;
 import io.gpuinventory.image.code.FileCode;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
@@ -63,6 +65,16 @@ class ImageCodeTest {
                         .verdict()
                         .id())
                 .isEqualTo(verdict);
+    }
+
+    @Test
+    void theImagesCudaIsTheNewestOfItsOldestMajorVersion() {
+        Map<String, FileCode> files = Stream.of("12.0", "12.9", "13.0")
+                .collect(toMap(
+                        cuda -> "/" + cuda,
+                        cuda -> new FileCode(List.of(new FileCode.Unit(List.of("sm_90"), 1, 1)), cuda, null, false)));
+
+        assertThat(new ImageCode(files, Optional.empty()).cuda()).contains(new CudaVersion(12, 9));
     }
 
     /** A seeded property test. */
