@@ -107,7 +107,10 @@ class AgentIT {
         assertThat(CLUSTER.audit.lines())
                 .filteredOn(line -> line.matches(".*\"verb\":\"(list|watch)\".*"))
                 .isNotEmpty()
-                .allMatch(line -> line.contains("fieldSelector=metadata.name"));
+                .allMatch(line -> line.contains(
+                        line.contains("/resourceslices")
+                                ? "fieldSelector=spec.nodeName"
+                                : "fieldSelector=metadata.name"));
     }
 
     @Test

@@ -98,6 +98,8 @@ class ExamplesIT {
         assertThat(NODES.labels("launched"))
                 .containsAllEntriesOf(template)
                 .containsKey("gpuinventory.io/nvidia.driver");
+        // It would be a second node of the l4 flavor.
+        CLUSTER.kubectl("delete", "node", "launched");
     }
 
     private static List<JsonNode> documents(String file) throws IOException {

@@ -208,6 +208,8 @@ class InstallIT {
             await().until(() ->
                     NODE.name.equals(NODE.client.resource(pod).get().getSpec().getNodeName()));
             NODE.client.resource(pod).delete();
+        } else {
+            System.err.println("SKIPPED: steering a pod, which needs MutatingAdmissionPolicy");
         }
 
         name.accept(down + "/app:hopper", "RegistryUnreachable");

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class SpineIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = ControlPlane.SHARED;
+    static final ControlPlane CLUSTER = new ControlPlane();
 
     private final Nodes nodes = new Nodes(CLUSTER);
 
@@ -54,6 +54,7 @@ class SpineIT {
     @Test
     @Order(2)
     void kubectlShowsTheColumns(@TempDir Path root, @TempDir Path empty) {
+        CLUSTER.installCrds();
         new StandInDriver(new DiskHost(root))
                 .h200(1)
                 .set("name.0", "NVIDIA GeForce RTX 5090")

@@ -45,8 +45,9 @@ final class DraWatch implements AutoCloseable {
         if (watched == null || !synced.isDone() || !classes.keySet().containsAll(vendors)) {
             return DraOffers.read(client, node, vendors);
         }
+        // Slices that we may not see are not slices that are absent.
         return DraOffers.of(
-                vendors,
+                watched.served() ? vendors : List.of(),
                 watched.snapshot().values().stream().map(Mirror.Seen::view).toList(),
                 vendor -> !requireNonNull(classes.get(vendor)).snapshot().isEmpty());
     }

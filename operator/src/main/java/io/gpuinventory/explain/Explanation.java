@@ -118,7 +118,8 @@ public record Explanation(
                 .findFirst()
                 .or(() -> groups.get(0).causes().stream().filter(certain).min(Comparator.comparing(Cause::effect)))
                 .or(() -> Optional.of(
-                        Cause.blocking("NoFreeDevices", "The nodes that suit it have no more free.", null)));
+                                Cause.blocking("NoFreeDevices", "The nodes that suit it have no more free.", null))
+                        .filter(full -> wanted > 0));
     }
 
     private static long room(Workload workload, Survey survey, Judge judge, Map<Place, Fit> fits) {

@@ -25,7 +25,6 @@ import io.gpuinventory.profile.Verdicts;
 import io.gpuinventory.supply.Cohort;
 import io.gpuinventory.supply.DraIndex;
 import io.gpuinventory.supply.Supply;
-import io.gpuinventory.supply.Tally;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
@@ -66,8 +65,6 @@ public final class Ledger {
         @Nullable
         NodeMarks marks;
 
-        List<AmdChips.Sighting> sightings = List.of();
-
         @Nullable
         String reportedStuck;
     }
@@ -79,7 +76,7 @@ public final class Ledger {
     private final Selections selections = new Selections();
     private final DraIndex dra = new DraIndex();
     private final RuleRegister rules = new RuleRegister();
-    private final Tally<AmdChips.Sighting> sightings = new Tally<>();
+    private final ChipRegister chips = new ChipRegister();
     private final Cohorts cohorts = new Cohorts();
     private final Fleet fleet = new Fleet();
 
@@ -91,8 +88,7 @@ public final class Ledger {
 
     private Hints hints = new Hints(false, false);
     private Touched touched = new Touched();
-    private AmdChips chips = AmdChips.of(Set.of());
-    private boolean sightingsChanged;
+
     private boolean profilesChanged;
 
     public Ledger(MarkPolicy policy) {
@@ -190,11 +186,8 @@ public final class Ledger {
         names.forEach(name -> settle(name, requireNonNull(entries.get(name)), now));
         touched.pools.addAll(pools.settle(cohorts.pools()));
         touched.rules.addAll(rules.settle());
-        if (sightingsChanged) {
-            sightingsChanged = false;
-            AmdChips before = chips;
-            chips = AmdChips.of(sightings.counts().keySet());
-            touchKnown(chips.equals(before) ? Set.of() : profiles.keySet());
+        if (chips.settle()) {
+            touchKnown(profiles.keySet());
         }
         Touched result = touched;
         touched = new Touched();
@@ -221,7 +214,7 @@ public final class Ledger {
     /** Empty for a profile that is gone, or whose present spec has not been settled. */
     public synchronized Optional<ProfileStatus> profileStatus(String name, ProfileInput input, Condition.Stamp stamp) {
         return settled(name, input).map(profile -> {
-            var summary = new ProfileSummary(profile, hints, chips);
+            var summary = new ProfileSummary(profile, hints, chips.current());
             cohorts.all()
                     .forEach(cohort -> summary.add(
                             cohort, cohorts.verdicts(cohort.traits().shape()).of(profile)));
@@ -232,7 +225,7 @@ public final class Ledger {
     /** The CEL of a profile's DeviceClass. Empty as for its status, and for a spec that cannot be read. */
     public synchronized Optional<String> deviceSelector(String name, ProfileInput input) {
         return settled(name, input)
-                .flatMap(profile -> profile.deviceRule(chips))
+                .flatMap(profile -> profile.deviceRule(chips.current()))
                 .map(DeviceRule::expression);
     }
 
@@ -267,21 +260,12 @@ public final class Ledger {
         profileNames.stream().filter(profiles::containsKey).forEach(touched.profiles::add);
     }
 
-    private void sight(Entry entry, List<AmdChips.Sighting> now) {
-        if (!now.equals(entry.sightings)) {
-            entry.sightings.forEach(old -> sightings.count(old, -1));
-            now.forEach(fresh -> sightings.count(fresh, 1));
-            entry.sightings = now;
-            sightingsChanged = true;
-        }
-    }
-
     private void settle(String name, Entry entry, Instant now) {
         alarms.cancel(name);
         NodeView view = entry.node;
         if (view == null) {
             place(entry, null, null);
-            sight(entry, List.of());
+            chips.sight(name, List.of());
             rules.want(name, Map.of());
             entry.marks = null;
             if (entry.inventory == null && entry.pods.isEmpty()) {
@@ -292,7 +276,7 @@ public final class Ledger {
         InventoryView inventory = entry.inventory;
         var node = new GpuNode(view, inventory, entry.pods.values(), dra.of(name));
         Supply supply = Supply.of(node);
-        sight(entry, inventory == null ? List.of() : AmdChips.Sighting.on(inventory, supply.dra()));
+        chips.sight(name, inventory == null ? List.of() : AmdChips.Sighting.on(inventory, supply.dra()));
         rules.want(
                 name,
                 taints.policy().taintDevices()
@@ -399,7 +383,7 @@ public final class Ledger {
             if (verdicts.of(profile).rejection().isEmpty()
                     || traits.kept().contains(profile.name())
                     || traits.published().keySet().stream()
-                            .anyMatch(ware -> profile.deviceRule(chips)
+                            .anyMatch(ware -> profile.deviceRule(chips.current())
                                     .filter(rule -> rule.selects(ware.kind()))
                                     .isPresent())
                     || (!onlySupply && traits.shape().state() != NodeState.NO_GPU)) {

@@ -8,6 +8,7 @@ import io.gpuinventory.survey.Survey;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -75,6 +76,19 @@ class ExplanationTest {
             assertThat(group.nodes()).hasSize(10).isSorted();
             assertThat(group.causes()).map(Cause::remedy).containsExactly("reset GPU 0");
         });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0,0,", "4,4,", "5,4,NoFreeDevices"})
+    void replicasAreCountedAgainstWhatIsFree(int replicas, long fitting, String reason) {
+        PodSpec pod = Cluster.parse("containers: [{resources: {limits: {nvidia.com/gpu: 2}}}]", PodSpec.class);
+
+        Explanation explanation = Explanation.of(
+                new Workload("deployment", "default", "d", pod, OptionalInt.of(replicas), holder -> false, List.of()),
+                Cluster.survey(Cluster.join(Cluster.node("a", GPU, 8), EIGHT)));
+
+        assertThat(explanation.fitting()).isEqualTo(fitting);
+        assertThat(explanation.mainCause().map(Cause::reason)).isEqualTo(Optional.ofNullable(reason));
     }
 
     private static List<Explanation.Group> explain(int devices, String spec, GpuNode... nodes) {

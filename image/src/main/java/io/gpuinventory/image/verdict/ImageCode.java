@@ -55,7 +55,7 @@ public final class ImageCode {
             if (role != Role.PROFILER && code.unread() != null) {
                 unread.put(path, code.unread());
             }
-            if (role == Role.COMPILER) {
+            if (role == Role.COMPILER || role == Role.TOOLKIT) {
                 compilers.add(path);
             } else if (role == Role.TENSILE) {
                 lists.computeIfAbsent(folder, absent -> new HashSet<>())
@@ -159,7 +159,8 @@ public final class ImageCode {
     public boolean conclusive() {
         return unread.isEmpty()
                 && !engines.isEmpty()
-                && (compilers.isEmpty() || engines.get(0).role() == Role.ENGINE);
+                && (engines.get(0).role() == Role.ENGINE
+                        || compilers.stream().noneMatch(path -> Role.of(path) == Role.COMPILER));
     }
 
     List<BuildTarget> decidingTargets() {

@@ -18,8 +18,10 @@ public enum Role {
             ".*/(libtorch_(cuda|hip)(_cu)?|libggml-(cuda|hip)|libonnxruntime_providers_(cuda|rocm)|libtensorflow(_cc)?|_pywrap_tensorflow_internal)[.]so[.0-9]*"),
 
     /** It compiles most of its kernels when it runs. */
-    COMPILER(
-            ".*/(cupy(_backends)?|jaxlib|jax_plugins|jax_(cuda|rocm)[^/]*|triton)/.*[.]so[.0-9]*|.*/lib(nvrtc|hiprtc|triton)[^/]*[.]so[.0-9]*"),
+    COMPILER(".*/(cupy(_backends)?|jaxlib|jax_plugins|jax_(cuda|rocm)[^/]*|triton)/.*[.]so[.0-9]*"),
+
+    /** The vendor's run-time compiler, which most images have whether they use it or not. */
+    TOOLKIT(".*/lib(nvrtc|hiprtc)[^/]*[.]so[.0-9]*"),
 
     /** An engine is no better than this. */
     BLAS(".*/lib(cublas|rocblas)(-[0-9a-f]+)?[.]so[.0-9]*"),
@@ -50,7 +52,7 @@ public enum Role {
     /** Whether a file of this name says something even if no code is found in it. It is asked of every file. */
     public static boolean mattersByName(String path) {
         return CHEAP_TEST.matcher(path).find(Math.max(0, path.lastIndexOf('/')))
-                && Set.of(TENSILE, ENGINE, COMPILER).contains(of(path));
+                && Set.of(TENSILE, ENGINE, COMPILER, TOOLKIT).contains(of(path));
     }
 
     /** Copies of one library have the same, whatever their folder, their version and their vendor. */
