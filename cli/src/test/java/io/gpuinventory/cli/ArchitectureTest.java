@@ -1,34 +1,27 @@
 package io.gpuinventory.cli;
 
+import static com.tngtech.archunit.base.DescribedPredicate.alwaysTrue;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.fabric8.kubernetes.client.CustomResource;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(location -> !location.contains("test-classes") && !location.contains("-tests.jar"))
             .importPackages("io.gpuinventory");
-    private static final String[] LABELLER =
-            in("host", "facts", "probe", "assess", "publish", "agent", "capture", "compat", "plan", "command");
-    private static final String[] OPERATOR = in(
-            "view",
-            "supply",
-            "ledger",
-            "hint",
-            "pool",
-            "fleet",
-            "profile",
-            "marks",
-            "survey",
-            "explain",
-            "status",
-            "scan",
-            "reconcile",
-            "admin");
+    private static final String[] COMMON = packagesOf("common");
+    private static final String[] LABELLER = packagesOf("labeller");
+    private static final String[] OPERATOR = packagesOf("operator");
 
     @Test
     void labellerAndOperatorNeverDependOnEachOther() {
@@ -38,10 +31,29 @@ class ArchitectureTest {
 
     @Test
     void theApiKnowsNothingOfWhatUsesIt() {
-        String[] common = in("cluster", "terminal", "time", "dra", "hardware");
-        forbid(in("api"), common);
-        forbid(common, LABELLER);
-        forbid(common, OPERATOR);
+        forbid(in("api"), COMMON);
+        forbid(COMMON, LABELLER);
+        forbid(COMMON, OPERATOR);
+    }
+
+    /** Probes is promised in the same package as VendorProbe, so the two classes that wire the probes are let off. */
+    @Test
+    void packagesHaveNoCycles() {
+        slices().matching("io.gpuinventory.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(nameMatching(".*\\.probe\\.(Probes|BoundedProbe)"), alwaysTrue())
+                .check(CLASSES);
+    }
+
+    @Test
+    void everyPackageSaysWhatItIsFor() {
+        assertThat(CLASSES.stream()
+                        .map(type -> type.getPackageName().replace('.', '/'))
+                        .distinct())
+                .allMatch(folder -> Stream.of(Path.of("..").toFile().listFiles())
+                        .anyMatch(module -> Files.exists(
+                                module.toPath().resolve("src/main/java/" + folder + "/package-info.java"))));
     }
 
     @Test
@@ -57,31 +69,38 @@ class ArchitectureTest {
         forbid(in("host", "facts", "probe"), "io.fabric8..", "io.gpuinventory.cluster..");
     }
 
+    /** A new package is pure until it is named here. */
     @Test
-    void theMiddleStepsDoNoInputOrOutput() {
-        forbid(
-                in(
-                        "facts",
-                        "assess",
-                        "compat",
-                        "api.labels",
-                        "view",
-                        "supply",
-                        "ledger",
-                        "hint",
-                        "pool",
-                        "fleet",
-                        "profile",
-                        "marks",
-                        "survey",
-                        "explain",
-                        "status"),
-                "io.fabric8.kubernetes.client..",
-                "io.gpuinventory.cluster..",
-                "io.gpuinventory.probe..",
-                "java.nio.file..",
-                "java.net..",
-                "org.slf4j..");
+    void onlyTheTwoEndsDoInputOrOutput() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(in(
+                        "cli",
+                        "demo",
+                        "cluster",
+                        "terminal",
+                        "image",
+                        "host",
+                        "probe",
+                        "capture",
+                        "plan",
+                        "publish",
+                        "agent",
+                        "command",
+                        "reconcile",
+                        "admin"))
+                .and()
+                .areNotAssignableTo(CustomResource.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "io.fabric8.kubernetes.client..",
+                        "io.gpuinventory.cluster..",
+                        "io.gpuinventory.probe..",
+                        "java.nio.file..",
+                        "java.net..",
+                        "org.slf4j..")
+                .check(CLASSES);
     }
 
     @Test
@@ -116,6 +135,11 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(dependencies)
                 .check(CLASSES);
+    }
+
+    private static String[] packagesOf(String module) {
+        return in(
+                Path.of("..", module, "src/main/java/io/gpuinventory").toFile().list());
     }
 
     private static String[] in(String... packages) {

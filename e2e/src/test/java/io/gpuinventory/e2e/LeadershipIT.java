@@ -29,7 +29,9 @@ class LeadershipIT {
         await().until(() -> second.log().contains("standing by"));
         assertThat(second.log()).doesNotContain("keeping the fleet");
 
+        String firstHolder = holder();
         assertThat(first.stop()).isZero();
+        assertThat(holder()).as("the lease is given back, not left to run out").isNotEqualTo(firstHolder);
         await().until(() -> second.log().contains("keeping the fleet"));
 
         assertThat(first.log()).doesNotContain("lost the lease");
@@ -53,5 +55,9 @@ class LeadershipIT {
         assertThat(nodes.selected("p")).containsExactly("a");
         assertThat(nodes.fleet().usableGpuCount()).isOne();
         assertThat(CLUSTER.kubectl("get", "lease", Leadership.LEASE)).contains("usurper");
+    }
+
+    private static String holder() {
+        return CLUSTER.kubectl("get", "lease", Leadership.LEASE, "-o", "jsonpath={.spec.holderIdentity}");
     }
 }

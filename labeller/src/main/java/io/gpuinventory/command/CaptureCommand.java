@@ -20,7 +20,7 @@ public final class CaptureCommand implements Runnable {
     @Override
     public void run() {
         PrintWriter out = command.commandLine().getOut();
-        out.print(Documents.json(host.subject().capture()));
+        out.print(Documents.json(host.probed().capture()));
         out.flush();
     }
 }

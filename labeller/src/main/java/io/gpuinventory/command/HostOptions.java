@@ -73,10 +73,10 @@ public final class HostOptions {
 
     /** Those of this machine, with every flag at its default. */
     public static Probes defaultProbes() {
-        return new HostOptions().subject().probes();
+        return new HostOptions().probed().probes();
     }
 
-    Subject subject() {
+    ProbedHost probed() {
         if (capture == null && !Files.isDirectory(hostRoot)) {
             throw new CommandFailure(
                     "the host root " + hostRoot + (Files.exists(hostRoot) ? " is not a folder" : " does not exist"));
@@ -85,7 +85,7 @@ public final class HostOptions {
                 () -> new RootedFiles(hostRoot),
                 System.getenv(),
                 new ChildDriver(hostRoot, probeTimeout, ProcessBuilder::start));
-        var host = new Subject(
+        var host = new ProbedHost(
                 machine,
                 nvidiaDriverRoot == null ? null : onHost(nvidiaDriverRoot),
                 workloadUser,

@@ -61,10 +61,10 @@ public final class LabellerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Subject subject = host.subject();
-        Probes probes = subject.probes();
+        ProbedHost probed = host.probed();
+        Probes probes = probed.probes();
         Clock clock = Clock.systemUTC();
-        Policy policy = subject.policy(node.name(subject));
+        Policy policy = probed.policy(node.name(probed));
         try (KubernetesClient client = cluster.connect(Api.LABELLER)) {
             var outlet = new Publisher.Outlet(
                     compat.compat(), featureFile == null ? new NodeLabels(client) : new FeatureFile(featureFile));

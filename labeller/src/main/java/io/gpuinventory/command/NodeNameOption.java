@@ -11,8 +11,8 @@ final class NodeNameOption {
     @Option(names = "--node-name", paramLabel = "NAME", description = "This machine's Node. Default: the host name.")
     private @Nullable String given;
 
-    String name(Subject subject) {
-        String name = given == null ? subject.hostName() : given.strip().toLowerCase(Locale.ROOT);
+    String name(ProbedHost probed) {
+        String name = given == null ? probed.hostName() : given.strip().toLowerCase(Locale.ROOT);
         if (!name.matches("[a-z0-9][a-z0-9.-]{0,252}")) {
             throw CommandFailure.usage("'" + PlainText.line(name, 60)
                     + "' is not the name of a Node: pass --node-name with a name from kubectl get nodes");

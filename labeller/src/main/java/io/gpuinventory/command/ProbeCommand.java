@@ -36,9 +36,9 @@ public final class ProbeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Subject subject = host.subject();
-        Policy policy = subject.policyForCaller(node.name(subject));
-        Facts facts = subject.probes().all();
+        ProbedHost probed = host.probed();
+        Policy policy = probed.policyForCaller(node.name(probed));
+        Facts facts = probed.probes().all();
         InventoryStatus status = Assessment.assess(facts, null, policy, Instant.now());
         output.print(
                 command,

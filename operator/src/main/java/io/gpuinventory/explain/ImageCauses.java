@@ -39,11 +39,11 @@ final class ImageCauses {
             return Stream.ofNullable(survey.unreadImages.get(image))
                     .map(why -> Cause.unsure("ImageNotRead", "Of " + image + ": " + why + "."));
         }
-        return gpus.archs().stream()
+        return gpus.hardware().archs().stream()
                 .sorted(Comparator.comparing(GpuArch::toString))
                 .flatMap(arch -> {
                     ImageCode.Judgement judgement =
-                            code.judge(arch, requireNonNullElse(gpus.cuda(), RunsWhere.NEW_ENOUGH));
+                            code.judge(arch, requireNonNullElse(gpus.driver().cuda(), RunsWhere.NEW_ENOUGH));
                     String reason = "Image" + judgement.verdict().id();
                     String message = image + " on " + arch + ": " + judgement.describe() + ".";
                     return switch (judgement.verdict()) {

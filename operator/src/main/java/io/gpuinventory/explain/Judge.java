@@ -210,13 +210,14 @@ final class Judge {
                     "The " + gpus.vendor().id() + " GPUs " + verdict + gpus.reason() + ".",
                     gpus.remedy()));
         }
-        List<Long> lacking = RenderGroups.lacking(workload.pod(), gpus.renderGids());
+        List<Long> lacking = RenderGroups.lacking(workload.pod(), gpus.driver().renderGids());
         return lacking.isEmpty()
                 ? Optional.empty()
                 : Optional.of(Cause.mayFail(
                         "MissingRenderGroup",
                         "The pod runs as a non-root user without the render group " + lacking
                                 + ", so it cannot open /dev/kfd.",
-                        "Add to the pod's spec: securityContext: {supplementalGroups: " + gpus.renderGids() + "}"));
+                        "Add to the pod's spec: securityContext: {supplementalGroups: "
+                                + gpus.driver().renderGids() + "}"));
     }
 }

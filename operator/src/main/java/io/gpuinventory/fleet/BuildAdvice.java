@@ -26,7 +26,8 @@ final class BuildAdvice {
     static FleetStatus.@Nullable BuildTargets of(Collection<VendorView> vendors) {
         List<VendorView> live =
                 vendors.stream().filter(own -> own.verdict() != Verdict.FALSE).toList();
-        Set<GpuArch> archs = live.stream().flatMap(own -> own.archs().stream()).collect(toSet());
+        Set<GpuArch> archs =
+                live.stream().flatMap(own -> own.hardware().archs().stream()).collect(toSet());
         if (archs.isEmpty()) {
             return null;
         }
@@ -40,8 +41,10 @@ final class BuildAdvice {
                 .map(GpuArch::toString)
                 .sorted(Comparator.comparingInt(String::length).thenComparing(name -> name))
                 .toList();
-        Optional<CudaVersion> driver =
-                live.stream().map(VendorView::cuda).filter(Objects::nonNull).min(Comparator.naturalOrder());
+        Optional<CudaVersion> driver = live.stream()
+                .map(own -> own.driver().cuda())
+                .filter(Objects::nonNull)
+                .min(Comparator.naturalOrder());
         Optional<Sm> oldest =
                 sms.stream().filter(sm -> sm.lastCuda().isPresent()).findFirst();
         Optional<Sm> newest = sms.stream()

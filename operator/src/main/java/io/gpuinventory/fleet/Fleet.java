@@ -160,7 +160,7 @@ public final class Fleet {
                 remedies(),
                 vendors.counts().keySet().stream()
                         .filter(VendorView::usable)
-                        .flatMap(own -> own.renderGids().stream())
+                        .flatMap(own -> own.driver().renderGids().stream())
                         .distinct()
                         .sorted()
                         .limit(MAX_LIST)
@@ -252,10 +252,13 @@ public final class Fleet {
     private List<FleetStatus.Driver> drivers() {
         var counts = new HashMap<FleetStatus.Driver, Integer>();
         vendors.counts()
-                .forEach((own, count) -> Optional.ofNullable(own.driverVersion())
+                .forEach((own, count) -> Optional.ofNullable(own.driver().version())
                         .ifPresent(version -> counts.merge(
                                 new FleetStatus.Driver(
-                                        own.vendor().id(), version, Objects.toString(own.cuda(), null), 0),
+                                        own.vendor().id(),
+                                        version,
+                                        Objects.toString(own.driver().cuda(), null),
+                                        0),
                                 count,
                                 Integer::sum)));
         return counts.entrySet().stream()

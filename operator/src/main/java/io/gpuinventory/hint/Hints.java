@@ -55,7 +55,7 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
 
     private Hint hint(List<Lot> lots, Placement placement) {
         List<Long> groups = lots.stream()
-                .flatMap(lot -> lot.gpus().renderGids().stream())
+                .flatMap(lot -> lot.gpus().driver().renderGids().stream())
                 .distinct()
                 .sorted()
                 .limit(MAX_LIST)

@@ -131,7 +131,7 @@ public final class Pools {
     /** The variable hits every GPU, so it is given only where all want the same. */
     private static List<Hint.Variable> override(List<Lot> lots) {
         List<Optional<String>> wanted = lots.stream()
-                .flatMap(lot -> lot.gpus().archs().stream())
+                .flatMap(lot -> lot.gpus().hardware().archs().stream())
                 .distinct()
                 .map(arch ->
                         arch instanceof Gfx gfx && !gfx.supportedByRocm() ? gfx.override() : Optional.<String>empty())

@@ -187,10 +187,10 @@ public final class ProfileSummary {
         }
         Vendor vendor = group.get(0).gpus().vendor();
         Set<@Nullable String> wanted =
-                group.stream().map(lot -> lot.gpus().archLabel()).collect(toCollection(HashSet::new));
+                group.stream().map(lot -> lot.gpus().hardware().archLabel()).collect(toCollection(HashSet::new));
         List<String> unwanted = bystanders.stream()
                 .filter(gpus -> gpus.vendor() == vendor)
-                .map(VendorView::archLabel)
+                .map(own -> own.hardware().archLabel())
                 .filter(Objects::nonNull)
                 .filter(arch -> !wanted.contains(arch))
                 .distinct()

@@ -171,23 +171,23 @@ public final class Requirements {
     }
 
     private Optional<Rejection> knownCode(VendorView gpus) {
-        if (gpus.archs().isEmpty() && (!build.targets().isEmpty() || build.cuda() != null)) {
+        if (gpus.hardware().archs().isEmpty() && (!build.targets().isEmpty() || build.cuda() != null)) {
             return build.targets().isEmpty() || build.hasCodeFor(gpus.vendor())
                     ? Rejection.unknown("the architecture of a GPU is not known")
                     : Rejection.because(
                             "ArchNotInBuild", "no " + gpus.vendor().id() + " GPU runs any of " + build.spelling());
         }
-        return gpus.archs().stream()
+        return gpus.hardware().archs().stream()
                 .sorted(Comparator.comparing(GpuArch::toString))
-                .flatMap(arch -> build.rejection(arch, gpus.cuda()).stream())
+                .flatMap(arch -> build.rejection(arch, gpus.driver().cuda()).stream())
                 .max(Comparator.comparing(Rejection::certainty));
     }
 
     private Optional<Rejection> memory(VendorView gpus) {
-        if (gpus.archs().stream().anyMatch(this::lacksOwnMemory)) {
+        if (gpus.hardware().archs().stream().anyMatch(this::lacksOwnMemory)) {
             return Rejection.because("NotEnoughMemory", "a small integrated GPU has no memory of its own");
         }
-        Long bytes = gpus.deviceMemoryBytes();
+        Long bytes = gpus.hardware().deviceMemoryBytes();
         if (minMemory == 0 || (bytes != null && bytes >= minMemory)) {
             return Optional.empty();
         }
@@ -210,7 +210,7 @@ public final class Requirements {
 
     private Optional<Rejection> count(VendorView gpus) {
         // Several shares of a time-sliced resource may all be one GPU.
-        int whole = gpus.oversubscribed() ? 0 : gpus.wholeCount();
+        int whole = gpus.hardware().oversubscribed() ? 0 : gpus.wholeCount();
         return needsWholeGpus() && whole < minCount && gpus.verdict() != Verdict.FALSE
                 ? Rejection.because(
                         "TooFewGpus",
@@ -221,11 +221,11 @@ public final class Requirements {
 
     private Optional<Rejection> features(VendorView gpus) {
         List<String> lacking = features.stream()
-                .filter(feature -> !gpus.features().contains(feature))
+                .filter(feature -> !gpus.hardware().features().contains(feature))
                 .toList();
         if (!lacking.isEmpty()
-                && (gpus.archs().isEmpty()
-                        || gpus.archs().stream()
+                && (gpus.hardware().archs().isEmpty()
+                        || gpus.hardware().archs().stream()
                                 .noneMatch(arch -> arch.family().isPresent()
                                         && !arch.features().containsAll(lacking)))) {
             return Rejection.unknown("it is not known whether the GPUs have " + String.join(", ", lacking));
@@ -236,7 +236,7 @@ public final class Requirements {
     }
 
     private Optional<Rejection> interconnect(VendorView gpus) {
-        String link = gpus.interconnect();
+        String link = gpus.hardware().interconnect();
         if (interconnects.isEmpty() || (link != null && interconnects.contains(link))) {
             return Optional.empty();
         }
@@ -247,7 +247,7 @@ public final class Requirements {
     }
 
     private Optional<Rejection> sharing(VendorView gpus) {
-        return gpus.oversubscribed() && !allowOversubscribed
+        return gpus.hardware().oversubscribed() && !allowOversubscribed
                 ? Rejection.because(
                         "Oversubscribed",
                         "the GPUs are shared by time-slicing or MPS; set allowOversubscribed: true to accept that")

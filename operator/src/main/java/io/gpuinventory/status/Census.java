@@ -74,12 +74,12 @@ public final class Census {
                             remedy.isEmpty() ? null : remedy.replace("<node>", node)));
         });
         view.vendors()
-                .forEach(own -> Optional.ofNullable(own.driverVersion())
+                .forEach(own -> Optional.ofNullable(own.driver().version())
                         .ifPresent(version -> drivers.computeIfAbsent(
                                         new Overview.Driver(
                                                 own.vendor().id(),
                                                 version,
-                                                Objects.toString(own.cuda(), null),
+                                                Objects.toString(own.driver().cuda(), null),
                                                 List.of()),
                                         absent -> new ArrayList<>())
                                 .add(node)));

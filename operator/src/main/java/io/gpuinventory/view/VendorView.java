@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * @param reason of a verdict that is not true, with its remedy; else empty
  * @param leading whether they are among the node's candidates too; an iGPU beside a card is not
  * @param wholeCount GPUs that are neither False nor partitioned
- * @param archs empty if that of any is unknown, like the other figures
  */
 public record VendorView(
         Vendor vendor,
@@ -31,30 +30,67 @@ public record VendorView(
         String remedy,
         boolean leading,
         int wholeCount,
-        @Nullable String archLabel,
-        Set<GpuArch> archs,
-        @Nullable Long deviceMemoryBytes,
-        Set<String> features,
-        @Nullable String interconnect,
-
-        boolean oversubscribed,
-        @Nullable String driverVersion,
-        @Nullable CudaVersion cuda,
-        List<Long> renderGids) {
+        Hardware hardware,
+        Driver driver) {
 
     private static final int MAX_ARCHS = 8;
+
+    /** @param archs empty if that of any GPU is unknown, like the other figures */
+    public record Hardware(
+            @Nullable String archLabel,
+            Set<GpuArch> archs,
+            @Nullable Long deviceMemoryBytes,
+            Set<String> features,
+            @Nullable String interconnect,
+            boolean oversubscribed) {
+
+        static Hardware of(Candidates own, boolean oversubscribed) {
+            List<Gpu> described = own.described();
+            List<GpuArch> archs =
+                    described.stream().flatMap(gpu -> gpu.parsedArch().stream()).toList();
+            return new Hardware(
+                    own.common(Gpu::arch).flatMap(LabelValues::from).orElse(null),
+                    archs.size() == described.size() && Set.copyOf(archs).size() <= MAX_ARCHS
+                            ? Set.copyOf(archs)
+                            : Set.of(),
+                    own.least(Gpu::deviceMemoryBytes).orElse(null),
+                    Set.copyOf(GpuArch.FEATURES.stream()
+                            .filter(feature -> described.stream().allMatch(gpu -> has(gpu, feature)))
+                            .toList()),
+                    Checked.word(own.common(Gpu::interconnectType).orElse(null)),
+                    oversubscribed);
+        }
+    }
+
+    /** @param renderGids the groups that a pod needs to open the driver's devices */
+    public record Driver(@Nullable String version, @Nullable CudaVersion cuda, List<Long> renderGids) {
+        static Driver of(InventoryStatus status, Vendor vendor) {
+            String version = status.driverVersion(vendor).map(Checked::word).orElse(null);
+            return switch (vendor) {
+                case NVIDIA ->
+                    new Driver(
+                            version,
+                            Optional.ofNullable(status.nvidia())
+                                    .flatMap(NvidiaSoftware::cuda)
+                                    .orElse(null),
+                            List.of());
+                case AMD ->
+                    new Driver(
+                            version,
+                            null,
+                            Optional.ofNullable(status.amd())
+                                    .map(AmdSoftware::renderGids)
+                                    .map(Checked::groups)
+                                    .orElse(List.of()));
+            };
+        }
+    }
 
     static Optional<VendorView> of(InventoryStatus status, Vendor vendor, String node) {
         Candidates own = Candidates.of(status, vendor);
         if (own.isEmpty()) {
             return Optional.empty();
         }
-        List<Gpu> described = own.described();
-        List<GpuArch> archs =
-                described.stream().flatMap(gpu -> gpu.parsedArch().stream()).toList();
-        Optional<NvidiaSoftware> nvidia =
-                Optional.ofNullable(status.nvidia()).filter(software -> vendor == Vendor.NVIDIA);
-        Optional<AmdSoftware> amd = Optional.ofNullable(status.amd()).filter(software -> vendor == Vendor.AMD);
         return Optional.of(new VendorView(
                 vendor,
                 own.verdict(),
@@ -62,19 +98,8 @@ public record VendorView(
                 own.cause(status).map(finding -> Checked.remedy(finding, node)).orElse(""),
                 Candidates.of(status).all().stream().anyMatch(gpu -> gpu.madeBy(vendor)),
                 (int) own.notFalse().stream().filter(gpu -> !gpu.partitioned()).count(),
-                own.common(Gpu::arch).flatMap(LabelValues::from).orElse(null),
-                archs.size() == described.size() && Set.copyOf(archs).size() <= MAX_ARCHS
-                        ? Set.copyOf(archs)
-                        : Set.of(),
-                own.least(Gpu::deviceMemoryBytes).orElse(null),
-                Set.copyOf(GpuArch.FEATURES.stream()
-                        .filter(feature -> described.stream().allMatch(gpu -> has(gpu, feature)))
-                        .toList()),
-                Checked.word(own.common(Gpu::interconnectType).orElse(null)),
-                Oversubscription.of(status, vendor).orElse(false),
-                status.driverVersion(vendor).map(Checked::word).orElse(null),
-                nvidia.flatMap(NvidiaSoftware::cuda).orElse(null),
-                amd.map(AmdSoftware::renderGids).map(Checked::groups).orElse(List.of())));
+                Hardware.of(own, Oversubscription.of(status, vendor).orElse(false)),
+                Driver.of(status, vendor)));
     }
 
     public boolean usable() {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param caller the user who ran the command on that machine
  * @param kernelLog its path on the host; null to leave it alone
  */
-record Subject(
+record ProbedHost(
         Machine machine,
         @Nullable String driverRoot,
         @Nullable WorkloadUser workloadUser,
@@ -77,9 +77,9 @@ record Subject(
     }
 
     /** The captured machine, judged as it was; the flags of this run add to that. */
-    Subject replaying(Capture capture) {
+    ProbedHost replaying(Capture capture) {
         Function<String, String> setting = name -> capture.settings().getOrDefault(name, "");
-        return new Subject(
+        return new ProbedHost(
                 capture.machine(),
                 capture.settings().get("nvidia-driver-root"),
                 workloadUser != null

@@ -1,0 +1,2 @@
+/** Reaches an API server, with a deadline on every request and watch. Serves health and metrics. */
+package io.gpuinventory.cluster;

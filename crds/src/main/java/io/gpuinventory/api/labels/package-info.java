@@ -1,0 +1,2 @@
+/** Takes an inventory, and gives the labels of its Node. */
+package io.gpuinventory.api.labels;

@@ -1,0 +1,2 @@
+/** The running labeller: it decides when to probe and when to publish. */
+package io.gpuinventory.agent;

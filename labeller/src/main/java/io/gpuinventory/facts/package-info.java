@@ -1,0 +1,2 @@
+/** What the probes saw, before anything is judged. */
+package io.gpuinventory.facts;

@@ -1,0 +1,2 @@
+/** Takes cohorts of like nodes, and gives the GpuPools with their names and counts. */
+package io.gpuinventory.pool;
