@@ -19,14 +19,15 @@ import java.util.logging.LogManager;
 /** fabric8's API server, in this process and on loopback, with our CRDs. No kubeconfig is read. */
 final class EmbeddedCluster implements AutoCloseable {
 
+    private final MockWebServer http;
     private final KubernetesMockServer server;
     private final KubernetesClient client;
 
     EmbeddedCluster(boolean tls) throws IOException {
         LogManager.getLogManager().reset(); // The server would log each request.
         System.setProperty("io.netty.noUnsafe", "true"); // Java 24 and later would warn of it.
-        server = new KubernetesMockServer(
-                new Context(), new MockWebServer(), new HashMap<>(), new KubernetesCrudDispatcher(), tls);
+        http = new MockWebServer();
+        server = new KubernetesMockServer(new Context(), http, new HashMap<>(), new KubernetesCrudDispatcher(), tls);
         server.init(InetAddress.getLoopbackAddress(), 0);
         Config config = Config.empty();
         config.setTrustCerts(true);
@@ -47,6 +48,11 @@ final class EmbeddedCluster implements AutoCloseable {
 
     KubernetesClient client() {
         return client;
+    }
+
+    /** Only with TLS. */
+    String certificateFile() {
+        return http.getSelfSignedCertificate().certificatePath();
     }
 
     @Override

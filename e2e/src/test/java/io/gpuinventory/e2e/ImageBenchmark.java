@@ -1,5 +1,6 @@
 package io.gpuinventory.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.gpuinventory.api.arch.MemorySize;
@@ -10,11 +11,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,19 +32,39 @@ class ImageBenchmark {
     @ValueSource(strings = {"8 NVIDIA GPUs", "large AMD host"})
     void startAndMemory(String kind, @TempDir Path root) throws Exception {
         DiskHost host = kind.contains("AMD") ? Figures.largeAmdHost(root) : Figures.nvidiaHost(root);
-        NODE.install(
-                "labeller.hostRoot=" + NODE.upload(host),
-                "operator.replicas=0",
-                "labeller.podAnnotations.host=" + kind);
-        List<Double> starts = new ArrayList<>();
-        for (int run = 0; run < 3; run++) {
-            starts.add(secondsFromStartToLabels());
+        String hostRoot = NODE.upload(host);
+        var time = new Comparison("start to first label, image, " + kind + ", median of 7", "s");
+        var cpu = new Comparison("CPU to first label, image, " + kind + ", median of 7", "s");
+        var resident = new Comparison("labeller memory at rest, image, " + kind, "MB");
+        var unshared = new Comparison("labeller private memory at rest, image, " + kind, "MB");
+        var peak = new Comparison("labeller pod's peak by its cgroup, " + kind, "MiB");
+        for (Build build : Build.values()) {
+            String image = System.getenv(build == Build.CURRENT ? "E2E_IMAGE" : "E2E_BASELINE_IMAGE");
+            if (image == null) {
+                continue;
+            }
+            NODE.installImage(image, "labeller.hostRoot=" + hostRoot, "operator.replicas=0");
+            for (int run = 0; run < 7; run++) {
+                Start start = restart();
+                time.add(build, start.seconds());
+                cpu.add(build, start.cpuSeconds());
+            }
+            Thread.sleep(70_000);
+            var usage = new Usage(labeller().pid());
+            resident.add(build, usage.residentMb());
+            unshared.add(build, usage.privateMb());
+            peak.add(build, cgroupPeakMib());
+            NODE.uninstall();
+            Shell.run(Product.command("prune", "--kubeconfig", NODE.kubeconfig), "")
+                    .succeeded();
+            NODE.kubectl("delete", "gpuinventory", "--all");
         }
-        Figures.report("start to first label, image, " + kind + ", median of 3", Figures.percentile(starts, 50), "s");
+        for (Comparison figure : List.of(time, cpu, resident, unshared, peak)) {
+            figure.reportPercentile(50);
+        }
+    }
 
-        Thread.sleep(70_000);
-        Figures.report(
-                "labeller memory at rest, image, " + kind, new Usage(labeller().pid()).residentMb(), "MB");
+    private static double cgroupPeakMib() {
         String peak = NODE.kubectl(
                 "exec",
                 "daemonset/gpu-inventory-labeller",
@@ -49,15 +72,13 @@ class ImageBenchmark {
                 "sh",
                 "-c",
                 "cat /sys/fs/cgroup/memory.peak 2>/dev/null || cat /sys/fs/cgroup/memory/memory.max_usage_in_bytes");
-        Figures.report(
-                "labeller pod's peak by its cgroup, " + kind, Double.parseDouble(peak.strip()) / MemorySize.MIB, "MiB");
-        NODE.uninstall();
-        Shell.run(Product.command("prune", "--kubeconfig", NODE.kubeconfig), "").succeeded();
-        NODE.kubectl("delete", "gpuinventory", "--all");
+        return Double.parseDouble(peak.strip()) / MemorySize.MIB;
     }
 
+    private record Start(double seconds, double cpuSeconds) {}
+
     /** From the start of the container's process, by the kernel's clock, until a watch shows the label. */
-    private static double secondsFromStartToLabels() throws Exception {
+    private static Start restart() throws Exception {
         ProcessHandle old = labeller();
         Daemon.signal("STOP", old.pid());
         NODE.kubectl("label", "node", NODE.name, "gpuinventory.io/arch-");
@@ -68,13 +89,28 @@ class ImageBenchmark {
             }
         }))) {
             NODE.client.pods().inNamespace(Chart.NAMESPACE).withGracePeriod(1).delete();
+            // Found before it labels, so that its CPU can be read at that moment.
+            long pid = await().pollInterval(Duration.ofMillis(50))
+                    .until(
+                            () -> labellers()
+                                    .filter(process -> !process.equals(old))
+                                    .findFirst(),
+                            Optional::isPresent)
+                    .orElseThrow()
+                    .pid();
             double uptime = labelled.get(2, TimeUnit.MINUTES);
-            return uptime
-                    - Long.parseLong(read("/proc/" + labeller().pid() + "/stat")
-                                    .replaceFirst("^.*\\) ", "")
-                                    .split(" ")[19])
-                            / 100.0;
+            double cpu = new Usage(pid).cpuSeconds();
+            assertThat(await().until(() -> labeller().pid(), found -> found != old.pid()))
+                    .isEqualTo(pid);
+            String[] stat =
+                    read("/proc/" + pid + "/stat").replaceFirst("^.*\\) ", "").split(" ");
+            return new Start(uptime - Long.parseLong(stat[19]) / 100.0, cpu);
         }
+    }
+
+    private static Stream<ProcessHandle> labellers() {
+        return ProcessHandle.allProcesses()
+                .filter(process -> process.info().commandLine().orElse("").contains("cli.Main labeller"));
     }
 
     /** By its container's id, so that no other process can be taken for it. */
@@ -93,13 +129,9 @@ class ImageBenchmark {
                                     .get(0)
                                     .getContainerID()
                                     .replaceFirst(".*//", "");
-                            return ProcessHandle.allProcesses()
-                                    .filter(process -> process.info()
-                                                    .commandLine()
-                                                    .orElse("")
-                                                    .contains("cli.Main labeller")
-                                            && read("/proc/" + process.pid() + "/cgroup")
-                                                    .contains(container))
+                            return labellers()
+                                    .filter(process -> read("/proc/" + process.pid() + "/cgroup")
+                                            .contains(container))
                                     .findFirst()
                                     .orElseThrow();
                         },

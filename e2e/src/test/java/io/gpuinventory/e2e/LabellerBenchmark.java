@@ -1,6 +1,7 @@
 package io.gpuinventory.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
@@ -10,15 +11,21 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The labeller and probe, run by the launcher. */
 class LabellerBenchmark {
@@ -38,57 +45,89 @@ class LabellerBenchmark {
     @Test
     void probe() throws IOException {
         Figures.largeAmdHost(root);
-        List<Double> times = new ArrayList<>();
-        for (int run = 0; run < 11; run++) {
-            long start = System.nanoTime();
-            Shell.Result result = Shell.run(Product.command("probe", "--host-root", root), "");
-            times.add(Figures.secondsSince(start));
-            assertThat(result.succeeded()).contains("8 of 8 GPUs usable");
-        }
-        Figures.report("probe, large AMD host, median of 11", Figures.percentile(times, 50), "s");
-    }
-
-    @Test
-    void atRestAndOnAChange(@TempDir Path nvidiaRoot) throws Exception {
-        DiskHost host = Figures.largeAmdHost(root);
-        var amd = new Usage(start("amd", root).process().pid());
-        var nvidia = new Usage(
-                start("nvidia", Figures.nvidiaHost(nvidiaRoot).root()).process().pid());
-        Thread.sleep(30_000);
-        long requests = CLUSTER.audit.requestsBesideWatches("labeller");
-        double amdCpu = amd.cpuSeconds();
-        double nvidiaCpu = nvidia.cpuSeconds();
-        Thread.sleep(120_000);
-        Figures.report("labeller CPU at rest, large AMD host", (amd.cpuSeconds() - amdCpu) / 120 * 1000, "millicores");
-        Figures.report(
-                "labeller CPU at rest, 8 NVIDIA GPUs, children included",
-                (nvidia.cpuSeconds() - nvidiaCpu) / 120 * 1000,
-                "millicores");
-        Figures.report("labeller memory at rest, launcher, large AMD host", amd.residentMb(), "MB");
-        Figures.report("labeller memory at rest, launcher, 8 NVIDIA GPUs", nvidia.residentMb(), "MB");
-        Figures.report(
-                "labeller requests in 120 s at rest",
-                (double) (CLUSTER.audit.requestsBesideWatches("labeller") - requests),
-                "");
-
-        var seen = new LinkedBlockingQueue<String>();
-        var random = new Random(1);
-        List<Double> times = new ArrayList<>();
-        try (var unused = CLUSTER.client
-                .nodes()
-                .withName("amd")
-                .watch(Nodes.watcher(
-                        node -> seen.add(node.getMetadata().getLabels().get("gpuinventory.io/amd.render-access"))))) {
-            assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo("everyone");
-            for (int change = 0; change < 40; change++) {
-                Thread.sleep(random.nextInt(1000));
+        var self = new Usage(ProcessHandle.current().pid());
+        var cpu = new Comparison("probe, large AMD host, CPU, mean of 21", "s");
+        var wall = new Comparison("probe, large AMD host, time, median of 21", "s");
+        for (int run = 0; run <= 21; run++) {
+            for (Build build : Build.all()) {
+                double before = self.childrensCpuSeconds();
                 long start = System.nanoTime();
-                host.mode("/dev/kfd", change % 2 == 0 ? 0660 : 0666);
-                assertThat(seen.poll(1, TimeUnit.MINUTES)).isEqualTo(change % 2 == 0 ? "group" : "everyone");
-                times.add(Figures.secondsSince(start));
+                Shell.Result result = Shell.run(build.command("probe", "--host-root", root), "");
+                assertThat(result.succeeded()).contains("8 of 8 GPUs usable");
+                // The first run makes the cache.
+                if (run > 0) {
+                    wall.add(build, Figures.secondsSince(start));
+                    cpu.add(build, self.childrensCpuSeconds() - before);
+                }
             }
         }
-        Figures.report("host change to label, 95th percentile of 40", Figures.percentile(times, 95), "s");
+        cpu.reportMean();
+        wall.reportPercentile(50);
+    }
+
+    /** The window is three minutes, so that it has the one probe in three that starts libcuda. */
+    @Test
+    void atRest(@TempDir Path nvidiaRoot) throws Exception {
+        record Resting(String host, Build build, Usage usage) {}
+        Figures.largeAmdHost(root);
+        Figures.nvidiaHost(nvidiaRoot);
+        List<Resting> all = new ArrayList<>();
+        for (Build build : Build.all()) {
+            all.add(new Resting("large AMD host", build, start(build, "amd", root)));
+            all.add(new Resting("8 NVIDIA GPUs", build, start(build, "nvidia", nvidiaRoot)));
+        }
+        Thread.sleep(30_000);
+        long requests = CLUSTER.audit.requestsBesideWatches("labeller");
+        Map<Resting, Double> before = new HashMap<>();
+        for (Resting one : all) {
+            before.put(one, one.usage().cpuSeconds());
+        }
+        Thread.sleep(180_000);
+        for (String host : all.stream().map(Resting::host).distinct().toList()) {
+            var cpu = new Comparison("labeller CPU at rest, children included, " + host, "millicores");
+            var memory = new Comparison("labeller memory at rest, launcher, " + host, "MB");
+            for (Resting one :
+                    all.stream().filter(some -> some.host().equals(host)).toList()) {
+                cpu.add(one.build(), (one.usage().cpuSeconds() - before.get(one)) / 180 * 1000);
+                memory.add(one.build(), one.usage().residentMb());
+            }
+            cpu.reportMean();
+            memory.reportMean();
+        }
+        Figures.report(
+                "labeller requests in 180 s at rest",
+                (double) (CLUSTER.audit.requestsBesideWatches("labeller") - requests),
+                "");
+    }
+
+    /** Every build watches the same host, so each change is timed for all at once. */
+    @ParameterizedTest
+    @EnumSource
+    void fromAChangeToTheLabel(HostChange change) throws Exception {
+        DiskHost host = Figures.largeAmdHost(root).file("/dev/kmsg", "");
+        // A baseline may be older than the reading of the log.
+        List<Build> builds = change == HostChange.LOG_LINE ? List.of(Build.CURRENT) : Build.all();
+        String node = change.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        builds.forEach(build -> start(build, node, root));
+        var firstSeen = new ConcurrentHashMap<String, Long>();
+        var times = new Comparison("change to label, " + node + ", 95th percentile of 20", "s");
+        var random = new Random(1);
+        try (var unused = CLUSTER.client
+                .nodes()
+                .watch(Nodes.watcher(
+                        seen -> firstSeen.putIfAbsent(seen.getMetadata().getName(), System.nanoTime())))) {
+            for (int step = 0; step < 20; step++) {
+                Thread.sleep(1500 + random.nextInt(1000));
+                firstSeen.clear();
+                long start = System.nanoTime();
+                change.toggle(host, step);
+                for (Build build : builds) {
+                    long seen = await().until(() -> firstSeen.get(build.nodeName(node)), Objects::nonNull);
+                    times.add(build, (seen - start) / 1e9);
+                }
+            }
+        }
+        times.reportPercentile(95);
     }
 
     /** Each cycle is a change of the host, a probe and a write; NVIDIA children come and go meanwhile. */
@@ -127,10 +166,18 @@ class LabellerBenchmark {
         Figures.report("NVIDIA children in those cycles", Collections.frequency(driver.starts(), "nvmlInit"), "");
     }
 
-    private Daemon start(String node, Path hostRoot) {
-        nodes.add(node);
-        Daemon labeller = CLUSTER.start("labeller", "--node-name", node, "--host-root", hostRoot);
+    private Usage start(Build build, String node, Path hostRoot) {
+        nodes.add(build.nodeName(node));
+        Daemon labeller = CLUSTER.start(build.command(
+                "labeller",
+                "--kubeconfig",
+                CLUSTER.kubeconfig("labeller"),
+                "--http-port=0",
+                "--node-name",
+                build.nodeName(node),
+                "--host-root",
+                hostRoot));
         labeller.awaitReady();
-        return labeller;
+        return new Usage(labeller.process().pid());
     }
 }

@@ -22,6 +22,8 @@ final class Product {
                 .keySet()
                 .removeIf(name -> name.startsWith("KUBERNETES_") || name.startsWith("GPU_INVENTORY_"));
         command.environment().put("KUBECONFIG", "/nonexistent");
+        command.environment()
+                .put("XDG_CACHE_HOME", Path.of("target/cache").toAbsolutePath().toString());
         return command;
     }
 }

@@ -55,7 +55,10 @@ final class RealNode implements BeforeAllCallback, AfterAllCallback {
 
     /** Returns when the new pods are Ready. */
     void install(String... settings) {
-        String image = System.getenv("E2E_IMAGE");
+        installImage(System.getenv("E2E_IMAGE"), settings);
+    }
+
+    void installImage(String image, String... settings) {
         int colon = image.lastIndexOf(':');
         new Chart(kubeconfig)
                 .install(Stream.concat(

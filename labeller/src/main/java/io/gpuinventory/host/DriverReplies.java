@@ -3,6 +3,7 @@ package io.gpuinventory.host;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 public record DriverReplies(
         Map<String, Reply> calls, @Nullable String interruption) {
     public static final DriverReplies NONE = new DriverReplies(Map.of(), null);
+
+    private static final Pattern FIGURE = Pattern.compile("[0-9]{1,18}");
 
     /** The value is text, or numbers with spaces between. */
     public record Reply(int code, String value) {}
@@ -43,7 +46,7 @@ public record DriverReplies(
 
     /** Empty for a negative number too: no figure that we ask for is one. */
     public Optional<Long> number(String call, int index) {
-        return word(call, index).filter(word -> word.matches("[0-9]{1,18}")).map(Long::valueOf);
+        return word(call, index).filter(word -> FIGURE.matcher(word).matches()).map(Long::valueOf);
     }
 
     public Optional<Long> number(String call) {

@@ -31,6 +31,11 @@ public interface HostFiles {
         });
     }
 
+    /** Starts to note what this look reads. Empty for files that are not on disk. */
+    default Optional<Trail> trail() {
+        return Optional.empty();
+    }
+
     default Optional<String> text(String path) {
         return text(path, MAX_BYTES);
     }

@@ -47,6 +47,7 @@ public final class RootedFiles implements HostFiles {
 
     private final String root;
     private final Map<String, Entry> folders = new HashMap<>();
+    private @Nullable Trail trail;
     private int linksFollowed;
     private boolean climbedAboveRoot;
 
@@ -61,7 +62,7 @@ public final class RootedFiles implements HostFiles {
             if (entry.type() != Type.REGULAR) {
                 throw UnreadableException.malformed(path, "is not a regular file");
             }
-            try (InputStream in = Files.newInputStream(onDisk(entry.path()))) {
+            try (InputStream in = Files.newInputStream(noted(entry.path(), Trail.Aspect.TEXT))) {
                 byte[] bytes = in.readNBytes(maxBytes + 1);
                 if (bytes.length > maxBytes) {
                     throw UnreadableException.malformed(path, "is larger than " + maxBytes / 1024 + " KiB");
@@ -79,7 +80,7 @@ public final class RootedFiles implements HostFiles {
             }
             List<String> names = new ArrayList<>();
             int seen = 0;
-            try (DirectoryStream<Path> children = Files.newDirectoryStream(onDisk(entry.path()))) {
+            try (DirectoryStream<Path> children = Files.newDirectoryStream(noted(entry.path(), Trail.Aspect.NAMES))) {
                 for (Path child : children) {
                     if (++seen > MAX_FOLDER_ENTRIES) {
                         throw UnreadableException.malformed(path, "has more than " + MAX_FOLDER_ENTRIES + " entries");
@@ -115,7 +116,7 @@ public final class RootedFiles implements HostFiles {
     /** Null for a link. */
     private @Nullable FileInfo stat(String realPath) throws IOException {
         Map<String, Object> stat = Files.readAttributes(
-                onDisk(realPath.isEmpty() ? "/." : realPath),
+                noted(realPath.isEmpty() ? "/." : realPath, Trail.Aspect.ENTRY),
                 "unix:uid,gid,mode,lastModifiedTime",
                 LinkOption.NOFOLLOW_LINKS);
         int mode = (Integer) requireNonNull(stat.get("mode"));
@@ -134,7 +135,7 @@ public final class RootedFiles implements HostFiles {
     public Optional<String> link(String path) {
         int slash = path.lastIndexOf('/');
         return with(path.substring(0, slash), folder -> {
-            Path link = onDisk(folder.path() + path.substring(slash));
+            Path link = noted(folder.path() + path.substring(slash), Trail.Aspect.ENTRY);
             return Files.isSymbolicLink(link) ? Files.readSymbolicLink(link).toString() : null;
         });
     }
@@ -142,6 +143,13 @@ public final class RootedFiles implements HostFiles {
     @Override
     public Optional<LogReader> log(String path) {
         return with(path, entry -> new LogChannel(onDisk(entry.path()), path));
+    }
+
+    @Override
+    public Optional<Trail> trail() {
+        trail = new Trail();
+        folders.clear();
+        return Optional.of(trail);
     }
 
     private interface Reading<T> {
@@ -192,7 +200,8 @@ public final class RootedFiles implements HostFiles {
             return entry;
         }
         try {
-            var stat = Files.readAttributes(onDisk(path), BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+            var stat = Files.readAttributes(
+                    noted(path, Trail.Aspect.ENTRY), BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
             entry = stat.isSymbolicLink()
                     ? follow(folder, path)
                     : new Entry(
@@ -219,6 +228,14 @@ public final class RootedFiles implements HostFiles {
             throw UnreadableException.malformed(link, "is a link that leads out of the host root");
         }
         return target;
+    }
+
+    private Path noted(String path, Trail.Aspect aspect) {
+        Path file = onDisk(path);
+        if (trail != null) {
+            trail.note(path, file, aspect);
+        }
+        return file;
     }
 
     private Path onDisk(String path) {

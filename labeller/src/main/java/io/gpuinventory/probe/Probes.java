@@ -75,8 +75,9 @@ public record Probes(
     /** /proc/cpuinfo takes seconds on a large machine whose cores are asked for their clocks. */
     private static Supplier<Facts> hostProbe(Machine machine) {
         var watchdog = new Watchdog("host", Duration.ofSeconds(20));
+        var probe = new HostProbe();
         Supplier<HostFiles> files = watchdog.watching(machine.files());
         return () -> watchdog.call(
-                () -> HostProbe.probe(files.get()), why -> new Facts(Host.UNKNOWN, List.of(why), List.of(), List.of()));
+                () -> probe.probe(files.get()), why -> new Facts(Host.UNKNOWN, List.of(why), List.of(), List.of()));
     }
 }

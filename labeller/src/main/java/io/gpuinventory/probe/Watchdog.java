@@ -2,6 +2,7 @@ package io.gpuinventory.probe;
 
 import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.host.HostFiles;
+import io.gpuinventory.host.Trail;
 import io.gpuinventory.time.Threads;
 import java.time.Duration;
 import java.util.List;
@@ -28,6 +29,7 @@ final class Watchdog {
     private CompletableFuture<?> running = CompletableFuture.completedFuture(null);
     private volatile @Nullable Thread thread;
     private volatile @Nullable String reading;
+    private volatile Optional<Trail> trail = Optional.empty();
 
     Watchdog(String name, Duration limit) {
         this.limit = limit;
@@ -70,7 +72,7 @@ final class Watchdog {
     }
 
     private String whyLate() {
-        String path = reading;
+        String path = trail.flatMap(Trail::checking).orElse(reading);
         return (path == null ? "The probe" : "Reading " + path) + " did not end within " + limit.toSeconds() + " s"
                 + (path == null ? "." : ": a driver or a file system hangs.");
     }
@@ -100,6 +102,12 @@ final class Watchdog {
         @Override
         public Optional<String> link(String path) {
             return at(path, () -> files.link(path));
+        }
+
+        @Override
+        public Optional<Trail> trail() {
+            trail = files.trail();
+            return trail;
         }
 
         private <T> T at(String path, Supplier<T> read) {

@@ -57,7 +57,7 @@ class BlockedReadTest {
         HostFiles files = sketch.files();
         return (HostFiles) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {HostFiles.class}, (proxy, method, arguments) -> {
-                    if (arguments[0].equals(INFORMATION)) {
+                    if (arguments != null && arguments[0].equals(INFORMATION)) {
                         waiting.incrementAndGet();
                         lock.join();
                     }

@@ -66,6 +66,8 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         cache = dispatcher.cache;
         sdk = new Operator(options -> options.withKubernetesClient(client)
                 .withCloseClientOnStop(false)
+                // Else a reconcile that is under way outlives the client.
+                .withReconciliationTerminationTimeout(Duration.ofSeconds(2))
                 .withConcurrentReconciliationThreads(2));
         sdk.register(dispatcher.profiles);
     }

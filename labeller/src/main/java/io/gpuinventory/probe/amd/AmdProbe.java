@@ -17,6 +17,7 @@ import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.VendorProbe;
+import io.gpuinventory.probe.pci.Fingerprinter;
 import io.gpuinventory.probe.pci.PciBus;
 import io.gpuinventory.probe.pci.PciGpu;
 import io.gpuinventory.probe.pci.PciHealth;
@@ -39,12 +40,14 @@ public final class AmdProbe implements VendorProbe {
 
     private final PciHealth pciHealth;
     private final AmdRas ras;
+    private final Fingerprinter fingerprinter;
 
     public AmdProbe(Machine machine, Ticker ticker) {
         pciHealth = new PciHealth(ticker);
         ras = new AmdRas(ticker);
         this.machine = machine;
         rocmRoots = machine.foldersNamedBy(Machine.ROCM_VARIABLES);
+        fingerprinter = new Fingerprinter(machine.files(), bus, this::fingerprint);
     }
 
     @Override
@@ -54,9 +57,11 @@ public final class AmdProbe implements VendorProbe {
 
     @Override
     public Object fingerprint() {
-        HostFiles files = machine.files().get();
+        return fingerprinter.take();
+    }
+
+    private Object fingerprint(HostFiles files, Map<String, String> onBus) {
         var read = new Attributes(files);
-        Map<String, String> onBus = bus.fingerprint(files);
         List<String> nodes = read.names(KfdTopology.FOLDER + "/nodes", "");
         if (onBus.isEmpty() && nodes.isEmpty()) {
             return List.of();

@@ -26,7 +26,7 @@ public final class LogFollower implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogFollower.class);
     private static final Duration LONGEST_BACKLOG = Duration.ofSeconds(10);
     private static final long POLL_MILLIS = 250;
-    private static final long RETRY_MILLIS = 1000;
+    private static final int LONGEST_RETRY_SECONDS = 10;
 
     /** The device has no end to reach. It is taken to have given all that it holds after this long without a record. */
     private static final long SILENCE_MILLIS = 100;
@@ -37,6 +37,7 @@ public final class LogFollower implements AutoCloseable {
     private final Thread thread;
     private final CountDownLatch backlogRead = new CountDownLatch(1);
     private final AtomicLong records = new AtomicLong();
+    private int retrySeconds;
     private volatile boolean waitingForDevice;
     private volatile @Nullable UnreadableException unread;
 
@@ -104,7 +105,8 @@ public final class LogFollower implements AutoCloseable {
                             : new UnreadableException(
                                     UnreadableException.Kind.FAILED, "cannot read " + path + ": " + e.getMessage());
                     backlogRead.countDown();
-                    Thread.sleep(RETRY_MILLIS);
+                    retrySeconds = Math.min(retrySeconds + 1, LONGEST_RETRY_SECONDS);
+                    TimeUnit.SECONDS.sleep(retrySeconds);
                 }
             }
         } catch (InterruptedException e) {
@@ -117,6 +119,7 @@ public final class LogFollower implements AutoCloseable {
         try (LogReader reader =
                 files.log(path).orElseThrow(() -> UnreadableException.malformed(path, "does not exist"))) {
             unread = null;
+            retrySeconds = 0;
             digest.restart(log.ticker.now());
             Optional<Duration> booted = new Attributes(files).uptime().map(log.ticker.now()::minus);
             while (true) {

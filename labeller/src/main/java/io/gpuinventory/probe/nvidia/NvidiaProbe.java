@@ -15,6 +15,7 @@ import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.VendorProbe;
+import io.gpuinventory.probe.pci.Fingerprinter;
 import io.gpuinventory.probe.pci.PciBus;
 import io.gpuinventory.probe.pci.PciGpu;
 import io.gpuinventory.probe.pci.PciHealth;
@@ -33,6 +34,7 @@ public final class NvidiaProbe implements VendorProbe {
     private final Machine machine;
     private final @Nullable String driverRoot;
     private final PciBus bus = new PciBus(Vendor.NVIDIA);
+    private final Fingerprinter fingerprinter;
     private final SparingDriver sparing;
     private final NvmlHealth health = new NvmlHealth();
     private final PciHealth pciHealth;
@@ -50,6 +52,7 @@ public final class NvidiaProbe implements VendorProbe {
         this.loggedFaults = loggedFaults;
         sparing = new SparingDriver(machine.nvidiaDriver(), ticker);
         pciHealth = new PciHealth(ticker);
+        fingerprinter = new Fingerprinter(machine.files(), bus, this::fingerprint);
     }
 
     @Override
@@ -59,12 +62,13 @@ public final class NvidiaProbe implements VendorProbe {
 
     @Override
     public Object fingerprint() {
-        HostFiles files = machine.files().get();
+        return List.of(fingerprinter.take(), loggedFaults.getAsLong());
+    }
+
+    private Object fingerprint(HostFiles files, Map<String, String> onBus) {
         var driver = new DriverFiles(files, new Attributes(files), driverRoot);
-        Map<String, String> onBus = bus.fingerprint(files);
         return List.of(
                 onBus,
-                loggedFaults.getAsLong(),
                 driver.driverLoaded() || onBus.containsValue(Vendor.NVIDIA.module())
                         ? driver.fingerprint()
                         : List.of());

@@ -11,6 +11,8 @@ import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.host.UnreadableException;
 import io.gpuinventory.probe.Attributes;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -28,8 +30,9 @@ public final class PciBus {
     private static final String DEVICES = "/sys/bus/pci/devices";
     private static final Pattern HEX = Pattern.compile("(?:0x)?([0-9a-f]{1,6})");
     private static final Pattern UEVENT_DRIVER = Pattern.compile("^DRIVER=(.*)$", Pattern.MULTILINE);
-    /** Listing a large bus costs more than the rest of a fingerprint, and a driver that takes a new GPU shows in its own files. */
-    private static final int LIST_EVERY = 10;
+
+    /** A server has hundreds of other devices, and one becomes a GPU only by leaving the bus first. */
+    private static final int CENSUSES_PER_WHOLE = 10;
 
     private static final int DISPLAY_CLASS = 0x03;
     private static final int ACCELERATOR_CLASS = 0x12;
@@ -59,7 +62,8 @@ public final class PciBus {
     }
 
     private final Vendor vendor;
-    private long fingerprints;
+    private final Set<String> ofNoGpuVendor = new HashSet<>();
+    private long censuses;
     private List<String> lastListing = List.of();
     private List<String> lastGpuFolders = List.of();
 
@@ -77,7 +81,13 @@ public final class PciBus {
         } catch (UnreadableException e) {
             blindSpots.add(Symptom.of(e));
         }
+        if (censuses++ % CENSUSES_PER_WHOLE == 0 || !listing.equals(lastListing)) {
+            ofNoGpuVendor.clear();
+        }
         for (String name : listing) {
+            if (ofNoGpuVendor.contains(name)) {
+                continue;
+            }
             try {
                 read(files, name)
                         .ifPresent(gpu -> (files.link(gpu.folder() + "/physfn").isPresent() ? functions : gpus)
@@ -95,12 +105,21 @@ public final class PciBus {
                 blindSpots.stream().limit(1).toList());
     }
 
-    /** The vendor's GPUs with their drivers. The other devices are read again only when the bus has changed. */
-    public Map<String, String> fingerprint(HostFiles files) {
-        var read = new Attributes(files);
-        if (fingerprints++ % LIST_EVERY == 0 && !read.names(DEVICES, "").equals(lastListing)) {
+    /** The other devices are read again only when the bus has changed. */
+    void recountIfChanged(HostFiles files) {
+        if (!new Attributes(files).names(DEVICES, "").equals(lastListing)) {
             census(files);
         }
+    }
+
+    /** Those of the last census. */
+    List<String> gpuFolders() {
+        return lastGpuFolders;
+    }
+
+    /** By those folders. */
+    Map<String, String> drivers(HostFiles files) {
+        var read = new Attributes(files);
         return lastGpuFolders.stream()
                 .collect(toMap(
                         folder -> folder,
@@ -109,7 +128,11 @@ public final class PciBus {
 
     private Optional<PciGpu> read(HostFiles files, String name) {
         String folder = DEVICES + "/" + name;
-        if (hex(files, folder + "/vendor").orElse(0) != vendor.pciId()) {
+        int maker = hex(files, folder + "/vendor").orElse(0);
+        if (maker != vendor.pciId()) {
+            if (maker != 0 && Arrays.stream(Vendor.values()).noneMatch(other -> other.pciId() == maker)) {
+                ofNoGpuVendor.add(name);
+            }
             return Optional.empty();
         }
         int pciClass = hex(files, folder + "/class").orElse(0);
