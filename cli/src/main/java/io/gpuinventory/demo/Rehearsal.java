@@ -7,6 +7,8 @@ import io.gpuinventory.host.FileInfo;
 import io.gpuinventory.plan.Catalogue;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.terminal.Shutdown;
+import io.gpuinventory.time.Deadline;
+import io.gpuinventory.time.Ticker;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.URI;
@@ -70,9 +72,9 @@ public final class Rehearsal {
                                     + " -Xlog:aot*=error:stderr"));
             Process labeller = command.start();
             try {
-                awaitLabels(client);
-                new JsonPatch().labels(Map.of(LabelKeys.ARCH, ""), Map.of()).applyToNode(client, "rehearsal");
-                awaitLabels(client);
+                awaitLabels(client, labeller);
+                new JsonPatch().labels(Map.of(LabelKeys.USABLE, ""), Map.of()).applyToNode(client, "rehearsal");
+                awaitLabels(client, labeller);
                 for (String path : List.of("/healthz", "/readyz", "/metrics")) {
                     HttpClient.newHttpClient()
                             .send(
@@ -107,12 +109,17 @@ public final class Rehearsal {
         }
     }
 
-    private static void awaitLabels(KubernetesClient client) {
-        client.nodes()
+    private static void awaitLabels(KubernetesClient client, Process labeller) throws InterruptedException {
+        Deadline limit = Ticker.SYSTEM.in(PATIENCE);
+        while (!client.nodes()
                 .withName("rehearsal")
-                .waitUntilCondition(
-                        node -> node.getMetadata().getLabels().containsKey(LabelKeys.ARCH),
-                        PATIENCE.toSeconds(),
-                        TimeUnit.SECONDS);
+                .require()
+                .getMetadata()
+                .getLabels()
+                .containsKey(LabelKeys.USABLE)) {
+            if (labeller.waitFor(200, TimeUnit.MILLISECONDS) || limit.passed()) {
+                throw new IllegalStateException("the labeller did not label its Node: see its output above");
+            }
+        }
     }
 }

@@ -78,8 +78,9 @@ class ProbeCacheIT {
     @Test
     void aJvmThatCannotMakeOneIsAskedOnceAndItsUpgradeGetsOne() throws IOException {
         var jvm = new DiskHost(scratch.resolve("jvm"));
-        String java = "#!/bin/sh\nexec " + System.getProperty("java.home") + "/bin/java %s \"$@\"\n";
-        jvm.file("/bin/java", java.formatted("-Xshare:off")).mode("/bin/java", 0755);
+        String java = "#!/bin/sh\n%s\nexec " + System.getProperty("java.home") + "/bin/java \"$@\"\n";
+        jvm.file("/bin/java", java.formatted("case $* in *-Xshare:dump*) exit 1; esac"))
+                .mode("/bin/java", 0755);
         ProcessBuilder probe = probe();
         probe.environment().put("JAVA_HOME", jvm.root().toString());
 

@@ -50,11 +50,11 @@ public final class Assessment {
                     logged.forEach(one -> findings.addOfVendor(one.symptom(), vendor.vendor()));
                 }
                 judgements.addAll(own);
-                List<Gpu> described = candidates(own).described();
+                List<String> described = ids(candidates(own).described());
                 software = rules.addSoftware(
                         software,
                         own.stream()
-                                .filter(one -> described.contains(one.gpu()))
+                                .filter(one -> described.contains(one.gpu().id()))
                                 .map(Judgement::observed)
                                 .toList());
             }
@@ -100,7 +100,9 @@ public final class Assessment {
             FindingList findings, Facts facts, List<Judgement> judgements, Recall recall, Policy policy) {
         List<Gpu> gpus = judgements.stream().map(Judgement::gpu).toList();
         List<Gpu> candidates = candidates(judgements).all();
-        judgements.forEach(judgement -> findings.addOfGpu(judgement, candidates.contains(judgement.gpu())));
+        List<String> candidateIds = ids(candidates);
+        judgements.forEach(judgement -> findings.addOfGpu(
+                judgement, candidateIds.contains(judgement.gpu().id())));
         for (Vendor vendor : Vendor.values()) {
             if (candidates.stream().anyMatch(gpu -> gpu.madeBy(vendor))) {
                 Offering.of(vendor, facts)
@@ -143,5 +145,9 @@ public final class Assessment {
                 .filter(judgement -> !judgement.reserved())
                 .map(Judgement::gpu)
                 .toList());
+    }
+
+    private static List<String> ids(List<Gpu> gpus) {
+        return gpus.stream().map(Gpu::id).toList();
     }
 }

@@ -18,12 +18,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Reads a kernel log on a thread of its own until it is closed. A log that cannot be read is tried again. */
 public final class LogFollower implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(LogFollower.class);
     private static final Duration LONGEST_BACKLOG = Duration.ofSeconds(10);
     private static final long POLL_MILLIS = 250;
     private static final int LONGEST_RETRY_SECONDS = 10;
@@ -110,7 +107,7 @@ public final class LogFollower implements AutoCloseable {
                 }
             }
         } catch (InterruptedException e) {
-            LOG.debug("stopped following the kernel log");
+            Thread.currentThread().interrupt();
         }
     }
 

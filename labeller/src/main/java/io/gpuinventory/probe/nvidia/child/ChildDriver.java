@@ -20,12 +20,10 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Asks the real driver, in a child process with a deadline. At most one child exists at a time. */
 public final class ChildDriver implements NvidiaDriver {
-    private static final Logger LOG = LoggerFactory.getLogger(ChildDriver.class);
     private static final String LIBRARY_PATH = "LD_LIBRARY_PATH";
     private static final Duration TIME_TO_DIE = Duration.ofSeconds(2);
     private static final List<String> JVM_OPTIONS = List.of(
@@ -167,7 +165,8 @@ public final class ChildDriver implements NvidiaDriver {
                 Files.delete(path);
             }
         } catch (IOException | UncheckedIOException e) {
-            LOG.warn("cannot remove {}: {}", folder, e.toString());
+            // Not in a field: starting the logging would be a tenth of probe's time.
+            LoggerFactory.getLogger(ChildDriver.class).warn("cannot remove {}: {}", folder, e.toString());
         }
     }
 }
