@@ -29,9 +29,9 @@ class LeadershipIT {
         await().until(() -> second.log().contains("standing by"));
         assertThat(second.log()).doesNotContain("keeping the fleet");
 
-        String firstHolder = holder();
+        String firstTerm = term();
         assertThat(first.stop()).isZero();
-        assertThat(holder()).as("the lease is given back, not left to run out").isNotEqualTo(firstHolder);
+        assertThat(term()).as("the lease is given back, not left to run out").isNotEqualTo(firstTerm);
         await().until(() -> second.log().contains("keeping the fleet"));
 
         assertThat(first.log()).doesNotContain("lost the lease");
@@ -57,7 +57,9 @@ class LeadershipIT {
         assertThat(CLUSTER.kubectl("get", "lease", Leadership.LEASE)).contains("usurper");
     }
 
-    private static String holder() {
-        return CLUSTER.kubectl("get", "lease", Leadership.LEASE, "-o", "jsonpath={.spec.holderIdentity}");
+    /** The client gives a lease back by cutting it to one second, and leaves the holder's name in it. */
+    private static String term() {
+        return CLUSTER.kubectl(
+                "get", "lease", Leadership.LEASE, "-o", "jsonpath={.spec.holderIdentity} {.spec.leaseDurationSeconds}");
     }
 }
