@@ -99,6 +99,11 @@ public final class FileScanner {
         try (var zip = new ZipArchiveInputStream(tail)) {
             for (ZipArchiveEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 budget.files(1);
+                // Wheels and jars use no others. The library's rarer decoders crash on damage, and keep none of our
+                // limits.
+                if (entry.getMethod() != ZipArchiveEntry.STORED && entry.getMethod() != ZipArchiveEntry.DEFLATED) {
+                    throw new IOException("it uses compression method " + entry.getMethod());
+                }
                 var content = new Window(new Counted(zip), buffers[depth + 1]);
                 scan(
                         path,

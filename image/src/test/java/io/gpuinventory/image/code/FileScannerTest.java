@@ -12,6 +12,7 @@ import io.gpuinventory.time.Ticker;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -101,6 +102,24 @@ class FileScannerTest {
                 deep)) {
             assertThat(scan("a.jar", file).values()).singleElement().matches(code -> code.unread() != null);
         }
+    }
+
+    @Test
+    void anArchiveWithARareCompressionMethodIsNotRead() throws IOException {
+        int flags = 6;
+        int method = 8;
+        int compressedSize = 18;
+        byte[] zip = Code.zip("lib.so", Code.cuda("sm_80"));
+        ByteBuffer.wrap(zip).order(ByteOrder.LITTLE_ENDIAN).putInt(compressedSize, 100);
+        for (int sizeFollowsData : List.of(0, 8)) {
+            for (int rare : List.of(1, 6, 9, 12, 14, 20, 93, 95, 99)) {
+                zip[flags] = (byte) sizeFollowsData;
+                zip[method] = (byte) rare;
+
+                assertThat(scan("a.zip", zip).values()).singleElement().matches(code -> code.unread() != null);
+            }
+        }
+        assertThat(scan("a.zip", zip).get("").unread()).endsWith("it uses compression method 99");
     }
 
     @Test
