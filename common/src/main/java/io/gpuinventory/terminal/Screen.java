@@ -75,7 +75,11 @@ public final class Screen {
 
     /** Each part is a {@link Span} or any value; two spaces go between them. */
     public void line(@Nullable Object... parts) {
-        out.println(Arrays.stream(parts).map(part -> paint(span(part))).collect(joining("  ")));
+        out.println(Arrays.stream(parts)
+                .map(Screen::span)
+                .filter(part -> !part.text().isEmpty())
+                .map(this::paint)
+                .collect(joining("  ")));
     }
 
     public void heading(String text) {

@@ -45,7 +45,12 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                 fleet.pools().size(),
                 fleet.profiles().size(),
                 fleet.drivers().size());
-        screen.heading(fleet.problems().isEmpty() ? "No problems" : "Problems");
+        screen.heading(
+                !fleet.problems().isEmpty()
+                        ? "Problems"
+                        : fleet.nodeCount() > 0
+                                ? "No problems"
+                                : "No node reports a GPU: if one has any, see whether a labeller runs there");
         fleet.problems().stream().limit(shown[0]).forEach(this::print);
         more(fleet.problems().stream()
                 .skip(shown[0])

@@ -61,6 +61,18 @@ class OverviewTest {
     }
 
     @Test
+    void aClusterWithoutGpusSaysSo() {
+        Overview overview = new Census(Instant.EPOCH).overview(new Survey(), Optional.empty());
+
+        assertThat(printed(screen -> new OverviewReport(screen, NOW, false).print(overview))
+                        .lines())
+                .containsExactly(
+                        "0 of 0 GPUs usable, on 0 nodes.",
+                        "",
+                        "No node reports a GPU: if one has any, see whether a labeller runs there");
+    }
+
+    @Test
     void textFromTheClusterCannotDriveTheTerminal() {
         GpuInventory inventory = inventory(
                 "a",
