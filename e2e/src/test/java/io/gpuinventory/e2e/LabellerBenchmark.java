@@ -110,7 +110,10 @@ class LabellerBenchmark {
         String node = change.name().toLowerCase(Locale.ROOT).replace('_', '-');
         builds.forEach(build -> start(build, node, root));
         var firstSeen = new ConcurrentHashMap<String, Long>();
-        var times = new Comparison("change to label, " + node + ", 95th percentile of 20", "s");
+        // Apart, since the end of a logged fault is held back on purpose.
+        List<Comparison> times = List.of(
+                new Comparison("change to label, " + node + ", made, worst of 10", "s"),
+                new Comparison("change to label, " + node + ", undone, worst of 10", "s"));
         var random = new Random(1);
         try (var unused = CLUSTER.client
                 .nodes()
@@ -123,11 +126,13 @@ class LabellerBenchmark {
                 change.toggle(host, step);
                 for (Build build : builds) {
                     long seen = await().until(() -> firstSeen.get(build.nodeName(node)), Objects::nonNull);
-                    times.add(build, (seen - start) / 1e9);
+                    times.get(step % 2).add(build, (seen - start) / 1e9);
                 }
             }
         }
-        times.reportPercentile(95);
+        for (Comparison figure : times) {
+            figure.reportPercentile(100);
+        }
     }
 
     /** Each cycle is a change of the host, a probe and a write; NVIDIA children come and go meanwhile. */
