@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,6 +82,7 @@ class CompatIT {
     }
 
     @Test
+    @Tag("long")
     void itStandsBackFromARivalAndFromAFight() {
         nodes.add("shared");
         CLUSTER.kubectl("label", "node", "shared", "--field-manager=nfd-master", PRODUCT + "=theirs");

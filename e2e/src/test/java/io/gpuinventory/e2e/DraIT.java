@@ -37,6 +37,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -364,6 +365,7 @@ class DraIT {
 
     @Test
     @Order(6)
+    @Tag("long")
     void notAdvertisedFollowsWhatTheDriverPublishesAndTheApiIsPickedUpWhenItAppears(@TempDir Path root)
             throws Exception {
         operator.close();

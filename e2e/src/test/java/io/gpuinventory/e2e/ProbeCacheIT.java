@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,6 +32,7 @@ class ProbeCacheIT {
     }
 
     @Test
+    @Tag("long")
     void twoFirstRunsAtOnceLeaveOneArchiveThatIsKeptUntilItIsDamaged() throws IOException {
         var other = CompletableFuture.supplyAsync(() -> usesAnArchive(probe()));
         assertThat(usesAnArchive(probe())).isTrue();

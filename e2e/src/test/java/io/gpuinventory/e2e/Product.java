@@ -13,7 +13,10 @@ final class Product {
 
     /** It sees no kubeconfig but one that a flag names. */
     static ProcessBuilder command(Object... arguments) {
-        return commandAt(HOME, arguments);
+        ProcessBuilder command = commandAt(HOME, arguments);
+        String name = command.command().stream().skip(1).findFirst().orElse("");
+        command.environment().put("GPU_INVENTORY_JAVA_OPTS", ClassArchives.optionsFor(name));
+        return command;
     }
 
     static ProcessBuilder commandAt(Path home, Object... arguments) {
