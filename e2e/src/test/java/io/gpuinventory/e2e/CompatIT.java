@@ -24,6 +24,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Living with other labellers, under the chart's own account and policy. */
+@Tag("long")
 class CompatIT {
     @RegisterExtension
     static final ControlPlane CLUSTER = new ControlPlane();
@@ -82,7 +83,6 @@ class CompatIT {
     }
 
     @Test
-    @Tag("long")
     void itStandsBackFromARivalAndFromAFight() {
         nodes.add("shared");
         CLUSTER.kubectl("label", "node", "shared", "--field-manager=nfd-master", PRODUCT + "=theirs");

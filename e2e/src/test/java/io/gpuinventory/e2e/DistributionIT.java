@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,6 +108,7 @@ class DistributionIT {
     }
 
     @Test
+    @Tag("long")
     void theDriverIsAskedThoughTheTemporaryFolderIsNoexec(@TempDir Path scratch) {
         if (Shell.run("sh", "-c", "unshare -rm mount -t tmpfs none " + scratch).exit() != 0) {
             Needs.skip("a mount namespace of its own (unshare -rm)");

@@ -419,6 +419,7 @@ class DraIT {
         CLUSTER.kubectl("delete", "gpuprofile", "table-0");
         await().until(() -> deviceClass("table-0") == null);
 
+        operator.close();
         assertThat(CLUSTER.run("prune", "--force").succeeded())
                 .contains("Deleted DeviceClass objects", "Deleted DeviceTaintRule objects: 3");
         assertThat(CLUSTER.kubectl("get", "deviceclass,devicetaintrule", "-o", "name"))

@@ -28,6 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -248,6 +249,7 @@ class InstallIT {
 
     @Test
     @Order(4)
+    @Tag("long")
     void anUpgradeThatReplacesBothPodsChangesNoLabel() {
         Set<Map<String, String>> seen = ConcurrentHashMap.newKeySet();
         seen.add(NODE.labels());
