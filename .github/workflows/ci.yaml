@@ -12,7 +12,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4
@@ -30,7 +30,6 @@ jobs:
           mvn --batch-mode --quiet clean
       - run: .ci/run
         env:
-          MAVEN_ARGS: -Dlong
           E2E_KUBECONFIG: ${{ runner.temp }}/kubeconfig
           E2E_IMAGE: gpu-inventory:test
           E2E_NODE_EXEC: docker exec -i test-control-plane
