@@ -25,13 +25,13 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The chart and the plain manifests, on an API server without MutatingAdmissionPolicy. No pod runs here. */
 class ChartIT {
     @RegisterExtension
     static final ControlPlane CLUSTER = new ControlPlane();
-
-    private static final Path RELEASED_VALUES = Path.of("../cli/src/test/resources/released/ae6ff18/values.yaml");
 
     private final Nodes nodes = new Nodes(CLUSTER);
     private final Chart chart = new Chart(CLUSTER.kubeconfig("admin"));
@@ -59,15 +59,18 @@ class ChartIT {
         assertThat(warnings.apply("daemonset")).contains("would violate PodSecurity");
     }
 
-    @Test
-    void theValuesOfAnEarlierReleaseInstallAlsoInThePlaceOfOurDefaults(@TempDir Path copy) throws IOException {
+    @ParameterizedTest
+    @MethodSource("io.gpuinventory.e2e.Releases#all")
+    void theValuesOfAnEarlierReleaseInstallAlsoInThePlaceOfOurDefaults(Path release, @TempDir Path copy)
+            throws IOException {
+        Path values = release.resolve("values.yaml");
         Shell.run("cp", "-R", Chart.FOLDER, copy.resolve("chart")).succeeded();
         // That is what helm upgrade --reuse-values makes of them.
-        Files.copy(RELEASED_VALUES, copy.resolve("chart/values.yaml"), StandardCopyOption.REPLACE_EXISTING);
+        Files.copy(values, copy.resolve("chart/values.yaml"), StandardCopyOption.REPLACE_EXISTING);
 
         assertThat(new Chart(CLUSTER.kubeconfig("admin"), copy.resolve("chart")).install())
                 .contains("deployed");
-        assertThat(chart.installWith(RELEASED_VALUES)).contains("deployed");
+        assertThat(chart.installWith(values)).contains("deployed");
     }
 
     @Test

@@ -20,16 +20,17 @@ import io.gpuinventory.testing.StandInDriver;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
 
 /** From a host's files to its Node's labels: real machines, and those that each release left in a cluster. */
@@ -81,9 +82,9 @@ class HostsIT {
                 .contains("healthy=" + labels.contains("usable=true"));
     }
 
-    @Test
-    void whatAReleaseStoredOpensWholeAndAnUpgradeKeepsItsLabelsAndPools() throws IOException {
-        Path release = Path.of("../cli/src/test/resources/released/ae6ff18");
+    @ParameterizedTest
+    @MethodSource("io.gpuinventory.e2e.Releases#all")
+    void whatAReleaseStoredOpensWholeAndAnUpgradeKeepsItsLabelsAndPools(Path release) throws IOException {
         List<JsonNode> stored = JSON.readTree(release.resolve("resources.json").toFile())
                 .get("items")
                 .valueStream()
@@ -108,11 +109,14 @@ class HostsIT {
                                 name,
                                 Clock.systemUTC())
                         .once());
-        Daemon operator = CLUSTER.start("operator");
-        await().until(() -> nodes.fleet().problems().toString().contains("CapacityMismatch")
-                || !operator.process().isAlive());
+        // A new fleet shows that the operator has judged every node.
+        CLUSTER.kubectl("delete", "gpufleet", "--all");
+        try (Daemon unused = CLUSTER.start("operator")) {
+            nodes.fleet();
+            await().during(Duration.ofSeconds(2)).until(() -> pools.equals(poolNames()));
+        }
 
-        assertThat(pools).isNotEmpty().isEqualTo(poolNames());
+        assertThat(pools).isNotEmpty();
         assertThat(labels)
                 .isNotEmpty()
                 .allSatisfy((name, before) -> assertThat(nodes.labels(name)).containsAllEntriesOf(before));

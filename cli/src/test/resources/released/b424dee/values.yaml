@@ -1,0 +1,152 @@
+# Either takes the place of "gpu-inventory" in the names of objects. The labels that select our pods stay.
+nameOverride: ""
+fullnameOverride: ""
+# Default: the release's namespace.
+namespaceOverride: ""
+# For every object and pod.
+commonLabels: {}
+
+global:
+  # Takes the place of the registry in image.repository.
+  imageRegistry: ""
+
+image:
+  # No image is published: build one, and push it or load it into your nodes.
+  repository: gpu-inventory
+  # Default: the chart's appVersion.
+  tag: ""
+  # sha256:..., which wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+crds:
+  # They upgrade with the chart, and stay when it is uninstalled.
+  install: true
+
+labeller:
+  # KFD and NVML ask the device cgroup, which lets only a privileged pod through. Without privilege the labeller
+  # reports "unknown" and what the PCI bus shows.
+  privileged: true
+  # The folder of the node that is taken for the host's root.
+  hostRoot: /
+  # Lets a driver that is mounted later appear. Use None where the node's root is not a shared mount.
+  mountPropagation: HostToContainer
+  # These seven are the labeller's flags of the same names.
+  nvidiaDriverRoot: ""
+  workloadUser: ""
+  requireHostRocm: false
+  allowArch: []
+  probeInterval: 60s
+  probeTimeout: 60s
+  kernelLog: /dev/kmsg
+  # nvidia, amd or both: also write the labels of that vendor's labeller.
+  compat: []
+  # For compat with nvidia, the device plugin's MIG strategy: none, single or mixed.
+  migStrategy: none
+  # Node Feature Discovery's features.d on the node. When set, labels go there and the labeller patches no Node.
+  nfdFeaturesDir: ""
+  # More variables, such as ROCM_PATH or CUDA_HOME.
+  env: []
+  resources:
+    # See docs/performance.md. The limit leaves room for the child and a real driver.
+    requests: {cpu: 15m, memory: 96Mi}
+    limits: {memory: 256Mi}
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}
+  podLabels: {}
+  podSecurityContext: {}
+  # Each key takes the place of ours in the container's; null takes one out.
+  securityContext: {}
+  serviceAccount:
+    create: true
+    # Default: gpu-inventory-labeller.
+    name: ""
+    annotations: {}
+  extraArgs: []
+  # Default: a tenth of the nodes at a time.
+  updateStrategy: {}
+
+operator:
+  # More than one turns on leader election.
+  replicas: 1
+  # These five are the operator's flags of the same names.
+  taintUnusable: false
+  taintDegraded: false
+  taintDevices: false
+  startupTaint: ""
+  nodesPerSecond: 200
+  env: []
+  resources:
+    # Enough for 5,000 nodes.
+    requests: {cpu: 10m, memory: 208Mi}
+    limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  podAnnotations: {}
+  podLabels: {}
+  podSecurityContext: {}
+  # Each key takes the place of ours in the container's; null takes one out.
+  securityContext:
+    runAsUser: 65532
+    runAsGroup: 65532
+  serviceAccount:
+    create: true
+    # Default: gpu-inventory-operator.
+    name: ""
+    annotations: {}
+  extraArgs: []
+  # Default: the old pod stops before the new one starts.
+  updateStrategy: {}
+  # Default: replicas prefer different nodes.
+  topologySpreadConstraints: []
+  podDisruptionBudget:
+    enabled: false
+
+images:
+  # The registries whose images a GpuProfile's spec.image may name, each as a host; http:// before one without TLS.
+  registries: []
+  # Secrets of the type kubernetes.io/dockerconfigjson in our namespace. Whoever may write a profile has their use.
+  pullSecrets: []
+  # Which image of an index is read. Default: linux/amd64.
+  platform: ""
+  scansAtOnce: 2
+  # For a scan Job's pod, which goes where the operator may.
+  resources:
+    requests: {cpu: 250m, memory: 160Mi}
+    limits: {memory: 768Mi}
+
+networkPolicy:
+  # Lets in only health checks and scrapes, and lets out only the API server's ports and DNS.
+  enabled: false
+  apiServerPorts: [443, 6443]
+  # Who may scrape, as NetworkPolicy peers. Default: anyone.
+  metricsFrom: []
+
+admission:
+  # enforce, warn or disabled. warn changes no pod. The labeller's token is confined in every mode.
+  mode: warn
+  # For enforce: auto, off, or the API version of MutatingAdmissionPolicy, which helm template cannot find by itself.
+  steering: auto
+  # amd, nvidia or both.
+  vendors: [amd]
+  # Node labels that enrol a node in a GPU pool, each as key or key=value. An unusable node cannot be given one.
+  poolLabels: []
+
+monitoring:
+  # These two need the Prometheus Operator's CRDs.
+  podMonitor: false
+  alerts: false
+  # A ConfigMap for Grafana's sidecar.
+  dashboard: false
+  # Labels for all three, by which your Prometheus selects them.
+  labels: {}
+  interval: 60s
+  # Where your people can read the troubleshooting page. Alerts link to it.
+  docsUrl: docs/troubleshooting.md
