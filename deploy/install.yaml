@@ -399,6 +399,10 @@ spec:
                   first.
                 items:
                   properties:
+                    action:
+                      description: 'What mends it: Reboot or Replace. Absent where
+                        neither is called for.'
+                      type: string
                     gpuIds:
                       description: The GPUs that it concerns. None if it is about
                         the host.
@@ -408,6 +412,12 @@ spec:
                     message:
                       description: The specifics.
                       type: string
+                    otherSources:
+                      description: What else shows the same fault. It stays until
+                        each of these shows it gone too.
+                      items:
+                        type: string
+                      type: array
                     reason:
                       description: What was found, in one word, such as DriverNotLoaded.
                       type: string
@@ -517,6 +527,10 @@ spec:
                     deviceId:
                       description: The PCI device id, as four hex digits.
                       type: string
+                    dynamicMig:
+                      description: True if a DRA driver makes its MIG instances on
+                        demand. It is then described as a whole.
+                      type: boolean
                     failedProbes:
                       description: Probes in a row that have failed, counted up to
                         three.
@@ -529,6 +543,13 @@ spec:
                     features:
                       description: 'Number formats that it computes in: bf16, fp8,
                         fp4.'
+                      items:
+                        type: string
+                      type: array
+                    heldBy:
+                      description: 'While it has a fault with an action: the UIDs
+                        of the pods that its device plugin gave it to. Absent if that
+                        cannot be seen.'
                       items:
                         type: string
                       type: array
@@ -546,6 +567,12 @@ spec:
                           description: The XGMI hive, or the NVLink clique where it
                             spans nodes.
                           type: string
+                        links:
+                          description: The most NVLinks that this GPU was seen to
+                            have up.
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
                         type:
                           description: pcie, nvlink or xgmi.
                           type: string
@@ -607,6 +634,12 @@ spec:
                     product:
                       description: The product name.
                       type: string
+                    recentFaults:
+                      description: When this card's faults with an action began, in
+                        the last seven days.
+                      items:
+                        type: string
+                      type: array
                     serial:
                       description: The serial number on the card.
                       type: string
@@ -637,11 +670,18 @@ spec:
                 type: string
               history:
                 description: The last 20 times that an Error or a Warning began or
-                  ended, oldest first.
+                  ended, or a card or driver changed, oldest first.
                 items:
                   properties:
+                    cards:
+                      description: The serial, or else the UUID, of each of those
+                        GPUs that has one.
+                      items:
+                        type: string
+                      type: array
                     change:
-                      description: Began or Ended.
+                      description: Began or Ended, for a finding. Else CardReplaced
+                        or DriverChanged.
                       type: string
                     gpuIds:
                       description: The GPUs that it concerns. None if it is about
@@ -650,10 +690,11 @@ spec:
                         type: string
                       type: array
                     message:
-                      description: The start of the message of a finding that began.
+                      description: The start of the message of a finding that began,
+                        or what changed.
                       type: string
                     reason:
-                      description: The finding's reason.
+                      description: The finding's reason. Without a finding, the change.
                       type: string
                     severity:
                       description: The finding's severity.
@@ -1638,6 +1679,8 @@ rules:
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  # GpuFailed goes on the pod, in its namespace.
+  - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], resourceNames: [nvidia], verbs: [list, watch]}
   # Hints name products only where there is Kueue.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [resourceflavors.kueue.x-k8s.io], verbs: [list, watch]}
@@ -1696,7 +1739,6 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpu-inventory-events}
 subjects:
   - {kind: ServiceAccount, name: gpu-inventory-labeller, namespace: "gpu-inventory"}
-  - {kind: ServiceAccount, name: gpu-inventory-operator, namespace: "gpu-inventory"}
 ---
 apiVersion: apps/v1
 kind: DaemonSet
@@ -1759,6 +1801,7 @@ spec:
               valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
             - {name: GPU_INVENTORY_HOST_ROOT, value: "/host"}
             - {name: GPU_INVENTORY_KERNEL_LOG, value: "/dev/kmsg"}
+            - {name: GPU_INVENTORY_KUBELET_DIR, value: "/var/lib/kubelet"}
             - {name: GPU_INVENTORY_PROBE_INTERVAL, value: "60s"}
             - {name: GPU_INVENTORY_PROBE_TIMEOUT, value: "60s"}
           # KFD's files, NVIDIA's devices and the kernel log are behind the device cgroup, which only privilege opens.

@@ -32,7 +32,7 @@ labeller:
   hostRoot: /
   # Lets a driver that is mounted later appear. Use None where the node's root is not a shared mount.
   mountPropagation: HostToContainer
-  # These seven are the labeller's flags of the same names.
+  # These nine are the labeller's flags of the same names.
   nvidiaDriverRoot: ""
   workloadUser: ""
   requireHostRocm: false
@@ -40,6 +40,9 @@ labeller:
   probeInterval: 60s
   probeTimeout: 60s
   kernelLog: /dev/kmsg
+  kubeletDir: /var/lib/kubelet
+  # For --xid, such as {"109": fault} or [109=fault].
+  xids: null
   # nvidia, amd or both: also write the labels of that vendor's labeller.
   compat: []
   # For compat with nvidia, the device plugin's MIG strategy: none, single or mixed.

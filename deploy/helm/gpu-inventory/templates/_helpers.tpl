@@ -116,3 +116,8 @@ seccompProfile: {type: RuntimeDefault}
 {{- end }}
 {{- toYaml $context }}
 {{- end }}
+
+{{/* Takes labeller.xids, which is a map or a list. */}}
+{{- define "gpu-inventory.xids" -}}
+{{- range $code, $rule := . }}{{ if kindIs "string" $code }}{{ $code }}={{ end }}{{ $rule }},{{ end }}
+{{- end }}

@@ -26,6 +26,8 @@ spec:
               "WORKLOAD_USER" $values.workloadUser
               "REQUIRE_HOST_ROCM" $values.requireHostRocm
               "ALLOW_ARCH" (join "," $values.allowArch)
+              "XID" (include "gpu-inventory.xids" $values.xids)
+              "KUBELET_DIR" $values.kubeletDir
               "COMPAT" (join "," $values.compat)
               "MIG_STRATEGY" (and $values.compat $values.migStrategy)
               "NFD_FEATURE_FILE" (and $values.nfdFeaturesDir "/features.d/gpu-inventory") }}

@@ -46,6 +46,8 @@ rules:
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch, patch]}
   - {apiGroups: [""], resources: [nodes/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  # GpuFailed goes on the pod, in its namespace.
+  - {apiGroups: [""], resources: [events], verbs: [create]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], resourceNames: [nvidia], verbs: [list, watch]}
   # Hints name products only where there is Kueue.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: [resourceflavors.kueue.x-k8s.io], verbs: [list, watch]}
@@ -72,7 +74,6 @@ kind: RoleBinding
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-events}
 subjects:
   - {kind: ServiceAccount, name: {{ $accounts.labeller }}, namespace: {{ quote $namespace }}}
-  - {kind: ServiceAccount, name: {{ $accounts.operator }}, namespace: {{ quote $namespace }}}
 {{- if gt (int .Values.operator.replicas) 1 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -118,7 +118,7 @@ int nvmlDeviceGetName(void *handle, char *name, uint size) {
 
 int nvmlDeviceGetUUID(void *handle, char *uuid, uint size) {
     ENTER("nvmlDeviceGetUUID", GPU(handle));
-    return copy(uuid, size, setting("uuid.%d", GPU(handle)));
+    return copy(uuid, size, SLOT(handle) < 0 ? setting("uuid.%d", GPU(handle)) : setting("migUuid.%d.%d", GPU(handle), SLOT(handle)));
 }
 
 int V3(nvmlDeviceGetPciInfo)(void *handle, PciInfo *pci) {
@@ -217,6 +217,7 @@ int nvmlDeviceGetGpuFabricInfoV(void *handle, Fabric *fabric) {
 int nvmlDeviceGetSerial(void *handle, char *text, uint size) { return TEXT("serial"); }
 int nvmlDeviceGetVbiosVersion(void *handle, char *text, uint size) { return TEXT("vbios"); }
 int nvmlDeviceGetRetiredPagesPendingStatus(void *handle, int *pending) { return ANSWER(*pending, "retirePending"); }
+int nvmlDeviceGetUnrepairableMemoryFlag_v1(void *handle, uint *flag) { return ANSWER(*flag, "unrepairable"); }
 int nvmlDeviceGetComputeMode(void *handle, int *mode) { return ANSWER(*mode, "computeMode"); }
 int nvmlDeviceGetCurrentClocksThrottleReasons(void *handle, u64 *bits) { return ANSWER(*bits, "clocks"); }
 int nvmlDeviceValidateInforom(void *handle) { return enter("nvmlDeviceValidateInforom", GPU(handle)); }

@@ -164,6 +164,10 @@ spec:
                   first.
                 items:
                   properties:
+                    action:
+                      description: 'What mends it: Reboot or Replace. Absent where
+                        neither is called for.'
+                      type: string
                     gpuIds:
                       description: The GPUs that it concerns. None if it is about
                         the host.
@@ -173,6 +177,12 @@ spec:
                     message:
                       description: The specifics.
                       type: string
+                    otherSources:
+                      description: What else shows the same fault. It stays until
+                        each of these shows it gone too.
+                      items:
+                        type: string
+                      type: array
                     reason:
                       description: What was found, in one word, such as DriverNotLoaded.
                       type: string
@@ -282,6 +292,10 @@ spec:
                     deviceId:
                       description: The PCI device id, as four hex digits.
                       type: string
+                    dynamicMig:
+                      description: True if a DRA driver makes its MIG instances on
+                        demand. It is then described as a whole.
+                      type: boolean
                     failedProbes:
                       description: Probes in a row that have failed, counted up to
                         three.
@@ -294,6 +308,13 @@ spec:
                     features:
                       description: 'Number formats that it computes in: bf16, fp8,
                         fp4.'
+                      items:
+                        type: string
+                      type: array
+                    heldBy:
+                      description: 'While it has a fault with an action: the UIDs
+                        of the pods that its device plugin gave it to. Absent if that
+                        cannot be seen.'
                       items:
                         type: string
                       type: array
@@ -311,6 +332,12 @@ spec:
                           description: The XGMI hive, or the NVLink clique where it
                             spans nodes.
                           type: string
+                        links:
+                          description: The most NVLinks that this GPU was seen to
+                            have up.
+                          maximum: 2.147483647E9
+                          minimum: 0.0
+                          type: integer
                         type:
                           description: pcie, nvlink or xgmi.
                           type: string
@@ -372,6 +399,12 @@ spec:
                     product:
                       description: The product name.
                       type: string
+                    recentFaults:
+                      description: When this card's faults with an action began, in
+                        the last seven days.
+                      items:
+                        type: string
+                      type: array
                     serial:
                       description: The serial number on the card.
                       type: string
@@ -402,11 +435,18 @@ spec:
                 type: string
               history:
                 description: The last 20 times that an Error or a Warning began or
-                  ended, oldest first.
+                  ended, or a card or driver changed, oldest first.
                 items:
                   properties:
+                    cards:
+                      description: The serial, or else the UUID, of each of those
+                        GPUs that has one.
+                      items:
+                        type: string
+                      type: array
                     change:
-                      description: Began or Ended.
+                      description: Began or Ended, for a finding. Else CardReplaced
+                        or DriverChanged.
                       type: string
                     gpuIds:
                       description: The GPUs that it concerns. None if it is about
@@ -415,10 +455,11 @@ spec:
                         type: string
                       type: array
                     message:
-                      description: The start of the message of a finding that began.
+                      description: The start of the message of a finding that began,
+                        or what changed.
                       type: string
                     reason:
-                      description: The finding's reason.
+                      description: The finding's reason. Without a finding, the change.
                       type: string
                     severity:
                       description: The finding's severity.

@@ -24,7 +24,12 @@ class ContractTest {
         PublicNames.flags().forEach(flag -> current.add("flag " + flag));
         PublicNames.labels().forEach(key -> current.add("label " + key));
         PublicNames.labelValues().forEach(label -> current.add("label-value " + label));
-        PublicJava.members().forEach(member -> current.add("java " + member));
+        PublicJava.members(PublicJava::ofApi).forEach(member -> current.add("java " + member));
+        // Outside the API the list is closed: what is on it stays, and nothing joins it.
+        PublicJava.members(PublicJava::ofEmbedding)
+                .map(member -> "java " + member)
+                .filter(promised::contains)
+                .forEach(current::add);
         SampleScrape.series().forEach(series -> current.add("metric " + series));
         PublicNames.chartValues().forEach(value -> current.add("value " + value));
         Arrays.stream(Reason.values()).forEach(reason -> current.add("reason " + reason.id()));

@@ -5,6 +5,7 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The Java that programs are written against: the API, and the calls by which one embeds us. */
@@ -49,9 +50,9 @@ final class PublicJava {
     private PublicJava() {}
 
     /** Each public type and member, as reflection spells it. */
-    static Stream<String> members() {
+    static Stream<String> members(Predicate<JavaClass> types) {
         return ArchitectureTest.CLASSES.stream()
-                .filter(PublicJava::promised)
+                .filter(types)
                 .map(JavaClass::reflect)
                 .filter(type -> Modifier.isPublic(type.getModifiers()))
                 .flatMap(PublicJava::members)
@@ -59,11 +60,13 @@ final class PublicJava {
                         "\\b(java|io\\.fabric8)(\\.[a-z0-9]+)+\\.|io\\.gpuinventory\\.|public |final ", ""));
     }
 
-    private static boolean promised(JavaClass type) {
+    static boolean ofApi(JavaClass type) {
+        return type.getPackageName().startsWith("io.gpuinventory.api");
+    }
+
+    static boolean ofEmbedding(JavaClass type) {
         String name = type.getName().substring(type.getPackageName().length() + 1);
-        return type.getPackageName().startsWith("io.gpuinventory.api")
-                || EMBEDDING.contains(name)
-                || EMBEDDING.contains(name.replaceFirst("\\$.*", ""));
+        return EMBEDDING.contains(name) || EMBEDDING.contains(name.replaceFirst("\\$.*", ""));
     }
 
     private static Stream<String> members(Class<?> type) {

@@ -1,5 +1,7 @@
 package io.gpuinventory.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventSource;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -10,10 +12,11 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.PlainText;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Records Events on objects that have no namespace. */
+/** Makes and records Events. */
 public final class Events {
     private static final Logger LOG = LoggerFactory.getLogger(Events.class);
 
@@ -23,19 +26,34 @@ public final class Events {
 
     /** An Event is a courtesy: one that cannot be stored is logged, and not tried again. */
     public static void record(KubernetesClient client, Class<? extends HasMetadata> kind, Notice notice, Instant now) {
+        Event event = about(kind, null, notice, now);
+        event.getMetadata().setGenerateName("gpu-inventory-");
+        try {
+            client.resource(event).create();
+        } catch (KubernetesClientException e) {
+            LOG.warn("cannot record the Event {} on {}: {}", notice.reason(), notice.name(), ApiErrors.describe(e));
+        }
+    }
+
+    /**
+     * An Event that has no name yet.
+     *
+     * @param namespace that of the object; null if it has none
+     */
+    public static Event about(
+            Class<? extends HasMetadata> kind, @Nullable String namespace, Notice notice, Instant now) {
         String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
         var event = new Event();
         var metadata = new ObjectMeta();
-        metadata.setGenerateName("gpu-inventory-");
         // The API server takes Events of cluster-scoped objects in this namespace only.
-        metadata.setNamespace("default");
+        metadata.setNamespace(requireNonNullElse(namespace, "default"));
         event.setMetadata(metadata);
         event.setInvolvedObject(new ObjectReference(
                 HasMetadata.getApiVersion(kind),
                 null,
                 HasMetadata.getKind(kind),
                 notice.name(),
-                null,
+                namespace,
                 null,
                 notice.uid()));
         event.setSource(new EventSource("gpu-inventory", null));
@@ -45,10 +63,6 @@ public final class Events {
         event.setFirstTimestamp(time);
         event.setLastTimestamp(time);
         event.setCount(1);
-        try {
-            client.resource(event).create();
-        } catch (KubernetesClientException e) {
-            LOG.warn("cannot record the Event {} on {}: {}", notice.reason(), notice.name(), ApiErrors.describe(e));
-        }
+        return event;
     }
 }

@@ -62,6 +62,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     private final NodeMetrics metrics;
     private final LogWatch log;
     private final DraWatch dra;
+    private final DeviceHolders holders;
 
     /** The watches start after the first labels, which would otherwise wait for the processor behind them. */
     private final CompletableFuture<Void> firstLabels = new CompletableFuture<>();
@@ -92,6 +93,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         inventories =
                 new Mirror<>(labeller.client(), GpuInventory.class, name, StoredInventory::of, wake::release, ticker);
         dra = new DraWatch(labeller.client(), name, nodes, wake::release, ticker);
+        holders = labeller.newHolders();
         nodes.seed(name, labeller.node());
         labeller.stored().ifPresent(stored -> inventories.seed(name, stored));
         labeller.probes().vendors().forEach(probe -> watches.put(probe.vendor(), watch(probe, interval)));
@@ -190,8 +192,9 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         }
         Facts probed = host.withLog(log.facts()).withVendors(vendors);
         List<Vendor> withoutPlugin = DraOffers.inQuestion(probed, node.get().view());
-        Facts facts = probed.withPublished(dra.published(withoutPlugin));
-        InventoryStatus status = labeller.publisher().assess(facts, node.get().view());
+        Facts facts = dra.offers(withoutPlugin).addTo(probed);
+        InventoryStatus status =
+                holders.addTo(labeller.publisher().assess(facts, node.get().view()), facts);
         metrics.assessed(status, facts);
         assessed = true;
         boolean settled = labeller.publisher().publish(facts, status, node.get(), inventories.get(name), result -> {
@@ -202,7 +205,8 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         firstLabels.complete(null);
         dra.follow(withoutPlugin);
         return settled && status.graceUntil() == null && !log.unsettled()
-                ? Duration.ofMillis(next.millisLeftUpTo(LONGEST_REST))
+                ? Duration.ofMillis(next.millisLeftUpTo(
+                        DeviceHolders.needed(status) || facts.dra().unseen() ? DeviceHolders.LOOK_EVERY : LONGEST_REST))
                 : TICK;
     }
 

@@ -9,11 +9,9 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.dra.DraDriver;
-import io.gpuinventory.dra.GpuIdentity;
 import io.gpuinventory.time.Ticker;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -40,7 +38,7 @@ final class DraWatch implements AutoCloseable {
     }
 
     /** Until the watches are whole it asks, so that a restart never takes a node for one without DRA. */
-    Map<Vendor, Set<GpuIdentity>> published(List<Vendor> vendors) {
+    DraOffers offers(List<Vendor> vendors) {
         Mirror<ResourceSlice, DraOffers.Slice> watched = slices;
         if (watched == null || !synced.isDone() || !classes.keySet().containsAll(vendors)) {
             return DraOffers.read(client, node, vendors);

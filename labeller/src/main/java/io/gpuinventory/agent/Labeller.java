@@ -10,6 +10,7 @@ import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.LogFacts;
 import io.gpuinventory.facts.VendorFacts;
+import io.gpuinventory.probe.DeviceCheckpoint;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.publish.OwnNode;
 import io.gpuinventory.publish.Publisher;
@@ -26,7 +27,17 @@ public record Labeller(
         Probes probes,
         Publisher publisher,
         Mirror.Seen<OwnNode> node,
-        Optional<Mirror.Seen<StoredInventory>> stored) {
+        Optional<Mirror.Seen<StoredInventory>> stored,
+        String kubeletDir) {
+
+    public Labeller(
+            KubernetesClient client,
+            Probes probes,
+            Publisher publisher,
+            Mirror.Seen<OwnNode> node,
+            Optional<Mirror.Seen<StoredInventory>> stored) {
+        this(client, probes, publisher, node, stored, DeviceCheckpoint.KUBELET_DIR);
+    }
 
     /** With every option at its default. */
     public static Labeller find(KubernetesClient client, Probes probes, String nodeName, InstantSource clock) {
@@ -64,6 +75,11 @@ public record Labeller(
                 stored);
     }
 
+    /** @param folder the kubelet's root on the host */
+    public Labeller withKubeletDir(String folder) {
+        return new Labeller(client, probes, publisher, node, stored, folder);
+    }
+
     /** Probes and publishes once. */
     public InventoryStatus once() {
         LogFacts log = probes.kernelLog().read();
@@ -74,9 +90,9 @@ public record Labeller(
                         : probe.probe())
                 .toList();
         Facts probed = probes.host().withLog(log).withVendors(vendors);
-        Facts facts = probed.withPublished(
-                DraOffers.read(client, node.view().name(), DraOffers.inQuestion(probed, node.view())));
-        InventoryStatus status = publisher.assess(facts, node.view());
+        Facts facts = DraOffers.read(client, node.view().name(), DraOffers.inQuestion(probed, node.view()))
+                .addTo(probed);
+        InventoryStatus status = newHolders().addTo(publisher.assess(facts, node.view()), facts);
         publisher.publish(facts, status, node, stored, result -> {});
         return status;
     }
@@ -85,5 +101,11 @@ public record Labeller(
     Duration pausedFor() {
         return DriverPause.spent(
                 stored.map(seen -> seen.view().status()), publisher.clock().instant());
+    }
+
+    DeviceHolders newHolders() {
+        return new DeviceHolders(
+                new DeviceCheckpoint(probes.machine(), kubeletDir),
+                stored.map(seen -> seen.view().status()));
     }
 }

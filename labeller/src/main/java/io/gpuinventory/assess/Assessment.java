@@ -9,12 +9,15 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.Facts;
+import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +30,8 @@ public final class Assessment {
         Recall recall = Recall.of(previous, facts.host());
         List<Roster.Member> roster = Roster.of(facts, recall, policy.expectedGpus());
         var log = new LogVerdicts(facts.log(), recall, policy.clearFaults(), now);
-        var findings = new FindingList(policy.nodeName(), recall.previous(), now);
-        List<Judgement> judgements = new ArrayList<>();
+        var findings = new FindingList(policy, recall.previous(), now);
+        List<Diagnosis> diagnoses = new ArrayList<>();
         VendorFacts.Software software = VendorFacts.Software.UNKNOWN;
         for (VendorFacts vendor : facts.vendors()) {
             List<Roster.Member> members = roster.stream()
@@ -38,18 +41,28 @@ public final class Assessment {
                 VendorRules rules = VendorRules.of(
                         vendor, members.stream().map(Roster.Member::observed).toList(), recall.previous(), policy);
                 Offering offering = Offering.of(vendor.vendor(), facts);
+                Map<Roster.Member, List<LogVerdicts.Logged>> logs = new LinkedHashMap<>();
+                members.forEach(member -> logs.put(member, log.ofGpu(member, members.size() == 1)));
+                Optional<Instant> firstFault =
+                        CudaBlame.firstFault(logs.values().stream().flatMap(List::stream));
                 List<Judgement> own = new ArrayList<>();
-                for (Roster.Member member : members) {
-                    List<LogVerdicts.Logged> logged = log.ofGpu(member, members.size() == 1);
+                logs.forEach((member, logged) -> {
                     findings.backdate(member.gpu().id(), logged);
-                    own.add(judge(vendor, member, rules, offering, policy, logged));
-                }
+                    Judgement judgement = judge(
+                            vendor,
+                            amended(member, offering, firstFault, log.cleared()),
+                            rules,
+                            offering,
+                            policy,
+                            logged);
+                    own.add(judgement);
+                    diagnoses.add(Diagnosis.of(vendor.vendor(), judgement, logged, now));
+                });
                 if (!candidates(own).isEmpty()) {
                     List<LogVerdicts.Logged> logged = log.ofVendor(vendor.vendor(), members.size() == 1);
                     findings.backdate(vendor.vendor().id(), logged);
                     logged.forEach(one -> findings.addOfVendor(one.symptom(), vendor.vendor()));
                 }
-                judgements.addAll(own);
                 List<String> described = ids(candidates(own).described());
                 software = rules.addSoftware(
                         software,
@@ -59,23 +72,38 @@ public final class Assessment {
                                 .toList());
             }
         }
-        List<Finding> all = complete(findings, facts, judgements, recall, policy);
         var status = new InventoryStatus(
                 null,
-                judgements.stream()
-                        .map(Judgement::gpu)
+                diagnoses.stream()
+                        .map(Diagnosis::gpu)
                         .sorted(Comparator.comparing(Gpu::id))
                         .toList(),
                 software.nvidia(),
                 software.amd(),
                 recall.advertised(facts),
                 recall.host(facts.host(), facts.uptime(), now),
-                all,
+                complete(findings, facts, diagnoses, recall, policy),
                 null,
                 List.of(),
-                History.after(recall.previous(), all, FindingList.date(now)),
+                List.of(),
                 log.position());
-        return Outcome.addTo(status, new Condition.Stamp(recall.previous().conditions(), now));
+        return Outcome.addTo(
+                History.addTo(status, recall.previous(), FindingList.date(now)),
+                new Condition.Stamp(recall.previous().conditions(), now));
+    }
+
+    /** Adds what one look at one GPU cannot know. */
+    private static Roster.Member amended(
+            Roster.Member member, Offering offering, Optional<Instant> firstFault, boolean cleared) {
+        Past past = member.past();
+        ObservedGpu whole = offering.withDynamicMig(member.observed(), past);
+        ObservedGpu linked = cleared ? whole : LinkMemory.compared(member.vendor(), whole, past);
+        return new Roster.Member(
+                member.vendor(),
+                firstFault
+                        .map(fault -> CudaBlame.explained(linked, past, fault))
+                        .orElse(linked),
+                past);
     }
 
     private static Judgement judge(
@@ -85,7 +113,8 @@ public final class Assessment {
             Offering offering,
             Policy policy,
             List<LogVerdicts.Logged> logged) {
-        Stream<Symptom> ofAnyVendor = Stream.of(policy.ignored(member.gpu()), offering.notAdvertised(member.gpu()))
+        Stream<Symptom> ofAnyVendor = Stream.of(
+                        policy.ignored(member.gpu()), offering.notAdvertised(member.gpu(), member.past()))
                 .flatMap(Optional::stream);
         return Judgement.of(
                 facts,
@@ -97,12 +126,14 @@ public final class Assessment {
     }
 
     private static List<Finding> complete(
-            FindingList findings, Facts facts, List<Judgement> judgements, Recall recall, Policy policy) {
+            FindingList findings, Facts facts, List<Diagnosis> diagnoses, Recall recall, Policy policy) {
+        List<Judgement> judgements =
+                diagnoses.stream().map(Diagnosis::judgement).toList();
         List<Gpu> gpus = judgements.stream().map(Judgement::gpu).toList();
         List<Gpu> candidates = candidates(judgements).all();
         List<String> candidateIds = ids(candidates);
-        judgements.forEach(judgement -> findings.addOfGpu(
-                judgement, candidateIds.contains(judgement.gpu().id())));
+        diagnoses.forEach(diagnosis -> findings.addOfGpu(
+                diagnosis, candidateIds.contains(diagnosis.gpu().id())));
         for (Vendor vendor : Vendor.values()) {
             if (candidates.stream().anyMatch(gpu -> gpu.madeBy(vendor))) {
                 Offering.of(vendor, facts)

@@ -36,13 +36,13 @@ final class FindingList {
     private record Dated(String subject, Symptom symptom) {}
 
     private final Map<Dated, String> dates = new HashMap<>();
-    private final String nodeName;
+    private final Policy policy;
     private final InventoryStatus previous;
     private final String now;
     private final Map<Finding, SortedSet<String>> gpusByFinding = new HashMap<>();
 
-    FindingList(String nodeName, InventoryStatus previous, Instant now) {
-        this.nodeName = nodeName;
+    FindingList(Policy policy, InventoryStatus previous, Instant now) {
+        this.policy = policy;
         this.previous = previous;
         this.now = date(now);
     }
@@ -53,11 +53,11 @@ final class FindingList {
 
     /** For findings that began before they were seen. */
     void backdate(String subject, List<LogVerdicts.Logged> logged) {
-        logged.forEach(one -> Optional.ofNullable(one.began())
-                .ifPresent(began -> dates.put(new Dated(subject, one.symptom()), date(began))));
+        logged.forEach(one -> dates.put(new Dated(subject, one.symptom()), date(one.began())));
     }
 
-    void addOfGpu(Judgement judgement, boolean candidate) {
+    void addOfGpu(Diagnosis diagnosis, boolean candidate) {
+        Judgement judgement = diagnosis.judgement();
         Gpu gpu = judgement.gpu();
         Map<String, String> values = Map.of(
                 "<module>", Vendor.of(gpu.vendor()).orElseThrow().module(),
@@ -67,8 +67,18 @@ final class FindingList {
                         RenderAccess.of(judgement.observed().devices())
                                 .map(RenderAccess::gidList)
                                 .orElse(""));
-        for (Symptom symptom : judgement.symptoms()) {
+        for (Faults.Fault fault : diagnosis.faults()) {
             add(finding(
+                            fault.symptom(),
+                            severity(fault.symptom(), candidate),
+                            gpu.vendor(),
+                            values,
+                            fault.since(),
+                            fault.otherSources()))
+                    .add(gpu.id());
+        }
+        for (Symptom symptom : diagnosis.others()) {
+            add(continuing(
                             symptom,
                             severity(symptom, candidate),
                             gpu.vendor(),
@@ -80,12 +90,13 @@ final class FindingList {
     }
 
     void addOfVendor(Symptom symptom, Vendor vendor) {
-        add(finding(symptom, Finding.WARNING, vendor.id(), Map.of(), vendor.id(), earlierOfHost(symptom, vendor.id())));
+        add(continuing(
+                symptom, Finding.WARNING, vendor.id(), Map.of(), vendor.id(), earlierOfHost(symptom, vendor.id())));
     }
 
     /** Left out where the same is said already: both vendors walk the same bus. */
     void addOfHost(Symptom symptom, String severity) {
-        Finding finding = finding(symptom, severity, null, Map.of(), "", earlierOfHost(symptom, null));
+        Finding finding = continuing(symptom, severity, null, Map.of(), "", earlierOfHost(symptom, null));
         if (gpusByFinding.keySet().stream().noneMatch(other -> Objects.equals(other.message(), finding.message()))) {
             add(finding);
         }
@@ -122,34 +133,52 @@ final class FindingList {
                 .min(Comparator.comparing(old -> !message.equals(old.message())));
     }
 
-    private Finding finding(
+    private Finding continuing(
             Symptom symptom,
             String severity,
             @Nullable String vendor,
             Map<String, String> values,
             String subject,
             Optional<Finding> earlier) {
-        boolean rootsGroup = symptom.remedy().contains("<gid>")
-                && values.getOrDefault("<gid>", "").matches("0(,.*)?");
-        String remedy = rootsGroup ? OWN_GROUP : symptom.remedy().replace("<node>", nodeName);
-        for (Map.Entry<String, String> value : values.entrySet()) {
-            // A remedy is pasted into a shell, and an id may come from a driver.
-            remedy = remedy.replace(value.getKey(), value.getValue().replaceAll("[^A-Za-z0-9:.,_-]", "_"));
-        }
         String date = dates.get(new Dated(subject, symptom));
         // A health warning keeps the words that it began with, so that a figure which moves causes no write.
         String message = earlier.filter(old -> symptom.reason().healthWarning() && date == null)
                 .map(Finding::message)
                 .orElse(symptom.message());
-        return new Finding(
-                symptom.reason().id(),
+        return finding(
+                new Symptom(symptom.reason(), symptom.verdict(), message, symptom.remedy(), symptom.source()),
                 severity,
                 vendor,
-                List.of(),
-                PlainText.line(message, MAX_MESSAGE),
-                remedy,
+                values,
                 date != null ? date : earlier.isPresent() ? earlier.get().since() : now,
-                symptom.source() == null ? null : symptom.source().id());
+                List.of());
+    }
+
+    private Finding finding(
+            Symptom symptom,
+            String severity,
+            @Nullable String vendor,
+            Map<String, String> values,
+            @Nullable String since,
+            List<String> otherSources) {
+        boolean rootsGroup = symptom.remedy().contains("<gid>")
+                && values.getOrDefault("<gid>", "").matches("0(,.*)?");
+        String remedy = rootsGroup ? OWN_GROUP : symptom.remedy().replace("<node>", policy.nodeName());
+        for (Map.Entry<String, String> value : values.entrySet()) {
+            // A remedy is pasted into a shell, and an id may come from a driver.
+            remedy = remedy.replace(value.getKey(), value.getValue().replaceAll("[^A-Za-z0-9:.,_-]", "_"));
+        }
+        return new Finding(
+                symptom.reason().id(),
+                policy.accepts(symptom.reason()) ? Finding.INFO : severity,
+                vendor,
+                List.of(),
+                PlainText.line(symptom.message(), MAX_MESSAGE),
+                remedy,
+                since,
+                symptom.source() == null ? null : symptom.source().id(),
+                symptom.reason().action().orElse(null),
+                otherSources);
     }
 
     private static String severity(Symptom symptom, boolean candidate) {

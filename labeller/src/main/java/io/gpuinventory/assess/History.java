@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toCollection;
 
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Finding;
+import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.HistoryEntry;
 import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.Vendor;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -16,7 +18,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Notes each Error and Warning that begins or ends. */
+/** Notes each Error and Warning that begins or ends, each card that is replaced, and each change of a driver. */
 final class History {
     static final int MAX_ENTRIES = 20;
     private static final int MAX_MESSAGE = 100;
@@ -26,16 +28,27 @@ final class History {
 
     private History() {}
 
-    static List<HistoryEntry> after(InventoryStatus previous, List<Finding> findings, String now) {
+    static InventoryStatus addTo(InventoryStatus status, InventoryStatus previous, String now) {
         List<HistoryEntry> history = new ArrayList<>(previous.history());
         history.addAll(missing(
-                previous.findings(),
-                findings,
+                previous,
+                status,
                 finding -> new HistoryEntry(
                         now, HistoryEntry.ENDED, finding.reason(), finding.severity(), List.of(), null)));
+        for (Vendor vendor : Vendor.values()) {
+            history.addAll(replacements(previous.gpusOf(vendor), status.gpusOf(vendor), now));
+            previous.driverVersion(vendor)
+                    .ifPresent(old -> status.driverVersion(vendor)
+                            .filter(version -> !version.equals(old))
+                            .ifPresent(version -> history.add(change(
+                                    HistoryEntry.DRIVER_CHANGED,
+                                    status.gpusOf(vendor),
+                                    "The " + vendor.module() + " driver went from " + old + " to " + version + ".",
+                                    now))));
+        }
         history.addAll(missing(
-                findings,
-                previous.findings(),
+                status,
+                previous,
                 finding -> new HistoryEntry(
                         requireNonNullElse(finding.since(), now),
                         HistoryEntry.BEGAN,
@@ -43,37 +56,70 @@ final class History {
                         finding.severity(),
                         List.of(),
                         PlainText.line(requireNonNullElse(finding.message(), ""), MAX_MESSAGE))));
-        return history.subList(Math.max(0, history.size() - MAX_ENTRIES), history.size());
+        return new InventoryStatus(
+                status.summary(),
+                status.gpus(),
+                status.nvidia(),
+                status.amd(),
+                status.advertised(),
+                status.host(),
+                status.findings(),
+                status.graceUntil(),
+                status.conditions(),
+                history.subList(Math.max(0, history.size() - MAX_ENTRIES), history.size()),
+                status.kernelLog());
     }
 
-    /** What {@code these} have and {@code others} lack, with one entry for all the GPUs of which the same is said. */
+    private static List<HistoryEntry> replacements(List<Gpu> before, List<Gpu> after, String now) {
+        var pairing = new Pairing(after, before);
+        return after.stream()
+                .flatMap(gpu -> pairing.replacedBy(gpu).stream()
+                        .map(old -> change(
+                                HistoryEntry.CARD_REPLACED,
+                                List.of(gpu),
+                                "It took the place of the card "
+                                        + old.card().orElse("with the device id " + old.deviceId()) + ".",
+                                now)))
+                .toList();
+    }
+
+    private static HistoryEntry change(String change, List<Gpu> gpus, String message, String now) {
+        return about(
+                new HistoryEntry(now, change, change, Finding.INFO, List.of(), PlainText.line(message, MAX_MESSAGE)),
+                gpus);
+    }
+
+    /** What {@code one} has and {@code other} lacks, with one entry for all the GPUs of which the same is said. */
     private static List<HistoryEntry> missing(
-            List<Finding> these, List<Finding> others, Function<Finding, HistoryEntry> entryOf) {
-        Set<Key> known = others.stream().flatMap(History::keys).collect(toCollection(HashSet::new));
-        Map<HistoryEntry, List<String>> gpus = new LinkedHashMap<>();
-        for (Finding finding : these) {
+            InventoryStatus one, InventoryStatus other, Function<Finding, HistoryEntry> entryOf) {
+        Set<Key> known = other.findings().stream().flatMap(History::keys).collect(toCollection(HashSet::new));
+        Map<HistoryEntry, Set<String>> gpus = new LinkedHashMap<>();
+        for (Finding finding : one.findings()) {
             for (Key key : keys(finding).toList()) {
                 if (known.add(key)) {
-                    gpus.computeIfAbsent(entryOf.apply(finding), absent -> new ArrayList<>())
+                    gpus.computeIfAbsent(entryOf.apply(finding), absent -> new HashSet<>())
                             .add(key.gpu());
                 }
             }
         }
         return gpus.entrySet().stream()
-                .map(same -> {
-                    HistoryEntry entry = same.getKey();
-                    return new HistoryEntry(
-                            entry.time(),
-                            entry.change(),
-                            entry.reason(),
-                            entry.severity(),
-                            same.getValue().stream()
-                                    .filter(id -> !id.isEmpty())
-                                    .sorted()
-                                    .toList(),
-                            entry.message());
-                })
+                .map(same -> about(
+                        same.getKey(),
+                        one.gpus().stream()
+                                .filter(gpu -> same.getValue().contains(gpu.id()))
+                                .toList()))
                 .toList();
+    }
+
+    private static HistoryEntry about(HistoryEntry entry, List<Gpu> gpus) {
+        return new HistoryEntry(
+                entry.time(),
+                entry.change(),
+                entry.reason(),
+                entry.severity(),
+                gpus.stream().map(Gpu::id).toList(),
+                entry.message(),
+                gpus.stream().flatMap(gpu -> gpu.card().stream()).toList());
     }
 
     private static Stream<Key> keys(Finding finding) {

@@ -79,6 +79,10 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past pas
         return symptoms.stream().anyMatch(symptom -> symptom.reason() == reason);
     }
 
+    boolean needs(String action) {
+        return symptoms.stream().anyMatch(symptom -> symptom.reason().action().equals(Optional.of(action)));
+    }
+
     boolean reserved() {
         return symptoms.stream().anyMatch(symptom -> symptom.reason().reserves());
     }

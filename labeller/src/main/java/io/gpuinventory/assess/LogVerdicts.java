@@ -10,16 +10,17 @@ import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.LogFacts;
 import io.gpuinventory.facts.LogLine;
 import io.gpuinventory.facts.PciAddress;
+import io.gpuinventory.facts.RebootFault;
 import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,21 +30,41 @@ import org.jspecify.annotations.Nullable;
  * its oldest records. So the stored findings are the memory, and the stored position keeps an event from counting twice.
  *
  * <pre>
- * What happens                                                  A fault              A warning
- * an event past the position                                    begins               begins
- * the driver says 5 s after the last fault that all is well     becomes a warning    stays
- * the log says so, and no fault follows within 5 s              becomes a warning    stays
- * an hour without such an event                                 stays                ends
- * a new boot, or a new value of clear-faults                    ends                 ends
+ * What happens                                                 A fault              A warning
+ * an event past the position                                   begins               begins
+ * a reset has not ended after five minutes                     begins
+ * a clean probe, begun the wait after the last fault           becomes a warning    stays
+ * the log tells of a recovery, and the wait passes             becomes a warning    stays
+ * an hour without such an event                                stays                ends
+ * a new boot                                                   becomes a warning    ends
+ * a new value of clear-faults                                  ends                 ends
  * </pre>
  *
- * An instance serves one assessment.
+ * The wait is 5 s, and doubles with each relapse. Only the last two rows end the finding of a {@link Source#lasting}
+ * source. An instance serves one assessment.
  */
 final class LogVerdicts {
-    static final Duration WARNINGS_LAST = Duration.ofHours(1);
+    private static final Duration LONGEST_RESET = Duration.ofMinutes(5);
 
-    /** @param began null for one that is stored with its date */
-    record Logged(Symptom symptom, @Nullable Instant began) {}
+    /** The longest wait is 43 minutes. */
+    private static final int MAX_DOUBLINGS = 9;
+
+    record Logged(Symptom symptom, Instant began) {
+        boolean fault() {
+            return symptom.verdict() == Verdict.FALSE;
+        }
+
+        private Kind kind() {
+            return new Kind(
+                    symptom.reason(),
+                    symptom.source() != null && symptom.source().lasting());
+        }
+    }
+
+    /** A GPU has one finding of each. */
+    private record Kind(Reason reason, boolean lasting) {}
+
+    private static final Kind ERRORS = new Kind(Reason.HARDWARE_ERRORS, false);
 
     private final LogFacts log;
     private final Recall recall;
@@ -73,12 +94,18 @@ final class LogVerdicts {
                         ? alone && event.line().ofOneGpu()
                         : address.equals(Optional.of(event.line().address())))
                 .toList();
+        Past past = member.past();
         return judge(
                 events,
-                member.past().loggedFindings(),
-                member.past()::symptom,
+                inherited(past.loggedFindings(), past),
                 member.observed().vitals().soundAt(),
+                Relapses.within(LogFacts.WARNINGS_LAST, past, now),
                 UnaryOperator.identity());
+    }
+
+    /** Whether a person has just asked for the faults to be forgotten. */
+    boolean cleared() {
+        return cleared;
     }
 
     /** Of the lines that name no GPU. They only warn, since there is no telling which GPU to take out. */
@@ -92,9 +119,9 @@ final class LogVerdicts {
                         .filter(event -> event.line().address() == null
                                 && !(oneGpu && event.line().ofOneGpu()))
                         .toList(),
-                stored,
-                Past.NONE::symptom,
+                inherited(stored, Past.NONE),
                 null,
+                0,
                 symptom -> symptom.verdict() == Verdict.TRUE
                         ? symptom
                         : new Symptom(Reason.HARDWARE_ERRORS, symptom.message() + " It does not say which GPU."));
@@ -113,100 +140,140 @@ final class LogVerdicts {
         return log.events().stream().filter(event -> event.line().vendor() == vendor);
     }
 
+    /** Of an earlier boot there stays only the warning that a fault left. */
+    private List<Logged> inherited(List<Finding> stored, Past past) {
+        Stream<Logged> kept = stored.stream()
+                .filter(finding -> recall.sameBoot() || Source.RECOVERY.id().equals(finding.source()))
+                .flatMap(finding -> past.symptom(finding).stream()
+                        .map(symptom -> new Logged(symptom, finding.began().orElse(now))));
+        Stream<Logged> rebooted = past.faults(Finding.REBOOT).stream()
+                .filter(fault -> !recall.sameBoot())
+                .limit(1)
+                .map(fault -> new Logged(
+                        new Symptom(Reason.HARDWARE_ERRORS, "The node was rebooted after this: " + fault.message())
+                                .from(Source.RECOVERY),
+                        now));
+        return Stream.concat(kept, rebooted).toList();
+    }
+
     private List<Logged> judge(
             List<LogFacts.Event> events,
-            List<Finding> stored,
-            Function<Finding, Optional<Symptom>> symptomOf,
+            List<Logged> inherited,
             @Nullable Duration soundAt,
+            int relapses,
             UnaryOperator<Symptom> weighed) {
         if (cleared) {
             return List.of();
         }
-        Map<Reason, Logged> standing = new EnumMap<>(Reason.class);
-        Map<Reason, Instant> storedSince = new EnumMap<>(Reason.class);
-        for (Finding finding : recall.sameBoot() ? stored : List.<Finding>of()) {
-            symptomOf.apply(finding).ifPresent(symptom -> {
-                standing.put(symptom.reason(), new Logged(symptom, null));
-                finding.began().ifPresent(since -> storedSince.put(symptom.reason(), since));
-            });
+        Map<Kind, Logged> standing = new LinkedHashMap<>();
+        inherited.forEach(logged -> standing.put(logged.kind(), logged));
+        Map<Kind, Logged> before = Map.copyOf(standing);
+        for (LogFacts.Event event : events) {
+            Symptom said = event.line().symptom();
+            if (said != null && event.sequence() > position) {
+                begin(event, weighed.apply(said), standing);
+            }
         }
-        Map<Reason, Logged> before = Map.copyOf(standing);
-        events.stream().filter(event -> event.sequence() > position).forEach(event -> begin(event, weighed, standing));
-        if (mended(events, soundAt)) {
-            lowerFaults(standing);
+        // Where its warning has been cleared, the reset has been too.
+        unendedReset(events)
+                .filter(reset -> reset.sequence() > position || before.containsKey(ERRORS))
+                .ifPresent(reset -> begin(
+                        reset,
+                        weighed.apply(RebootFault.of("amdgpu began a reset of the GPU that has not ended.")),
+                        standing));
+        if (mended(events, soundAt, relapses)) {
+            lowerFaults(standing, before);
         }
-        standing.values()
-                .removeIf(logged -> logged.symptom().verdict() == Verdict.TRUE
-                        && expired(
-                                logged, events, storedSince.get(logged.symptom().reason())));
+        standing.values().removeIf(logged -> !logged.fault() && !logged.kind().lasting() && expired(logged, events));
+        // A fault says all that the errors around it do.
+        if (standing.values().stream().anyMatch(Logged::fault)) {
+            standing.remove(ERRORS);
+        }
+        if (standing.containsKey(new Kind(Reason.MEMORY_FAULT, false))) {
+            standing.remove(new Kind(Reason.HARDWARE_ERRORS, true));
+        }
         moved |= !standing.equals(before);
         return List.copyOf(standing.values());
     }
 
-    private void begin(LogFacts.Event event, UnaryOperator<Symptom> weighed, Map<Reason, Logged> standing) {
-        Symptom said = event.line().symptom();
-        if (said == null || (!event.line().fault() && !recent(log.age(event)))) {
+    private void begin(LogFacts.Event event, Symptom said, Map<Kind, Logged> standing) {
+        var logged = new Logged(
+                said.source() != null && said.source().ofLog() ? said : said.from(Source.KERNEL_LOG),
+                now.minus(log.age(event)));
+        if (!logged.fault() && !logged.kind().lasting() && !recent(log.age(event))) {
             return;
         }
-        Symptom symptom = weighed.apply(said).from(Source.KERNEL_LOG);
-        Logged old = standing.get(symptom.reason());
-        if (old == null) {
-            standing.put(symptom.reason(), new Logged(symptom, now.minus(log.age(event))));
-        } else if (event.line().effect() == LogLine.Effect.REPLACES
-                && !old.symptom().message().equals(symptom.message())) {
-            standing.put(symptom.reason(), new Logged(symptom, old.began()));
+        Logged old = standing.putIfAbsent(logged.kind(), logged);
+        if (old != null
+                && event.line().effect() == LogLine.Effect.ESCALATES
+                && Faults.asksOnlyForAReset(old.symptom())) {
+            standing.put(logged.kind(), new Logged(old.symptom().withRemedy(said.remedy()), old.began()));
         }
+    }
+
+    private Optional<LogFacts.Event> unendedReset(List<LogFacts.Event> events) {
+        return last(events, LogLine::decisive)
+                .filter(event -> event.line().effect() == LogLine.Effect.RESETS
+                        && log.age(event).compareTo(LONGEST_RESET) >= 0);
     }
 
     /** Where the log no longer has the fault, it was before the reading began. */
-    private boolean mended(List<LogFacts.Event> events, @Nullable Duration soundAt) {
-        Optional<LogFacts.Event> fault =
-                events.stream().filter(event -> event.line().fault()).reduce((first, last) -> last);
-        Duration settled =
-                fault.map(event -> event.at().plus(LogFacts.SETTLING)).orElse(log.opened());
+    private boolean mended(List<LogFacts.Event> events, @Nullable Duration soundAt, int relapses) {
+        Optional<LogFacts.Event> fault = last(events, LogLine::fault);
+        int doublings = Math.max(relapses, fault.map(LogFacts.Event::relapses).orElse(0));
+        Duration wait = LogFacts.SETTLING.multipliedBy(1L << Math.min(doublings, MAX_DOUBLINGS));
+        Duration settled = fault.map(event -> event.at().plus(wait)).orElse(log.opened());
         return (soundAt != null && soundAt.compareTo(settled) >= 0)
-                || events.stream()
-                        .skip(fault.map(events::indexOf).orElse(0))
-                        .anyMatch(event -> event.line().effect() == LogLine.Effect.MENDS
-                                && log.age(event).compareTo(LogFacts.SETTLING) >= 0);
+                || last(events, LogLine::decisive)
+                        .filter(event -> event.line().effect() == LogLine.Effect.MENDS
+                                && log.age(event).compareTo(wait) >= 0)
+                        .isPresent();
     }
 
-    private void lowerFaults(Map<Reason, Logged> standing) {
-        for (Logged fault : List.copyOf(standing.values())) {
-            if (fault.symptom().verdict() == Verdict.FALSE) {
-                // Else a probe that fails later would let the event condemn the GPU again.
-                moved = true;
-                standing.remove(fault.symptom().reason());
-                standing.putIfAbsent(
-                        Reason.HARDWARE_ERRORS,
-                        new Logged(
-                                new Symptom(
-                                                Reason.HARDWARE_ERRORS,
-                                                "The GPU has recovered from this: "
-                                                        + fault.symptom().message())
-                                        .from(Source.KERNEL_LOG),
-                                now));
-            }
-        }
+    private void lowerFaults(Map<Kind, Logged> standing, Map<Kind, Logged> before) {
+        Optional<Logged> first = standing.values().stream()
+                .filter(logged -> logged.fault() && !logged.kind().lasting())
+                .min(Comparator.comparing(Logged::began));
+        first.ifPresent(fault -> {
+            // Else a probe that fails later would let the event condemn the GPU again.
+            moved = true;
+            // Bad pages do not heal. And the hour runs from the event for a fault that was over before it was ever
+            // shown.
+            boolean badPages = fault.symptom().reason() == Reason.MEMORY_FAULT;
+            Source source = badPages
+                    ? Source.BAD_PAGE_LIMIT
+                    : before.containsKey(fault.kind()) ? Source.RECOVERY : Source.KERNEL_LOG;
+            var warning = new Logged(
+                    new Symptom(
+                                    Reason.HARDWARE_ERRORS,
+                                    "The GPU has recovered from this: "
+                                            + fault.symptom().message())
+                            .from(source),
+                    now);
+            standing.values()
+                    .removeIf(logged -> logged.fault() && !logged.kind().lasting());
+            standing.put(warning.kind(), warning);
+        });
     }
 
     /** After a restart with a log that has turned over, the finding's date is all that there is to go by. */
-    private boolean expired(Logged warning, List<LogFacts.Event> events, @Nullable Instant storedSince) {
+    private boolean expired(Logged warning, List<LogFacts.Event> events) {
         Reason reason = warning.symptom().reason();
-        return !recent(events.stream()
-                .filter(event -> event.line().fault()
-                        ? reason == Reason.HARDWARE_ERRORS
-                        : event.line().symptom() != null
-                                && event.line().symptom().reason() == reason)
-                .map(log::age)
-                .min(Comparator.naturalOrder())
-                .or(() -> Optional.ofNullable(storedSince)
-                        .or(() -> Optional.ofNullable(warning.began()))
-                        .map(since -> Duration.between(since, now).abs()))
-                .orElse(WARNINGS_LAST));
+        boolean young = recent(Duration.between(warning.began(), now).abs());
+        Optional<Boolean> logged = last(
+                        events,
+                        line -> line.fault()
+                                ? reason == Reason.HARDWARE_ERRORS
+                                : line.symptom() != null && line.symptom().reason() == reason)
+                .map(event -> recent(log.age(event)));
+        return !logged.orElse(young) && !(young && warning.symptom().source() == Source.RECOVERY);
+    }
+
+    private static Optional<LogFacts.Event> last(List<LogFacts.Event> events, Predicate<LogLine> wanted) {
+        return events.stream().filter(event -> wanted.test(event.line())).reduce((first, last) -> last);
     }
 
     private static boolean recent(Duration age) {
-        return age.compareTo(WARNINGS_LAST) < 0;
+        return age.compareTo(LogFacts.WARNINGS_LAST) < 0;
     }
 }

@@ -5,13 +5,17 @@ import static java.util.stream.Collectors.joining;
 
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.dra.GpuIdentity;
+import io.gpuinventory.facts.DraFacts;
 import io.gpuinventory.facts.Facts;
+import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.Symptom;
 import java.util.List;
 import java.util.Optional;
@@ -25,16 +29,42 @@ import org.jspecify.annotations.Nullable;
  * @param published null where the cluster has no DRA driver of this vendor
  */
 record Offering(
-        Vendor vendor, List<Advertised> resources, @Nullable Set<GpuIdentity> published) {
+        Vendor vendor, List<Advertised> resources, @Nullable Set<GpuIdentity> published, DraFacts dra) {
     static Offering of(Vendor vendor, Facts facts) {
         return new Offering(
                 vendor,
                 Advertised.of(vendor, facts.advertised()),
-                facts.published().get(vendor));
+                facts.published().get(vendor),
+                facts.dra());
+    }
+
+    /** Under dynamic MIG instances come and go with claims, so the GPU is described as a whole, and needs none. */
+    ObservedGpu withDynamicMig(ObservedGpu gpu, Past past) {
+        Gpu seen = gpu.description();
+        var identity = new GpuIdentity(seen.pciAddress(), seen.uuid());
+        // A driver that restarts publishes nothing for a while.
+        boolean silent =
+                dra.unseen() || (published != null && published.stream().noneMatch(identity::sameAs));
+        boolean dynamic = silent
+                ? Boolean.TRUE.equals(seen.dynamicMig())
+                : dra.dynamicMig().stream().anyMatch(identity::sameAs);
+        GpuDraft draft = GpuDraft.of(vendor, seen);
+        draft.dynamicMig = dynamic ? true : null;
+        if (dynamic && seen.partitioned()) {
+            draft.partitioning = Gpu.WHOLE;
+            draft.partitions = List.of();
+            draft.interconnect =
+                    past.gpu() == null ? seen.interconnect() : past.gpu().interconnect();
+        }
+        ObservedGpu described = gpu.describedAs(draft.observed().description());
+        return dynamic ? Amended.excused(described, Reason.MIG_UNCONFIGURED) : described;
     }
 
     /** A device that names no GPU may be any of them. */
-    Optional<Symptom> notAdvertised(Gpu gpu) {
+    Optional<Symptom> notAdvertised(Gpu gpu, Past past) {
+        if (dra.unseen() && resources.stream().noneMatch(resource -> resource.count() > 0)) {
+            return past.finding(Reason.NOT_ADVERTISED).flatMap(past::symptom);
+        }
         if (published == null) {
             return Symptom.when(
                     Advertised.pluginDown(vendor, resources),
@@ -45,20 +75,32 @@ record Offering(
         boolean offered = resources.stream().anyMatch(resource -> resource.count() > 0)
                 || published.stream().anyMatch(device -> device.equals(GpuIdentity.UNKNOWN) || device.sameAs(identity));
         String driver = DraDriver.of(vendor).id();
-        String message = published.isEmpty()
-                ? "The GPU is usable, but the DRA driver " + driver
-                        + " publishes nothing for this node, and no device plugin offers it."
-                : "The GPU is usable, but it is not among the devices that the DRA driver " + driver + " publishes.";
+        String message;
+        if (!published.isEmpty()) {
+            message =
+                    "The GPU is usable, but it is not among the devices that the DRA driver " + driver + " publishes.";
+        } else if (resources.isEmpty()) {
+            message = "The GPU is usable, but no device plugin offers it, and the DRA driver " + driver
+                    + " publishes nothing for this node.";
+        } else {
+            // AMD's operator installs the class whether or not it installs the driver.
+            message = "The GPU is usable, but the Node offers 0 of " + names()
+                    + ": the device plugin is down, and the DRA driver " + driver
+                    + ", if it is installed, publishes nothing for this node.";
+        }
         return Symptom.when(!offered, Reason.NOT_ADVERTISED, message)
                 .map(symptom -> symptom.withRemedy(DraDriver.NOT_PUBLISHING_REMEDY));
     }
 
-    /** A GPU that is Unknown or only ignored may be offered or not. Under time-slicing each device is offered several times. */
+    /** A GPU that is Unknown or only ignored may be offered or not, and a fault with an action is the one problem to solve. Under time-slicing each device is offered several times. */
     Optional<Symptom> mismatch(List<Judgement> own) {
         List<Judgement> visible =
                 own.stream().filter(one -> !one.shows(Reason.PASSTHROUGH_BOUND)).toList();
         List<Judgement> fit = visible.stream()
-                .filter(one -> one.gpu().verdict() != Verdict.FALSE || one.shows(Reason.IGNORED))
+                .filter(one -> one.gpu().verdict() != Verdict.FALSE
+                        || one.shows(Reason.IGNORED)
+                        || one.needs(Finding.REBOOT)
+                        || one.needs(Finding.REPLACE))
                 .toList();
         long offered = resources.stream().mapToLong(Advertised::count).sum();
         if (offered == 0 || fit.stream().anyMatch(one -> one.gpu().deviceCount() == null)) {

@@ -15,6 +15,9 @@ final class Pairing {
     private static final List<BiPredicate<Gpu, Gpu>> SIGNS = List.of(
             (seen, old) -> sameUuid(seen, old) && seen.id().equals(old.id()),
             Pairing::sameUuid,
+            // The GPUs of one board share its serial.
+            (seen, old) -> sameSerial(seen, old) && seen.id().equals(old.id()),
+            Pairing::sameSerial,
             (seen, old) -> seen.id().equals(old.id())
                     && (seen.deviceId() == null
                             || old.deviceId() == null
@@ -52,8 +55,25 @@ final class Pairing {
         return unpaired;
     }
 
+    /** The card whose place this one has taken, of its model or of another. */
+    Optional<Gpu> replacedBy(Gpu seen) {
+        return earlier(seen).isPresent()
+                ? earlier(seen).filter(old -> replaces(seen, old))
+                : unpaired.stream().filter(old -> old.id().equals(seen.id())).findFirst();
+    }
+
     static boolean replaces(Gpu seen, Gpu old) {
-        return seen.uuid() != null && old.uuid() != null && !sameUuid(seen, old);
+        if (seen.uuid() != null && old.uuid() != null) {
+            return !sameUuid(seen, old);
+        }
+        return seen.serial() != null && old.serial() != null && !sameSerial(seen, old);
+    }
+
+    /** It speaks only where there are no UUIDs to compare. */
+    private static boolean sameSerial(Gpu seen, Gpu old) {
+        return (seen.uuid() == null || old.uuid() == null)
+                && seen.serial() != null
+                && seen.serial().equals(old.serial());
     }
 
     private static boolean sameUuid(Gpu seen, Gpu old) {

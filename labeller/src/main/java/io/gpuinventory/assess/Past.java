@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * What the previous inventory said of one card.
  *
  * @param gpu null for a card that it did not have
+ * @param findings one that several sources showed is here once for each, since each has to show it gone
  */
 record Past(
         @Nullable Gpu gpu, List<Finding> findings, @Nullable Reason cause, boolean sameBoot) {
@@ -28,11 +29,26 @@ record Past(
     static Past of(Gpu gpu, InventoryStatus previous, boolean sameBoot) {
         return new Past(
                 gpu,
-                previous.findingsOf(gpu),
+                previous.findingsOf(gpu).stream().flatMap(Past::perSource).toList(),
                 previous.cause(gpu)
                         .flatMap(finding -> Reason.of(finding.reason()))
                         .orElse(null),
                 sameBoot);
+    }
+
+    private static Stream<Finding> perSource(Finding finding) {
+        return Stream.concat(
+                Stream.of(finding),
+                finding.otherSources().stream()
+                        .map(source -> new Finding(
+                                finding.reason(),
+                                finding.severity(),
+                                finding.vendor(),
+                                finding.gpuIds(),
+                                finding.message(),
+                                finding.remedy(),
+                                finding.since(),
+                                source)));
     }
 
     Verdict verdict() {
@@ -59,7 +75,15 @@ record Past(
     }
 
     static boolean isLogged(Finding finding) {
-        return Source.KERNEL_LOG.id().equals(finding.source());
+        return Source.of(finding.source()).filter(Source::ofLog).isPresent();
+    }
+
+    /** By their reasons, since earlier releases stored no action. */
+    List<Finding> faults(String action) {
+        return findings.stream()
+                .filter(finding ->
+                        Reason.of(finding.reason()).flatMap(Reason::action).equals(Optional.of(action)))
+                .toList();
     }
 
     List<Finding> loggedFindings() {

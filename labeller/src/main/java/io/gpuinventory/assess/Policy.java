@@ -4,9 +4,11 @@ import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.Symptom;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user has said about how to judge a node.
  *
- * @param annotations the Node's, of which ignore-gpus, allow-arch, expected-gpus and clear-faults count
+ * @param annotations the Node's, of which ignore-gpus, allow-arch, expected-gpus, clear-faults and accept-warnings count
  */
 public record Policy(
         String nodeName,
@@ -66,6 +68,12 @@ public record Policy(
                 .filter(value -> !value.isEmpty());
     }
 
+    /** Only a reason that leaves a GPU usable can be accepted. */
+    boolean accepts(Reason reason) {
+        return reason.verdict() == Verdict.TRUE
+                && annotation(LabelKeys.ACCEPT_WARNINGS_ANNOTATION).anyMatch(reason.id()::equalsIgnoreCase);
+    }
+
     /** Entries that have no effect, which their author would want to know. */
     List<Symptom> annotationFaults(List<Gpu> gpus) {
         return Stream.of(
@@ -80,7 +88,20 @@ public record Policy(
                         fault(
                                 LabelKeys.EXPECTED_GPUS_ANNOTATION,
                                 entry -> expectedGpus().isEmpty(),
-                                "is not one number from 0 to " + MAX_EXPECTED_GPUS))
+                                "is not one number from 0 to " + MAX_EXPECTED_GPUS),
+                        fault(
+                                LabelKeys.EXPECTED_GPUS_ANNOTATION,
+                                entry -> expectedGpus()
+                                        .filter(count -> count < gpus.size())
+                                        .isPresent(),
+                                "is fewer than the " + PlainText.count(gpus.size(), "GPU")
+                                        + " that the node has, so one could be lost unnoticed"),
+                        fault(
+                                LabelKeys.ACCEPT_WARNINGS_ANNOTATION,
+                                entry -> Arrays.stream(Reason.values())
+                                        .noneMatch(reason ->
+                                                accepts(reason) && reason.id().equalsIgnoreCase(entry)),
+                                "is not the reason of a warning, such as LinkDegraded"))
                 .flatMap(Optional::stream)
                 .toList();
     }

@@ -13,6 +13,7 @@ import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.Timing;
 import io.gpuinventory.probe.log.KernelLog;
 import io.gpuinventory.probe.log.LogRecord;
+import io.gpuinventory.probe.nvidia.XidRule;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -63,7 +64,8 @@ public record Capture(
                         new Machine(() -> new RecordingFiles(machine.files().get(), files), environment, driver),
                         nvidiaDriverRoot,
                         timing,
-                        logPath)
+                        logPath,
+                        XidRule.parse(settings.getOrDefault("xid", "")))
                 .all();
 
         var masks = new Masks();

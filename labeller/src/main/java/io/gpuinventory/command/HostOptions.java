@@ -15,6 +15,8 @@ import io.gpuinventory.time.Ticker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +68,12 @@ public final class HostOptions {
     private String kernelLog = KernelLog.DEVICE;
 
     @Option(
+            names = "--xid",
+            paramLabel = "CODE=fault|warn|ignore",
+            description = "Your own rule for one of NVIDIA's Xids, which wins over our table. May be repeated.")
+    private List<String> xids = new ArrayList<>();
+
+    @Option(
             names = "--from-capture",
             paramLabel = "FILE",
             description = "Replay a capture in place of looking at the host.")
@@ -93,12 +101,13 @@ public final class HostOptions {
                 requireHostRocm,
                 allowArch.archs(),
                 new Timing(Ticker.SYSTEM, probeTimeout),
-                kernelLog.strip().equalsIgnoreCase("none") ? null : onHost(Path.of(kernelLog.strip())));
+                kernelLog.strip().equalsIgnoreCase("none") ? null : onHost(Path.of(kernelLog.strip())),
+                ProbedHost.xidRules("--xid", String.join(",", xids)));
         return capture == null ? host : host.replaying(CaptureFile.read(capture));
     }
 
     /** People give a path as the host sees it, with the host root in front, or from where they stand. */
-    private String onHost(Path given) {
+    String onHost(Path given) {
         Path root = hostRoot.toAbsolutePath().normalize();
         Path path = given.toAbsolutePath().normalize();
         return Path.of("/")

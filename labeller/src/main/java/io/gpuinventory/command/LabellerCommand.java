@@ -8,6 +8,7 @@ import io.gpuinventory.assess.Policy;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.StatusServer;
+import io.gpuinventory.probe.DeviceCheckpoint;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.publish.FeatureFile;
 import io.gpuinventory.publish.NodeLabels;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -50,6 +52,13 @@ public final class LabellerCommand implements Callable<Integer> {
             description = "How often to probe when no file has changed, from 1s to 1h. Default: 60s.")
     private Duration probeInterval = Agent.PROBE_INTERVAL;
 
+    @Option(
+            names = "--kubelet-dir",
+            paramLabel = "DIR",
+            description =
+                    "The kubelet's root on the host, which tells who holds a failed GPU. Default: /var/lib/kubelet.")
+    private Path kubeletDir = Path.of(DeviceCheckpoint.KUBELET_DIR);
+
     @Option(names = "--once", description = "Probe and publish once, then exit.")
     private boolean once;
 
@@ -68,13 +77,14 @@ public final class LabellerCommand implements Callable<Integer> {
         try (KubernetesClient client = cluster.connect(Api.LABELLER)) {
             var outlet = new Publisher.Outlet(
                     compat.compat(), featureFile == null ? new NodeLabels(client) : new FeatureFile(featureFile));
+            Supplier<Labeller> find =
+                    () -> Labeller.find(client, probes, policy, outlet, clock).withKubeletDir(host.onHost(kubeletDir));
             if (once) {
-                Labeller.find(client, probes, policy, outlet, clock).once();
+                find.get().once();
                 return 0;
             }
             try (var server = new StatusServer(httpPort, cluster.writes())) {
-                Labeller labeller =
-                        ApiErrors.outlastingOutage(() -> Labeller.find(client, probes, policy, outlet, clock));
+                Labeller labeller = ApiErrors.outlastingOutage(find);
                 var agent = new Agent(labeller, probeInterval, Agent.TICK);
                 server.serve(agent);
                 Shutdown.onSignal(agent::close);

@@ -14,11 +14,14 @@ import io.gpuinventory.probe.Attributes;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.probe.Timing;
 import io.gpuinventory.probe.log.KernelLog;
+import io.gpuinventory.probe.nvidia.XidRule;
+import io.gpuinventory.terminal.CommandFailure;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +40,20 @@ record ProbedHost(
         boolean requireHostRocm,
         Set<GpuArch> allowedArchs,
         Timing timing,
-        @Nullable String kernelLog) {
+        @Nullable String kernelLog,
+        Map<Integer, XidRule> xidRules) {
+
+    /** @param origin where the text is from, for the message that refuses it */
+    static SortedMap<Integer, XidRule> xidRules(String origin, String text) {
+        try {
+            return XidRule.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw new CommandFailure("in " + origin + ", " + e.getMessage());
+        }
+    }
 
     Probes probes() {
-        return Probes.of(machine, driverRoot, timing, kernelLog);
+        return Probes.of(machine, driverRoot, timing, kernelLog, xidRules);
     }
 
     /** For the labeller, which judges access for no one unless it is told. */
@@ -72,6 +85,7 @@ record ProbedHost(
                 "allow-arch",
                 allowedArchs.stream().map(GpuArch::toString).sorted().collect(joining(",")));
         settings.put("kernel-log", KernelLog.DEVICE.equals(kernelLog) ? "" : Objects.toString(kernelLog, ""));
+        settings.put("xid", XidRule.format(xidRules));
         settings.values().removeIf(String::isEmpty);
         return Capture.take(machine, driverRoot, settings, timing, kernelLog);
     }
@@ -79,6 +93,8 @@ record ProbedHost(
     /** The captured machine, judged as it was; the flags of this run add to that. */
     ProbedHost replaying(Capture capture) {
         Function<String, String> setting = name -> capture.settings().getOrDefault(name, "");
+        SortedMap<Integer, XidRule> rules = xidRules("the capture's settings", setting.apply("xid"));
+        rules.putAll(xidRules);
         return new ProbedHost(
                 capture.machine(),
                 capture.settings().get("nvidia-driver-root"),
@@ -93,6 +109,7 @@ record ProbedHost(
                                         .flatMap(arch -> GpuArch.parse(arch).stream()))
                         .collect(toSet()),
                 timing,
-                kernelLog == null ? null : capture.settings().getOrDefault("kernel-log", KernelLog.DEVICE));
+                kernelLog == null ? null : capture.settings().getOrDefault("kernel-log", KernelLog.DEVICE),
+                rules);
     }
 }

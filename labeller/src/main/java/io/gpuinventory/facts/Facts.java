@@ -26,7 +26,20 @@ public record Facts(
         List<Advertised> advertised,
         LogFacts log,
         @Nullable Duration uptime,
-        Map<Vendor, Set<GpuIdentity>> published) {
+        Map<Vendor, Set<GpuIdentity>> published,
+        DraFacts dra) {
+
+    public Facts(
+            Host host,
+            List<String> notes,
+            List<VendorFacts> vendors,
+            List<Advertised> advertised,
+            LogFacts log,
+            @Nullable Duration uptime,
+            Map<Vendor, Set<GpuIdentity>> published) {
+        this(host, notes, vendors, advertised, log, uptime, published, DraFacts.NONE);
+    }
+
     public Facts(
             Host host,
             List<String> notes,
@@ -42,19 +55,19 @@ public record Facts(
     }
 
     public Facts withVendors(List<VendorFacts> newVendors) {
-        return new Facts(host, notes, newVendors, advertised, log, uptime, published);
+        return new Facts(host, notes, newVendors, advertised, log, uptime, published, dra);
     }
 
     public Facts withAdvertised(List<Advertised> newAdvertised) {
-        return new Facts(host, notes, vendors, newAdvertised, log, uptime, published);
+        return new Facts(host, notes, vendors, newAdvertised, log, uptime, published, dra);
     }
 
     public Facts withLog(LogFacts newLog) {
-        return new Facts(host, notes, vendors, advertised, newLog, uptime, published);
+        return new Facts(host, notes, vendors, advertised, newLog, uptime, published, dra);
     }
 
     public Facts withPublished(Map<Vendor, Set<GpuIdentity>> newPublished) {
-        return new Facts(host, notes, vendors, advertised, log, uptime, newPublished);
+        return new Facts(host, notes, vendors, advertised, log, uptime, newPublished, dra);
     }
 
     /** By GPU id. It changes all the time, so it is no part of an inventory. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A GPU's description while its sources are being read. What stays null is unknown. */
@@ -39,12 +40,17 @@ public final class GpuDraft {
     public @Nullable String serial;
     public @Nullable String slot;
     public @Nullable String vbios;
+    public List<String> heldBy = List.of();
+    public List<String> recentFaults = List.of();
+    public @Nullable Boolean dynamicMig;
 
     public final List<Symptom> symptoms = new ArrayList<>();
     public final List<FileInfo> devices = new ArrayList<>();
     public final Set<Source> unheard = EnumSet.noneOf(Source.class);
     public final List<String> suspicions = new ArrayList<>();
     public @Nullable Duration soundAt;
+    public @Nullable Integer steadyLinks;
+    public final Set<String> migUuids = new TreeSet<>();
     public @Nullable Long freeBytes;
     public @Nullable Details details;
 
@@ -81,6 +87,7 @@ public final class GpuDraft {
         serial = either(serial, other.serial());
         slot = either(slot, other.slot());
         vbios = either(vbios, other.vbios());
+        dynamicMig = either(dynamicMig, other.dynamicMig());
         if (partitioning == null) {
             partitioning = other.partitioning();
             partitions = other.partitions();
@@ -101,7 +108,7 @@ public final class GpuDraft {
                 freeBytes,
                 details,
                 Set.copyOf(unheard),
-                new Vitals(List.copyOf(suspicions), soundAt));
+                new Vitals(List.copyOf(suspicions), soundAt, steadyLinks, Set.copyOf(migUuids)));
     }
 
     public Gpu judged(Verdict verdict, int failedProbes) {
@@ -127,7 +134,10 @@ public final class GpuDraft {
                 capabilities,
                 serial,
                 slot,
-                vbios);
+                vbios,
+                heldBy,
+                recentFaults,
+                dynamicMig);
     }
 
     private static <T> @Nullable T either(@Nullable T first, @Nullable T second) {

@@ -25,8 +25,10 @@ public record LogLine(
         NONE,
         /** It begins a finding, unless the GPU has one of that reason: the first event is the likely cause. */
         BEGINS,
-        /** It takes the place of such a finding, whose remedy would not be enough. */
-        REPLACES,
+        /** It gives such a finding its own remedy, since the first would not be enough. */
+        ESCALATES,
+        /** It begins a warning of a reset, which becomes a fault if the reset never ends. */
+        RESETS,
         /** It says that the GPU has recovered. */
         MENDS
     }
@@ -38,5 +40,10 @@ public record LogLine(
 
     public boolean fault() {
         return symptom != null && symptom.verdict() == Verdict.FALSE;
+    }
+
+    /** Whether it tells that the GPU has failed, is being reset, or has recovered. */
+    public boolean decisive() {
+        return fault() || effect == Effect.RESETS || effect == Effect.MENDS;
     }
 }

@@ -19,7 +19,10 @@ public enum Source {
     /** All of NVML's calls about the GPU together. */
     NVML_DEVICE("nvml-device", Kind.DRIVER),
     MIG("mig", Kind.DRIVER),
+    /** The calls that nvidia-smi shows as ERR! when they fail. */
+    NVML_CALLS("nvml-calls", Kind.DRIVER_HEALTH),
     ROW_REMAPPER("row-remapper", Kind.DRIVER_HEALTH),
+    UNREPAIRABLE_MEMORY("unrepairable-memory", Kind.DRIVER_HEALTH),
     RECOVERY_ACTION("recovery-action", Kind.DRIVER_HEALTH),
     RETIRED_PAGES("retired-pages", Kind.DRIVER_HEALTH),
     REPAIR_STATUS("repair-status", Kind.DRIVER_HEALTH),
@@ -35,13 +38,23 @@ public enum Source {
     RAS_COUNTS("ras-counts", Kind.KERNEL_HEALTH),
     RAS_EVENTS("ras-events", Kind.KERNEL_HEALTH),
     BAD_PAGES("bad-pages", Kind.KERNEL_HEALTH),
-    KERNEL_LOG("kernel-log", Kind.KERNEL_HEALTH);
+    RAS_ACCESS("ras-access", Kind.KERNEL_HEALTH),
+    RUNTIME_POWER("runtime-power", Kind.KERNEL_HEALTH),
+    KERNEL_LOG("kernel-log", Kind.LOG),
+    /** The end of a fault, which leaves a warning behind. */
+    RECOVERY("recovery", Kind.LOG),
+    /** An Xid that is a fault by the site's rule alone. The driver sees no fault in it, so its word cannot end one. */
+    XID_RULE("xid-rule", Kind.LASTING_LOG),
+    /** amdgpu says once, as it starts, that a card has too many bad pages. */
+    BAD_PAGE_LIMIT("bad-page-limit", Kind.LASTING_LOG);
 
     private enum Kind {
         SETUP,
         DRIVER,
         DRIVER_HEALTH,
-        KERNEL_HEALTH
+        KERNEL_HEALTH,
+        LOG,
+        LASTING_LOG
     }
 
     private final String id;
@@ -89,11 +102,21 @@ public enum Source {
 
     /** Whether it watches one part of the GPU, which no other source can speak for. */
     public boolean ofHealth() {
-        return kind == Kind.DRIVER_HEALTH || kind == Kind.KERNEL_HEALTH;
+        return kind == Kind.DRIVER_HEALTH || kind == Kind.KERNEL_HEALTH || ofLog();
+    }
+
+    /** Whether it tells of an event, which cannot be asked about again. */
+    public boolean ofLog() {
+        return kind == Kind.LOG || lasting();
+    }
+
+    /** Whether its event stands until a reboot, or until a person clears it. */
+    public boolean lasting() {
+        return kind == Kind.LASTING_LOG;
     }
 
     /** Whether a reboot, or a new start of the driver, leaves a fault that it showed as it was. */
     public boolean outlivesTheDriver() {
-        return this == BUS || this == ROW_REMAPPER || this == SRAM;
+        return this == BUS || this == ROW_REMAPPER || this == UNREPAIRABLE_MEMORY || this == SRAM;
     }
 }

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Cores, RAM and SIMD, from /proc, which shows the host's and not a container's share. */
-final class HostProbe {
-    static final int MAX_CPUINFO_BYTES = 4 * 1024 * 1024;
+public final class HostProbe {
+    public static final int MAX_CPUINFO_BYTES = 4 * 1024 * 1024;
 
     private static final Pattern MEM_TOTAL = Pattern.compile("MemTotal:\\s+([1-9][0-9]{0,14}) kB");
     private static final Pattern PROCESSOR = Pattern.compile("processor\\s*:.*");

@@ -11,9 +11,11 @@ import io.gpuinventory.probe.log.KernelLog;
 import io.gpuinventory.probe.log.LogGrammar;
 import io.gpuinventory.probe.nvidia.NvidiaLog;
 import io.gpuinventory.probe.nvidia.NvidiaProbe;
+import io.gpuinventory.probe.nvidia.XidRule;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,7 @@ public record Probes(
                 vendors,
                 hostProbe(machine),
                 Timing.DEFAULT,
-                kernelLog(machine, KernelLog.DEVICE, Timing.DEFAULT));
+                kernelLog(machine, KernelLog.DEVICE, Timing.DEFAULT, Map.of()));
     }
 
     public static Probes of(Machine machine, @Nullable String nvidiaDriverRoot) {
@@ -41,7 +43,16 @@ public record Probes(
     /** @param logPath the kernel log on the host; null to leave it alone */
     public static Probes of(
             Machine machine, @Nullable String nvidiaDriverRoot, Timing timing, @Nullable String logPath) {
-        KernelLog log = kernelLog(machine, logPath, timing);
+        return of(machine, nvidiaDriverRoot, timing, logPath, Map.of());
+    }
+
+    public static Probes of(
+            Machine machine,
+            @Nullable String nvidiaDriverRoot,
+            Timing timing,
+            @Nullable String logPath,
+            Map<Integer, XidRule> xidRules) {
+        KernelLog log = kernelLog(machine, logPath, timing, xidRules);
         List<VendorProbe> vendors = Arrays.stream(Vendor.values())
                 .<VendorProbe>map(vendor -> new BoundedProbe(machine, timing, watched -> switch (vendor) {
                     case AMD -> new AmdProbe(watched, timing.ticker());
@@ -62,11 +73,12 @@ public record Probes(
                 .withVendors(vendors.stream().map(VendorProbe::probe).toList());
     }
 
-    private static KernelLog kernelLog(Machine machine, @Nullable String path, Timing timing) {
+    private static KernelLog kernelLog(
+            Machine machine, @Nullable String path, Timing timing, Map<Integer, XidRule> xidRules) {
         List<LogGrammar> grammars = Arrays.stream(Vendor.values())
                 .<LogGrammar>map(vendor -> switch (vendor) {
                     case AMD -> new AmdLog();
-                    case NVIDIA -> new NvidiaLog();
+                    case NVIDIA -> new NvidiaLog(xidRules);
                 })
                 .toList();
         return new KernelLog(machine.files(), path, grammars, timing.ticker());

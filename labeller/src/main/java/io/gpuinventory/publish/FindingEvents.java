@@ -34,6 +34,9 @@ final class FindingEvents {
     private static Events.Notice notice(String name, String uid, HistoryEntry entry, InventoryStatus status) {
         String reason = String.valueOf(entry.reason());
         String where = entry.gpuIds().isEmpty() ? "the host" : PlainText.firstFew(entry.gpuIds());
+        if (reason.equals(entry.change())) {
+            return new Events.Notice(name, uid, false, reason, "On " + where + ": " + entry.message());
+        }
         if (!HistoryEntry.BEGAN.equals(entry.change())) {
             return new Events.Notice(name, uid, false, reason + "Ended", reason + " has ended on " + where + ".");
         }

@@ -3,6 +3,7 @@ package io.gpuinventory.publish;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.assess.Assessment;
@@ -15,6 +16,7 @@ import io.gpuinventory.time.Ticker;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -91,20 +93,18 @@ public final class Publisher {
             Mirror.Seen<OwnNode> node,
             Optional<Mirror.Seen<StoredInventory>> stored,
             Consumer<HasMetadata> onWrite) {
-        boolean settled;
-        try {
-            settled = status.graceUntil() != null
-                    || outlet.sink()
-                            .publish(
-                                    node,
-                                    InventoryLabels.of(status),
-                                    outlet.compat().labels(facts, status),
-                                    onWrite);
-        } catch (KubernetesClientException | CommandFailure e) {
-            inventory.publish(node.view(), stored, status, onWrite);
-            throw e;
-        }
-        settled &= inventory.publish(node.view(), stored, status, onWrite);
+        BooleanSupplier labels = () -> status.graceUntil() != null
+                || outlet.sink()
+                        .publish(
+                                node,
+                                InventoryLabels.of(status),
+                                outlet.compat().labels(facts, status),
+                                onWrite);
+        BooleanSupplier record = () -> inventory.publish(node.view(), stored, status, onWrite);
+        // The inventory is our memory. Were we stopped between the two writes, a fault that only the labels had would
+        // be forgotten.
+        boolean settled =
+                status.findings().stream().anyMatch(Finding::troubling) ? both(record, labels) : both(labels, record);
         StateEvents.announce(client, node.view(), announced, status, clock.instant());
         inventory
                 .uid()
@@ -112,5 +112,16 @@ public final class Publisher {
                         FindingEvents.announce(client, node.view().name(), uid, announced, status, clock.instant()));
         announced = status;
         return settled;
+    }
+
+    private static boolean both(BooleanSupplier first, BooleanSupplier second) {
+        boolean settled;
+        try {
+            settled = first.getAsBoolean();
+        } catch (KubernetesClientException | CommandFailure e) {
+            var unused = second.getAsBoolean();
+            throw e;
+        }
+        return second.getAsBoolean() && settled;
     }
 }

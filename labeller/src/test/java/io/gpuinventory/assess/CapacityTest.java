@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.gpuinventory.api.arch.Gfx;
+import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.publish.OwnNode;
+import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
 import java.time.Instant;
 import java.util.List;
@@ -35,8 +37,8 @@ class CapacityTest {
         "28,28,1,",
         "32,28,1,"
     })
-    void devicesOfferedAreHeldAgainstDevicesUsable(int capacity, int allocatable, int lost, String cause) {
-        Sketch eight = Probed.sketch("h100", 8).reply("nvmlDeviceGetName/7", lost == 0 ? 3 : 15, "");
+    void devicesOfferedAreHeldAgainstDevicesUsable(int capacity, int allocatable, int prohibited, String cause) {
+        Sketch eight = Probed.sketch("h100", 8).reply("nvmlDeviceGetComputeMode/7", 0, 2 * prohibited);
         OwnNode node = OwnNode.of(new NodeBuilder()
                 .withNewMetadata()
                 .withCreationTimestamp(Instant.EPOCH.toString())
@@ -48,13 +50,26 @@ class CapacityTest {
                 .build());
 
         Probed probed = Probed.of(Probes.of(eight.machine(), null).all().withAdvertised(node.advertised()))
-                .hasLabels("usable=true", "count=" + (8 - lost));
+                .hasLabels("usable=true", "count=" + (8 - prohibited));
 
         assertThat(probed.status().findings())
                 .filteredOn(finding -> finding.reason().equals("CapacityMismatch"))
                 .hasSize(cause == null ? 0 : 1)
                 .allMatch(finding ->
                         finding.message().contains(cause) && finding.severity().equals("Warning"));
+    }
+
+    @Test
+    void aLostGpuThatIsStillOfferedIsOneProblem() {
+        Sketch eight = Kmsg.logging(
+                Probed.sketch("h100", 8).reply("nvmlDeviceGetName/0", 15, ""),
+                Kmsg.XID + "79, GPU has fallen off the bus.");
+
+        Probed probed = Probed.of(Probes.of(eight.machine(), null)
+                .all()
+                .withAdvertised(List.of(new Advertised("nvidia.com/gpu", 8, null))));
+
+        assertThat(probed.hasFindings("GpuLost Error").finding().message()).contains("Xid 79");
     }
 
     @Test

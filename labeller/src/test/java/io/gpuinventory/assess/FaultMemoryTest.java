@@ -8,23 +8,32 @@ import io.gpuinventory.facts.VendorFacts;
 import io.gpuinventory.host.DriverReplies;
 import io.gpuinventory.host.FileTable;
 import io.gpuinventory.host.Machine;
+import io.gpuinventory.host.NvidiaDriver;
 import io.gpuinventory.host.UnreadableException;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
+import io.gpuinventory.probe.Timing;
+import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A seeded property test: a fault stays until a call shows it gone. */
 class FaultMemoryTest {
+    private static final String ACTION = "nvmlDeviceGetFieldValues/0/230";
     private static final List<Integer> NVML_ERRORS = List.of(1, 4, 8, 9, 10, 15, 16, 17, 18, 27, 28, 999);
     private static final List<Integer> CUDA_ERRORS = List.of(2, 3, 34, 100, 304, 802, 803, 999);
 
@@ -84,6 +93,79 @@ class FaultMemoryTest {
         }
     }
 
+    /** The probes live on from look to look, so their caches are in play, and the recovery action always says "none". */
+    @ParameterizedTest
+    @ValueSource(strings = {"log", "action", "lost"})
+    void noSequenceOfFailedHungOrCachedAnswersIsARecovery(String source) {
+        var random = new Random(13);
+        for (int run = 0; run < 25; run++) {
+            var now = new AtomicLong(600);
+            Sketch sketch = healthy().reply(ACTION, 0, 0).reply("nvmlDeviceGetTotalEccErrors/0", 0, 0);
+            Map<String, DriverReplies.Reply> well =
+                    sketch.machine().nvidiaDriver().ask(null).calls();
+            var answer = new AtomicReference<>(new DriverReplies(well, null));
+            // libcuda answers only when it is asked, and the probe then falls back on what it remembers.
+            NvidiaDriver driver = request -> {
+                var calls = new TreeMap<>(answer.get().calls());
+                calls.keySet().removeIf(call -> call.startsWith("cu") && !request.withCuda());
+                return new DriverReplies(calls, answer.get().interruption());
+            };
+            Probes probes = Probes.of(
+                    new Machine(sketch::files, Map.of(), driver),
+                    null,
+                    new Timing(() -> Duration.ofSeconds(now.get()), Timing.DEFAULT.timeout()));
+            BiFunction<Probed, Integer, Probed> look = (before, seconds) -> {
+                sketch.file("/proc/uptime", now.addAndGet(seconds) + ".00 1.00");
+                return before.then(probes.all(), Probed.LENIENT);
+            };
+            Probed probed = look.apply(new Probed(null), 0).hasFindings();
+            switch (source) {
+                case "log" -> sketch.file("/dev/kmsg", "4,1,601000000,-;" + Kmsg.XID + "119, Timeout\n");
+                case "action" -> answer.set(with(well, ACTION, 0, "1"));
+                default -> answer.set(with(well, "nvmlDeviceGetName/0", 15, ""));
+            }
+            probed = look.apply(probed, 1);
+
+            for (int step = 0; step < 8; step++) {
+                String call = pick(
+                        List.copyOf(well.keySet()).stream()
+                                .filter(
+                                        name -> name.matches(
+                                                "cuInit|nvmlInit|nvmlDeviceGet(Handle|Name|Mig|Remapped|TotalEcc|Memory|Field).*"))
+                                .toList(),
+                        random);
+                answer.set(
+                        random.nextInt(4) == 0
+                                ? new DriverReplies(well, "hung")
+                                : with(
+                                        well,
+                                        call,
+                                        call.equals("cuInit")
+                                                ? pick(List.of(2, 3, 100, 999), random)
+                                                : pick(List.of(1, 10, 27, 999), random),
+                                        ""));
+                probed = look.apply(probed, pick(List.of(1, 6, 60, 200), random));
+                assertThat(probed.gpu().usable())
+                        .as(
+                                "run %d, step %d, %s: %s",
+                                run, step, call, probed.status().findings())
+                        .isEqualTo("False");
+            }
+
+            answer.set(new DriverReplies(well, null));
+            look.apply(probed, 200).hasLabels("usable=true");
+        }
+    }
+
+    private static DriverReplies with(Map<String, DriverReplies.Reply> well, String call, int code, String value) {
+        var calls = new TreeMap<>(well);
+        calls.put(call, new DriverReplies.Reply(code, value));
+        if (code != 0) {
+            withoutWhatFollowsAFailure(calls);
+        }
+        return new DriverReplies(calls, null);
+    }
+
     @ParameterizedTest
     @CsvSource({"/dev/kfd,KfdDeviceMissing", "/dev/dri,RenderNodeMissing", "/opt/rocm,RocmRuntimeMissing"})
     void noFailedReadImprovesAnAmdVerdict(String missing, String reason) {
@@ -115,7 +197,7 @@ class FaultMemoryTest {
         return Probed.identified("h100", 1);
     }
 
-    /** The witness and some other calls fail, and what follows a failed start or handle is never asked. */
+    /** The witness and some other calls fail. */
     private static Facts erring(String witness, Random random) {
         if (random.nextInt(10) == 0) {
             return Probes.of(healthy().machine(), null)
@@ -129,6 +211,18 @@ class FaultMemoryTest {
                         || (call.equals("cuInit") && witness.matches("nvmlInit|.*Handle.*"))
                 ? new DriverReplies.Reply(pick(call.startsWith("cu") ? CUDA_ERRORS : NVML_ERRORS, random), "")
                 : reply);
+        withoutWhatFollowsAFailure(calls);
+        var replies = new DriverReplies(calls, random.nextInt(6) == 0 ? "crashed" : null);
+        return Probes.of(new Machine(sketch::files, Map.of(), request -> replies), null)
+                .all();
+    }
+
+    private static <T> T pick(List<T> choices, Random random) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    /** What follows a failed start or handle is never asked. */
+    private static void withoutWhatFollowsAFailure(Map<String, DriverReplies.Reply> calls) {
         Map.of(
                         "nvmlInit",
                         "nvml(Device|System).*",
@@ -141,12 +235,5 @@ class FaultMemoryTest {
                         calls.keySet().removeIf(call -> call.matches(following));
                     }
                 });
-        var replies = new DriverReplies(calls, random.nextInt(6) == 0 ? "crashed" : null);
-        return Probes.of(new Machine(sketch::files, Map.of(), request -> replies), null)
-                .all();
-    }
-
-    private static <T> T pick(List<T> choices, Random random) {
-        return choices.get(random.nextInt(choices.size()));
     }
 }

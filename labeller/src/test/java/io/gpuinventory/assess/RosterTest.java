@@ -75,12 +75,24 @@ class RosterTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"7", " 7\r\n", "07", "4"})
+    @ValueSource(strings = {"7", " 7\r\n", "07"})
     void theAnnotationSaysThatFewerAreRight(String value) {
         eight.then(seven)
                 .then(seven.machine(), Probed.annotated("expected-gpus", value))
                 .hasLabels("count.sm_90=7")
                 .hasFindings();
+    }
+
+    @Test
+    void anAnnotationThatHasBecomeTooLowWarns() {
+        Policy asAdvised = Probed.annotated("expected-gpus", "7");
+
+        Probed whole = eight.then(seven.machine(), asAdvised)
+                .hasFindings()
+                .then(Probed.identified("h100", 1, 2, 3, 4, 5, 6, 7, 8).machine(), asAdvised);
+
+        assertThat(whole.hasFindings("AnnotationInvalid Warning").finding().message())
+                .contains("fewer than the 8 GPUs");
     }
 
     @Test

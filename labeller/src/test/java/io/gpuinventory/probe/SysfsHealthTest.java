@@ -16,12 +16,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SysfsHealthTest {
     private static final String CARD = "/sys/bus/pci/devices/0000:01:00.0";
     private static final String PORT = "/sys/devices/pci0000:00/0000:00:01.1";
 
-    private final Sketch amd = inPort(Probed.sketch("mi210", 1));
+    private final Sketch amd = inPort(Probed.sketch("mi210", 1)).file("/proc/sys/kernel/osrelease", "6.12.9-amd64\n");
 
     @ParameterizedTest
     @CsvSource({
@@ -124,6 +125,45 @@ class SysfsHealthTest {
                     .hasFindings(reason + " Warning");
         }
         probed.then(amd.file(path, well.replace(';', '\n'))).hasFindings();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"6.8.0-51-generic", "6.1.0-28-amd64", "5.15.0", "6.11.2", ""})
+    void anOlderKernelShowsEveryRetiredPageAsFailed(String release) {
+        Probed.of(amd.file("/proc/sys/kernel/osrelease", release)
+                        .file(CARD + "/ras/gpu_vram_bad_pages", "0x002a4065 : 0x00001000 : F\n"))
+                .hasFindings()
+                .hasLabels("healthy=true");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"32,fpu", "16,fpu hypervisor avx2"})
+    void aVirtualMachinesPortSaysNothingOfTheSlot(int portLanes, String flags) {
+        Probed.of(amd.file(CARD + "/current_link_width", "8")
+                        .file(CARD + "/max_link_width", "16")
+                        .file(PORT + "/max_link_width", portLanes + "\n")
+                        .file("/proc/cpuinfo", "processor\t: 0\nflags\t\t: " + flags + "\n"))
+                .hasFindings();
+    }
+
+    @Test
+    void aCardThatTheKernelCannotWakeIsUnusableUntilItCan() {
+        Probed.of(amd.file(CARD + "/power/runtime_status", "error\n"))
+                .hasFindings("ResetRequired Error")
+                .then(amd.without(CARD + "/power/runtime_status"))
+                .hasFindings("ResetRequired Error")
+                .then(amd.file(CARD + "/power/runtime_status", "suspended\n"))
+                .hasFindings();
+    }
+
+    @Test
+    void countsThatStayInaccessibleWarnAfterFiveMinutes() {
+        var watched = new Watched(amd.file(CARD + "/ras/umc_err_count", "Query currently inaccessible\n"));
+
+        watched.after(5).hasFindings();
+        watched.after(1).hasFindings("HardwareErrors Warning").hasLabels("usable=true");
+        amd.file(CARD + "/ras/umc_err_count", "ue: 0\n");
+        watched.after(1).hasFindings();
     }
 
     @Test

@@ -12,6 +12,7 @@ import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.KubernetesVersion;
 import io.gpuinventory.cluster.Pages;
@@ -61,6 +62,34 @@ final class ClusterReader {
         holders(ownNamespaces, null);
         dra(ownNamespaces);
         return survey;
+    }
+
+    /** What tells which of a node's pods hold which GPU. */
+    void oneNode(GpuInventory inventory, Set<String> ownNamespaces) {
+        String name = inventory.getMetadata().getName();
+        InventoryStatus status = inventory.getStatus();
+        boolean failed =
+                status.gpus().stream().anyMatch(gpu -> status.fault(gpu).isPresent());
+        if (failed) {
+            allowed(
+                    Sight.NODES,
+                    () -> Pages.forEach(
+                            client.nodes().withField("metadata.name", name),
+                            node -> survey.node(
+                                    NodeView.of(node), node.getMetadata().getLabels())));
+            survey.inventory(inventory);
+        }
+        holders(ownNamespaces, name);
+        if (survey.holders.stream().anyMatch(holder -> !holder.view().claims().isEmpty())) {
+            claims(ownNamespaces);
+            if (failed) {
+                allowed(
+                        Sight.DEVICES,
+                        () -> Pages.forEach(
+                                client.resources(ResourceSlice.class).withField("spec.nodeName", name), this::keep));
+                rules();
+            }
+        }
     }
 
     /** Nothing can be said without these. */
@@ -130,11 +159,7 @@ final class ClusterReader {
 
     private void dra(Set<String> ownNamespaces) {
         allowed(Sight.DEVICES, () -> {
-            pruned.forEach(
-                    client,
-                    ResourceSlice.class,
-                    slice -> survey.slices.compute(
-                            slice.getMetadata().getName(), (name, absent) -> SliceView.of(slice)));
+            pruned.forEach(client, ResourceSlice.class, this::keep);
             pruned.forEach(
                     client,
                     DeviceClass.class,
@@ -145,14 +170,22 @@ final class ClusterReader {
         }
         if (!survey.slices.isEmpty()) {
             survey.kubernetes = KubernetesVersion.minor(client);
-            TaintRule.VERSIONS.forEach(version -> allowed(
-                    Sight.RULES,
-                    () -> whole.forEach(
-                            client,
-                            version,
-                            rule -> survey.rules.compute(
-                                    rule.getMetadata().getName(), (name, same) -> TaintRule.of(rule)))));
+            rules();
         }
+    }
+
+    private void keep(ResourceSlice slice) {
+        survey.slices.compute(slice.getMetadata().getName(), (name, absent) -> SliceView.of(slice));
+    }
+
+    private void rules() {
+        TaintRule.VERSIONS.forEach(version -> allowed(
+                Sight.RULES,
+                () -> whole.forEach(
+                        client,
+                        version,
+                        rule -> survey.rules.compute(
+                                rule.getMetadata().getName(), (name, same) -> TaintRule.of(rule)))));
     }
 
     /** Returns false if it was forbidden. A kind that the cluster lacks has no objects. */

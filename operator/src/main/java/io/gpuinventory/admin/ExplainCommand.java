@@ -139,6 +139,7 @@ public final class ExplainCommand implements Runnable {
         readImages(survey, List.of(workload));
         var report = new ExplanationReport(Screen.of(command), all);
         report.print(workload, Explanation.of(workload, survey), blind(survey, workload));
+        report.printFailed(survey.failedHolds(workload.own()));
         pod.ifPresent(report::printScheduler);
         NotSeen.print(Screen.of(command), Sight.describe(unseen(survey, List.of(workload))));
     }

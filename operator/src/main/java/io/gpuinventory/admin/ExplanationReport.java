@@ -5,11 +5,13 @@ import io.gpuinventory.api.PlainText;
 import io.gpuinventory.explain.Cause;
 import io.gpuinventory.explain.Explanation;
 import io.gpuinventory.explain.Workload;
+import io.gpuinventory.supply.FailedHold;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.terminal.Screen.Tone;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.stream.Stream;
 
 /** An explanation, for people. */
@@ -75,6 +77,20 @@ record ExplanationReport(Screen screen, boolean all) {
         aside(rest, "further from fitting, which --all shows");
         aside(explanation.ofAnotherVendor(), "with another vendor's GPUs");
         aside(explanation.withoutGpus(), "with no GPU");
+    }
+
+    /** @param holds by the pod's namespace/name */
+    void printFailed(SortedMap<String, FailedHold> holds) {
+        if (!holds.isEmpty()) {
+            screen.heading("Pods that hold a failed GPU");
+        }
+        holds.entrySet().stream()
+                .limit(all ? holds.size() : MOST_GROUPS)
+                .forEach(hold -> screen.paragraph(FailedHold.REASON + " on " + hold.getKey() + ": "
+                        + hold.getValue().message()));
+        if (!all && holds.size() > MOST_GROUPS) {
+            screen.line(Tone.FAINT.of("and " + (holds.size() - MOST_GROUPS) + " more, which --all shows"));
+        }
     }
 
     /** CPU, RAM and volumes are for the scheduler to explain. */

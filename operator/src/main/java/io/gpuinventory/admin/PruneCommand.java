@@ -83,9 +83,9 @@ public final class PruneCommand implements Runnable {
         }
         try {
             if (!dryRun) {
-                Node latest = marks.condition() == null
+                Node latest = marks.conditions().isEmpty()
                         ? node
-                        : NodePatches.condition(client, Mirror.Seen.of(node, view), null, Instant.now());
+                        : NodePatches.conditions(client, Mirror.Seen.of(node, view), Map.of(), Instant.now());
                 if (!marks.placesLike(marks.cleared())) {
                     NodePatches.placement(client, Mirror.Seen.of(latest, view), marks.cleared());
                 }
@@ -100,7 +100,7 @@ public final class PruneCommand implements Runnable {
         }
         return Optional.of(PlainText.count(labels.size() + marks.profileLabels().size(), "label")
                 + (marks.taints().equals(marks.cleared().taints()) ? "" : ", the taint")
-                + (marks.condition() == null ? "" : ", the condition"));
+                + (marks.conditions().isEmpty() ? "" : ", the condition"));
     }
 
     private static Optional<String> objection(KubernetesClient client) {

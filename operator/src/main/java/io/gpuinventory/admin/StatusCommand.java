@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.inventory.GpuInventory;
-import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.status.Census;
 import io.gpuinventory.status.Holders;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -154,28 +154,29 @@ public final class StatusCommand implements Runnable {
         if (!name.matches(NamespaceOption.NAME)) {
             throw CommandFailure.usage("NODE is a name from kubectl get nodes");
         }
-        InventoryStatus status = reader.inventory(name)
-                .map(GpuInventory::getStatus)
+        GpuInventory inventory = reader.inventory(name)
+                .filter(found -> found.getStatus() != null)
                 .orElseThrow(() -> new CommandFailure("no node named " + name
                         + " has an inventory. To list those that do: kubectl get gpuinventory"));
-        reader.holders(Set.of(ownNamespace), name);
-        claimsIfAny(reader, ownNamespace);
-        return new NodeReport(name, status, Holding.all(reader.survey), Sight.describe(reader.survey.unseen));
+        reader.oneNode(inventory, Set.of(ownNamespace));
+        var failed = new TreeMap<String, List<String>>();
+        reader.survey
+                .failedHolds(holder -> true)
+                .forEach(
+                        (pod, hold) -> failed.put(pod, List.copyOf(hold.faults().keySet())));
+        return new NodeReport(
+                name, inventory.getStatus(), Holding.all(reader.survey), failed, Sight.describe(reader.survey.unseen));
     }
 
     private static Holders holders(ClusterReader reader, String ownNamespace) {
         reader.inventories(reader.survey::inventory);
         reader.poolsAndProfiles();
         reader.holders(Set.of(ownNamespace), null);
-        claimsIfAny(reader, ownNamespace);
-        return Holders.of(reader.survey);
-    }
-
-    private static void claimsIfAny(ClusterReader reader, String ownNamespace) {
         if (reader.survey.holders.stream()
                 .anyMatch(holder -> !holder.view().claims().isEmpty())) {
             reader.claims(Set.of(ownNamespace));
         }
+        return Holders.of(reader.survey);
     }
 
     private void print(Object data, Runnable forPeople) {

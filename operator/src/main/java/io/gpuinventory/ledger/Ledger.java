@@ -24,6 +24,7 @@ import io.gpuinventory.profile.ProfileSummary;
 import io.gpuinventory.profile.Verdicts;
 import io.gpuinventory.supply.Cohort;
 import io.gpuinventory.supply.DraIndex;
+import io.gpuinventory.supply.FailedHold;
 import io.gpuinventory.supply.Supply;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.GpuNode;
@@ -81,6 +82,7 @@ public final class Ledger {
     private final Fleet fleet = new Fleet();
 
     private final PoolRegister pools = new PoolRegister();
+    private final FailedHolds failedHolds = new FailedHolds();
     private final Alarms alarms = new Alarms();
 
     private Set<String> changedNodes = new HashSet<>();
@@ -124,6 +126,7 @@ public final class Ledger {
 
     public synchronized void claim(String key, @Nullable ClaimView claim) {
         dra.claim(key, claim).forEach(this::changed);
+        selections.nodesOf(key).forEach(this::changed);
         touchKnown(selections.claim(key, claim));
     }
 
@@ -241,6 +244,11 @@ public final class Ledger {
                 .isPresent();
     }
 
+    /** Empty for a pod that holds no failed GPU. */
+    public synchronized Optional<FailedHold> failedHold(String pod) {
+        return failedHolds.of(pod);
+    }
+
     public synchronized FleetStatus fleet(Condition.Stamp stamp) {
         return fleet.status(stamp);
     }
@@ -267,6 +275,7 @@ public final class Ledger {
             place(entry, null, null);
             chips.sight(name, List.of());
             rules.want(name, Map.of());
+            failedHolds.forget(name);
             entry.marks = null;
             if (entry.inventory == null && entry.pods.isEmpty()) {
                 entries.remove(name);
@@ -282,6 +291,7 @@ public final class Ledger {
                 taints.policy().taintDevices()
                         ? DeviceTaints.wanted(node, supply.dra(), rules.storedOn(name))
                         : Map.of());
+        touched.failedPods.addAll(failedHolds.settle(node, supply.dra(), entry.pods, selections::claim));
         NodeMarks current = NodeMarks.on(view);
         if (inventory == null) {
             place(entry, null, Fleet.Share.of(node));
@@ -291,7 +301,7 @@ public final class Ledger {
                             .filter(profile -> view.hasProfile(profile.label()))
                             .map(Profile::name)
                             .toList());
-            mark(name, entry, current, new NodeMarks(labels, taints.wanted(node), current.condition()));
+            mark(name, entry, current, new NodeMarks(labels, taints.wanted(node), current.conditions()));
         } else {
             Verdicts verdicts = cohorts.verdicts(inventory.shape());
             Set<String> whileBooting = verdicts.kept(view, inventory, true);
@@ -307,7 +317,7 @@ public final class Ledger {
                     new NodeMarks(
                             withLabels(verdicts.labels(), kept),
                             taints.wanted(node),
-                            NodeMarks.Usability.of(inventory)));
+                            NodeMarks.conditionsOf(inventory)));
         }
         if (taints.awaitsStart(node)
                 && !view.uid().equals(entry.reportedStuck)
@@ -336,7 +346,7 @@ public final class Ledger {
 
     private void mark(String name, Entry entry, NodeMarks current, NodeMarks wanted) {
         boolean placed = wanted.placesLike(current);
-        boolean conditioned = Objects.equals(wanted.condition(), current.condition());
+        boolean conditioned = wanted.conditions().equals(current.conditions());
         // Thousands of nodes that are as wanted need no copy of what they have.
         entry.marks = placed && conditioned ? null : wanted;
         if (!placed) {

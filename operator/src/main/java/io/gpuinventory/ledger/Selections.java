@@ -1,5 +1,7 @@
 package io.gpuinventory.ledger;
 
+import static java.util.Objects.requireNonNull;
+
 import io.gpuinventory.supply.Filing;
 import io.gpuinventory.supply.Tally;
 import io.gpuinventory.view.ClaimView;
@@ -35,6 +37,17 @@ final class Selections {
                     .flatMap(fresh -> fresh.claims().stream())
                     .forEach(claim -> podsByClaim.file(claim, key, true));
         });
+    }
+
+    @Nullable
+    ClaimView claim(String key) {
+        return claims.get(key);
+    }
+
+    /** The nodes of the pods that have this claim. */
+    Stream<String> nodesOf(String claim) {
+        return podsByClaim.of(claim).stream()
+                .map(pod -> requireNonNull(pods.get(pod)).nodeName());
     }
 
     Set<String> claim(String key, @Nullable ClaimView claim) {

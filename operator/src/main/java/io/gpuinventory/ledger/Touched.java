@@ -20,6 +20,9 @@ public final class Touched {
     /** Nodes whose startup taint has just stayed too long. */
     public final List<GpuNode> stuck = new ArrayList<>();
 
+    /** Pods that have come to hold a failed GPU, as namespace/name. */
+    public final Set<String> failedPods = new HashSet<>();
+
     public final Set<String> pools = new HashSet<>();
     public final Set<String> profiles = new HashSet<>();
     public final Set<String> rules = new HashSet<>();

@@ -46,6 +46,7 @@ final class Dispatcher implements AutoCloseable {
     private final KeyedQueue pools;
     private final KeyedQueue fleet;
     private final KeyedQueue rules;
+    private final KeyedQueue failedPods;
     private final KeyedQueue profilesBesideTheSdk;
     private final Semaphore wake = new Semaphore(0);
     private final AtomicLong changes = new AtomicLong(1);
@@ -86,6 +87,11 @@ final class Dispatcher implements AutoCloseable {
                 2,
                 current,
                 new RuleWriter(cache.dra, ledger, writes, new Pace(nodesPerSecond, ticker))::sync);
+        failedPods = new KeyedQueue(
+                backlog("pod-event", ticker),
+                1,
+                current,
+                new FailedPodWriter(ledger, writes, new Pace(Writes.STATUSES_PER_SECOND, ticker), clock)::sync);
         profiles = new ProfileReconciler(
                 cache,
                 ledger,
@@ -130,7 +136,7 @@ final class Dispatcher implements AutoCloseable {
     }
 
     private List<KeyedQueue> queues() {
-        return List.of(nodes, conditions, pools, fleet, rules, profilesBesideTheSdk);
+        return List.of(nodes, conditions, pools, fleet, rules, failedPods, profilesBesideTheSdk);
     }
 
     private void changed() {
@@ -169,6 +175,7 @@ final class Dispatcher implements AutoCloseable {
         touched.nodes.forEach(nodes::add);
         touched.conditions.forEach(conditions::add);
         touched.rules.forEach(rules::add);
+        touched.failedPods.forEach(failedPods::add);
         touched.pools.forEach(pools::add);
         touched.profiles.stream().filter(name -> !profiles.touch(name)).forEach(profilesBesideTheSdk::add);
         if (!touched.stuck.isEmpty()) {

@@ -12,7 +12,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
 
 /**
  * Writes a Node's marks. Taints and conditions are lists that others write too, so they are changed only in the very
@@ -38,27 +38,35 @@ public final class NodePatches {
         return patch.labels(current.profileLabels(), wanted.profileLabels()).applyToNode(client, node.name());
     }
 
-    public static Node condition(
-            KubernetesClient client, Mirror.Seen<NodeView> seen, NodeMarks.@Nullable Usability wanted, Instant now) {
-        return conditionPatch(seen.view(), wanted, now)
-                .ifUnchangedSince(seen.resourceVersion())
-                .applyToStatus(client, Resources.named(new Node(), seen.view().name()));
-    }
-
-    private static JsonPatch conditionPatch(NodeView node, NodeMarks.@Nullable Usability wanted, Instant now) {
-        int index = node.conditionTypes().indexOf(NodeView.GPU_USABLE);
-        var patch = index < 0 ? new JsonPatch() : new JsonPatch().remove("/status/conditions/" + index);
-        if (wanted == null) {
-            return patch;
+    public static Node conditions(
+            KubernetesClient client, Mirror.Seen<NodeView> seen, Map<String, NodeMarks.Statement> wanted, Instant now) {
+        NodeView node = seen.view();
+        Map<String, NodeMarks.Statement> current = NodeMarks.on(node).conditions();
+        var patch = new JsonPatch();
+        // From the end, so that a removal moves none that is still to be removed.
+        for (int index = node.conditionTypes().size() - 1; index >= 0; index--) {
+            String type = node.conditionTypes().get(index);
+            if (current.containsKey(type) && !current.get(type).equals(wanted.get(type))) {
+                patch.remove("/status/conditions/" + index);
+            }
+        }
+        if (node.conditionTypes().isEmpty()) {
+            patch.add("/status/conditions", List.of());
         }
         String time = now.truncatedTo(ChronoUnit.SECONDS).toString();
-        NodeCondition before = node.gpuUsable();
-        String since =
-                before != null && before.getStatus().equals(wanted.status()) ? before.getLastTransitionTime() : time;
-        var condition =
-                new NodeCondition(time, since, wanted.message(), wanted.reason(), wanted.status(), NodeView.GPU_USABLE);
-        return node.conditionTypes().isEmpty()
-                ? patch.add("/status/conditions", List.of(condition))
-                : patch.add("/status/conditions/-", condition);
+        new TreeMap<>(wanted).forEach((type, statement) -> {
+            if (!statement.equals(current.get(type))) {
+                String since = node.condition(type)
+                        .filter(before -> before.getStatus().equals(statement.status()))
+                        .map(NodeCondition::getLastTransitionTime)
+                        .orElse(time);
+                patch.add(
+                        "/status/conditions/-",
+                        new NodeCondition(
+                                time, since, statement.message(), statement.reason(), statement.status(), type));
+            }
+        });
+        return patch.ifUnchangedSince(seen.resourceVersion())
+                .applyToStatus(client, Resources.named(new Node(), node.name()));
     }
 }

@@ -30,9 +30,9 @@ record NodeWriter(ClusterCache cache, Ledger ledger, Writes writes, Pace pace, I
         return sync(
                 "the condition of Node " + name,
                 name,
-                marks -> Optional.ofNullable(marks.condition()),
+                NodeMarks::conditions,
                 (client, wish) ->
-                        NodePatches.condition(client, wish.seen(), wish.marks().condition(), clock.instant()));
+                        NodePatches.conditions(client, wish.seen(), wish.marks().conditions(), clock.instant()));
     }
 
     /** @param part what this write is about */

@@ -6,12 +6,22 @@ import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.terminal.Ages;
 import io.gpuinventory.terminal.InventoryReport;
 import io.gpuinventory.terminal.Screen;
+import io.gpuinventory.terminal.Screen.Tone;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
-/** One node: each GPU with its identity, the findings, the history, and the pods that hold devices. */
-public record NodeReport(String node, InventoryStatus inventory, List<Holding> pods, List<String> notSeen) {
+/** One node: each GPU with its identity, the findings, the history, and the pods that hold devices.
+ *
+ * @param failedGpus the ids of those that each pod holds, by namespace/name
+ */
+public record NodeReport(
+        String node,
+        InventoryStatus inventory,
+        List<Holding> pods,
+        Map<String, List<String>> failedGpus,
+        List<String> notSeen) {
     public void print(Screen screen, Instant now) {
         var report = new InventoryReport(screen, inventory);
         report.printHeadline(node);
@@ -35,7 +45,7 @@ public record NodeReport(String node, InventoryStatus inventory, List<Holding> p
         if (!inventory.history().isEmpty()) {
             screen.heading("History");
             screen.table(
-                    "TIME AGO CHANGE REASON GPUS",
+                    "TIME AGO CHANGE REASON GPUS CARDS",
                     inventory.history().stream()
                             .map(entry -> Screen.row(
                                     entry.time(),
@@ -43,8 +53,17 @@ public record NodeReport(String node, InventoryStatus inventory, List<Holding> p
                                             .map(time -> Ages.of(time, now))
                                             .orElse(null),
                                     entry.change(),
-                                    entry.reason(),
-                                    gpus(entry.gpuIds())))
+                                    Objects.equals(entry.change(), entry.reason()) ? entry.message() : entry.reason(),
+                                    gpus(entry.gpuIds()),
+                                    entry.cards().isEmpty() ? null : PlainText.firstFew(entry.cards())))
+                            .toList());
+        }
+        if (!failedGpus.isEmpty()) {
+            screen.heading("Pods that hold a failed GPU");
+            screen.table(
+                    "POD GPU",
+                    failedGpus.entrySet().stream()
+                            .map(pod -> Screen.row(pod.getKey(), Tone.BAD.of(gpus(pod.getValue()))))
                             .toList());
         }
         if (!pods.isEmpty()) {

@@ -12,7 +12,10 @@ import io.gpuinventory.image.verdict.ImageCode;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.profile.Verdicts;
 import io.gpuinventory.supply.DraIndex;
+import io.gpuinventory.supply.DraSupply;
+import io.gpuinventory.supply.FailedHold;
 import io.gpuinventory.view.ClaimView;
+import io.gpuinventory.view.DeviceRef;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
@@ -30,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -82,7 +86,7 @@ public final class Survey {
                     List.of(),
                     status.advertised(),
                     List.of(),
-                    null,
+                    List.of(),
                     Instant.EPOCH);
             // An inventory that is past the limits has no GPUs in its view.
             node(node, view.each().isEmpty() && !status.gpus().isEmpty() ? Map.of() : InventoryLabels.of(status));
@@ -137,6 +141,23 @@ public final class Survey {
                             labels);
                 })
                 .toList();
+    }
+
+    /** The pods among these that hold a failed GPU, by namespace/name. */
+    public SortedMap<String, FailedHold> failedHolds(Predicate<Holder> among) {
+        var holds = new TreeMap<String, FailedHold>();
+        Map<String, List<Holder>> byNode = holders.stream()
+                .filter(among)
+                .collect(groupingBy(holder -> holder.view().nodeName()));
+        for (Place place : places(holder -> false)) {
+            if (byNode.containsKey(place.name())) {
+                Map<DeviceRef, String> gpus = FailedHold.heldGpus(place.node(), new DraSupply(place.node()), Map.of());
+                byNode.get(place.name())
+                        .forEach(holder -> FailedHold.of(holder.view(), place.node(), claims::get, gpus)
+                                .ifPresent(hold -> holds.put(holder.namespace() + "/" + holder.name(), hold)));
+            }
+        }
+        return holds;
     }
 
     /** Empty for a node without candidates, and until the operator has made its pool. */

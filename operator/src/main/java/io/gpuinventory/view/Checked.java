@@ -14,6 +14,7 @@ final class Checked {
     private static final int MAX_GPUS = 256;
     private static final int MAX_FINDINGS = 2048;
     private static final int MAX_GROUPS = 8;
+    private static final int MAX_HOLDERS = 128;
     private static final int MAX_MESSAGE = 400;
     private static final int MAX_WORD = 64;
     private static final Pattern REASON = Pattern.compile("[A-Za-z][A-Za-z0-9]{0,62}");
@@ -50,6 +51,15 @@ final class Checked {
 
     static @Nullable String word(@Nullable String text) {
         return text == null ? null : line(text, MAX_WORD);
+    }
+
+    static List<String> podUids(List<String> uids) {
+        return uids.isEmpty()
+                ? List.of()
+                : uids.stream()
+                        .limit(MAX_HOLDERS)
+                        .map(uid -> line(uid, MAX_WORD))
+                        .toList();
     }
 
     /** No host has many, and root's group opens far more than a GPU. */

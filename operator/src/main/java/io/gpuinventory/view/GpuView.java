@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param reason of a verdict that is not true; else empty
  * @param candidate whether it is among its node's candidates
  * @param chip null for NVIDIA's, whose driver publishes the architecture
+ * @param heldBy the UIDs of the pods that a device plugin gave it to, while it has a fault
  */
 public record GpuView(
         String id,
@@ -29,7 +30,9 @@ public record GpuView(
         Verdict verdict,
         String reason,
         boolean candidate,
-        @Nullable Chip chip) {
+        @Nullable Chip chip,
+        @Nullable Fault fault,
+        List<String> heldBy) {
     private static final Shared<Chip> CHIPS = new Shared<>();
 
     /** An AMD device id as its DRA driver publishes it, with the target that this node found it to be. */
@@ -52,7 +55,12 @@ public record GpuView(
                                         ? ""
                                         : status.cause(gpu).map(Checked::reason).orElse("Unusable"),
                                 candidateIds.contains(gpu.id()),
-                                chipOf(gpu))))
+                                chipOf(gpu),
+                                gpu.verdict() == Verdict.FALSE
+                                        ? Fault.gravest(status.findingsOf(gpu).stream())
+                                                .orElse(null)
+                                        : null,
+                                Checked.podUids(gpu.heldBy()))))
                 .toList();
     }
 

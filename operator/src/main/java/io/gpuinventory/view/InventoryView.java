@@ -39,7 +39,8 @@ public record InventoryView(
         Counts candidates,
         Map<Vendor, Devices> sick,
         Map<String, String> remedies,
-        List<GpuView> each) {
+        List<GpuView> each,
+        @Nullable Fault fault) {
 
     /** A newer labeller has a few reasons that we do not know. More would push other nodes' out of the fleet. */
     private static final int MAX_UNKNOWN_REASONS = 3;
@@ -60,7 +61,8 @@ public record InventoryView(
             new Counts(0, 0),
             Map.of(),
             Map.of(Checked.INVALID, "Delete it, and the labeller writes it afresh: kubectl delete gpuinventory <node>"),
-            List.of());
+            List.of(),
+            null);
 
     public record Counts(int all, int usable) {
         static Counts of(Candidates gpus) {
@@ -103,7 +105,8 @@ public record InventoryView(
                 Counts.of(candidates),
                 Map.copyOf(sick),
                 remedies(status, name),
-                GpuView.of(status, candidates));
+                GpuView.of(status, candidates),
+                Fault.ofNode(status, candidates).orElse(null));
     }
 
     public NodeState state() {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * What the operator keeps of a Node. Heartbeats change none of it.
  *
  * @param profileLabels null for a Node without any label, which has no map to add to
+ * @param conditions ours
  */
 public record NodeView(
         String name,
@@ -34,10 +35,13 @@ public record NodeView(
         List<Taint> taints,
         List<Advertised> advertised,
         List<String> conditionTypes,
-        @Nullable NodeCondition gpuUsable,
+        List<NodeCondition> conditions,
         Instant created) {
 
     public static final String GPU_USABLE = "GpuUsable";
+    public static final String GPU_FAULT = "GpuFault";
+
+    private static final List<String> OUR_CONDITIONS = List.of(GPU_USABLE, GPU_FAULT);
 
     /** A node with MIG has a dozen. */
     private static final int MAX_RESOURCES = 32;
@@ -77,8 +81,16 @@ public record NodeView(
                 CONDITION_TYPES.of(status.getConditions().stream()
                         .map(NodeCondition::getType)
                         .toList()),
-                condition.apply(GPU_USABLE).orElse(null),
+                OUR_CONDITIONS.stream()
+                        .flatMap(type -> condition.apply(type).stream())
+                        .toList(),
                 Instant.parse(metadata.getCreationTimestamp()));
+    }
+
+    public Optional<NodeCondition> condition(String type) {
+        return conditions.stream()
+                .filter(condition -> condition.getType().equals(type))
+                .findFirst();
     }
 
     public boolean hasProfile(String label) {

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param claims its ResourceClaims, as namespace/name
  */
 public record PodView(
+        String uid,
         String nodeName,
         Map<String, Long> requests,
         Set<String> profiles,
@@ -40,11 +41,12 @@ public record PodView(
             return null;
         }
         String node = requireNonNullElse(pod.getSpec().getNodeName(), "").intern();
+        String uid = requireNonNullElse(pod.getMetadata().getUid(), "");
         Map<String, Long> requests = fromPlugins(pod);
         List<String> claims = claims(pod);
         // Anyone can give a pod a labeller's labels, and must not hide its GPUs by that.
         if (!requests.isEmpty() || !claims.isEmpty()) {
-            return new PodView(node, REQUESTS.of(requests), selectedProfiles(pod.getSpec()), null, claims);
+            return new PodView(uid, node, REQUESTS.of(requests), selectedProfiles(pod.getSpec()), null, claims);
         }
         if (node.isEmpty() || component(pod).filter("labeller"::equals).isEmpty()) {
             return null;
@@ -53,7 +55,7 @@ public record PodView(
                 && pod.getStatus().getConditions().stream()
                         .anyMatch(condition ->
                                 "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
-        return new PodView(node, Map.of(), Set.of(), ready, List.of());
+        return new PodView(uid, node, Map.of(), Set.of(), ready, List.of());
     }
 
     /** A limit that the scheduler met with a claim is counted as that claim. */

@@ -157,7 +157,9 @@ class FleetTest {
 
         assertThat(books.fleet().problems())
                 .containsExactly(new FleetStatus.Problem("InventoryInvalid", 1, List.of("a"), null));
-        assertThat(books.marks("a").condition().message()).hasSize(400).doesNotContain("\u001b");
+        assertThat(books.marks("a").conditions().get("GpuUsable").message())
+                .hasSize(400)
+                .doesNotContain("\u001b");
     }
 
     @ParameterizedTest

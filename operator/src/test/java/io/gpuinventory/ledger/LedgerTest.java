@@ -224,7 +224,12 @@ class LedgerTest {
                                 (name, old) -> gone
                                         ? null
                                         : new PodView(
-                                                node, Map.of(), Set.of(), null, List.of("claim" + random.nextInt(4)))));
+                                                "",
+                                                node,
+                                                Map.of(),
+                                                Set.of(),
+                                                null,
+                                                List.of("claim" + random.nextInt(4)))));
             }
             case 0, 1 -> ledger.node(node, world.nodes.compute(node, (name, old) -> gone ? null : node(name, random)));
             case 2, 3 ->

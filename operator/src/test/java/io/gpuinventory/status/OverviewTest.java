@@ -14,6 +14,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -83,7 +84,7 @@ class OverviewTest {
         var census = new Census(Instant.EPOCH);
         census.add(inventory);
         Overview overview = census.overview(new Survey(), Optional.empty());
-        var node = new NodeReport("a", inventory.getStatus(), List.of(), List.of());
+        var node = new NodeReport("a", inventory.getStatus(), List.of(), Map.of(), List.of());
 
         String all = printed(screen -> {
                     var report = new OverviewReport(screen, NOW, true);

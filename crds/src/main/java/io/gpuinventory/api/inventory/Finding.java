@@ -35,14 +35,35 @@ public record Finding(
         String since,
 
         @JsonPropertyDescription("What showed it, such as row-remapper. It stays until that shows it gone.") @Nullable
-        String source) {
+        String source,
+
+        @JsonPropertyDescription("What mends it: Reboot or Replace. Absent where neither is called for.") @Nullable
+        String action,
+
+        @JsonPropertyDescription("What else shows the same fault. It stays until each of these shows it gone too.")
+        List<String> otherSources) {
 
     public static final String ERROR = "Error";
     public static final String WARNING = "Warning";
     public static final String INFO = "Info";
+    public static final String REBOOT = "Reboot";
+    public static final String REPLACE = "Replace";
 
     public Finding {
         gpuIds = Api.orEmpty(gpuIds);
+        otherSources = Api.orEmpty(otherSources);
+    }
+
+    public Finding(
+            String reason,
+            String severity,
+            @Nullable String vendor,
+            List<String> gpuIds,
+            @Nullable String message,
+            @Nullable String remedy,
+            @Nullable String since,
+            @Nullable String source) {
+        this(reason, severity, vendor, gpuIds, message, remedy, since, source, null, List.of());
     }
 
     public Finding(
@@ -81,7 +102,7 @@ public record Finding(
     }
 
     public Finding about(List<String> ids) {
-        return new Finding(reason, severity, vendor, ids, message, remedy, since, source);
+        return new Finding(reason, severity, vendor, ids, message, remedy, since, source, action, otherSources);
     }
 
     boolean reserves() {

@@ -79,7 +79,19 @@ public record Gpu(
         String slot,
 
         @JsonPropertyDescription("The version of its firmware.") @Nullable
-        String vbios) {
+        String vbios,
+
+        @JsonPropertyDescription(
+                "While it has a fault with an action: the UIDs of the pods that its device plugin gave it to. Absent if that cannot be seen.")
+        List<String> heldBy,
+
+        @JsonPropertyDescription("When this card's faults with an action began, in the last seven days.")
+        List<String> recentFaults,
+
+        @JsonPropertyDescription(
+                "True if a DRA driver makes its MIG instances on demand. It is then described as a whole.")
+        @Nullable
+        Boolean dynamicMig) {
 
     public static final String WHOLE = "none";
     public static final String MIG = "mig";
@@ -87,6 +99,8 @@ public record Gpu(
     public Gpu {
         partitions = Api.orEmpty(partitions);
         features = Api.orEmpty(features);
+        heldBy = Api.orEmpty(heldBy);
+        recentFaults = Api.orEmpty(recentFaults);
         // Only a GPU that nothing could look at may be partitioned without saying so.
         if (partitioning == null && !partitions.isEmpty()) {
             partitioning =
@@ -139,6 +153,62 @@ public record Gpu(
                 null,
                 null,
                 null);
+    }
+
+    public Gpu(
+            String id,
+            @Nullable String pciAddress,
+            String vendor,
+            @Nullable String deviceId,
+            @Nullable String uuid,
+            @Nullable String product,
+            @Nullable String arch,
+            @Nullable String family,
+            @Nullable Boolean integrated,
+            String usable,
+            @Nullable Integer failedProbes,
+            @Nullable GpuMemory memory,
+            @Nullable Integer computeUnits,
+            @Nullable String partitioning,
+            List<Partition> partitions,
+            @Nullable Integer numaNode,
+            @Nullable Interconnect interconnect,
+            List<String> features,
+            @Nullable Capabilities capabilities,
+            @Nullable String serial,
+            @Nullable String slot,
+            @Nullable String vbios) {
+        this(
+                id,
+                pciAddress,
+                vendor,
+                deviceId,
+                uuid,
+                product,
+                arch,
+                family,
+                integrated,
+                usable,
+                failedProbes,
+                memory,
+                computeUnits,
+                partitioning,
+                partitions,
+                numaNode,
+                interconnect,
+                features,
+                capabilities,
+                serial,
+                slot,
+                vbios,
+                List.of(),
+                List.of(),
+                null);
+    }
+
+    /** What tells this card from every other: its serial, else its UUID. */
+    public Optional<String> card() {
+        return Optional.ofNullable(serial != null ? serial : uuid);
     }
 
     public Verdict verdict() {

@@ -11,7 +11,14 @@ public record Interconnect(
         String type,
 
         @JsonPropertyDescription("The XGMI hive, or the NVLink clique where it spans nodes.") @Nullable
-        String group) {
+        String group,
+
+        @JsonPropertyDescription("The most NVLinks that this GPU was seen to have up.") @Nullable
+        Integer links) {
 
     public static final Interconnect PCIE = new Interconnect("pcie", null);
+
+    public Interconnect(String type, @Nullable String group) {
+        this(type, group, null);
+    }
 }

@@ -39,7 +39,8 @@ public record InventoryStatus(
         @JsonPropertyDescription("Ready, which follows the usable label.")
         List<Condition> conditions,
 
-        @JsonPropertyDescription("The last 20 times that an Error or a Warning began or ended, oldest first.")
+        @JsonPropertyDescription(
+                "The last 20 times that an Error or a Warning began or ended, or a card or driver changed, oldest first.")
         List<HistoryEntry> history,
 
         @JsonPropertyDescription("How far the kernel log has been judged.") @Nullable
@@ -86,6 +87,11 @@ public record InventoryStatus(
                 summary, gpus, nvidia, amd, advertised, host, findings, time, conditions, history, kernelLog);
     }
 
+    public InventoryStatus withGpus(List<Gpu> others) {
+        return new InventoryStatus(
+                summary, others, nvidia, amd, advertised, host, findings, graceUntil, conditions, history, kernelLog);
+    }
+
     public List<Gpu> gpusOf(Vendor vendor) {
         return gpus.stream().filter(gpu -> gpu.madeBy(vendor)).toList();
     }
@@ -109,6 +115,13 @@ public record InventoryStatus(
                 .findFirst()
                 .or(() -> possible.stream().filter(Finding::troubling).reduce((first, last) -> last))
                 .or(() -> possible.stream().reduce((first, last) -> last));
+    }
+
+    /** The GPU's first finding with an action. */
+    public Optional<Finding> fault(Gpu gpu) {
+        return findingsOf(gpu).stream()
+                .filter(finding -> finding.action() != null)
+                .findFirst();
     }
 
     public @Nullable String bootId() {

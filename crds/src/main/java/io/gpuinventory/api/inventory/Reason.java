@@ -114,6 +114,7 @@ public enum Reason {
             "CudaInitFailed",
             FALSE,
             "Load the UVM module and look for driver errors: sudo modprobe nvidia-uvm; sudo dmesg | grep -i nvrm"),
+    REPEATED_FAULT("RepeatedFault", TRUE, "Have the card tested, or replaced. Its faults: gpu-inventory status <node>"),
     MEMORY_REPAIR_PENDING(
             "MemoryRepairPending",
             TRUE,
@@ -183,6 +184,19 @@ public enum Reason {
 
     /** Whether it says that a GPU which still works is unwell. */
     public boolean healthWarning() {
-        return this == MEMORY_REPAIR_PENDING || this == THROTTLED || this == LINK_DEGRADED || this == HARDWARE_ERRORS;
+        return this == REPEATED_FAULT
+                || this == MEMORY_REPAIR_PENDING
+                || this == THROTTLED
+                || this == LINK_DEGRADED
+                || this == HARDWARE_ERRORS;
+    }
+
+    /** What mends the fault, for the reasons where a tool may act on our word. */
+    public Optional<String> action() {
+        return switch (this) {
+            case GPU_LOST, GPU_NOT_STARTED, RESET_REQUIRED -> Optional.of(Finding.REBOOT);
+            case MEMORY_FAULT -> Optional.of(Finding.REPLACE);
+            default -> Optional.empty();
+        };
     }
 }

@@ -27,6 +27,8 @@ public final class LabelKeys {
     public static final String ALLOW_ARCH_ANNOTATION = PREFIX + "allow-arch";
     public static final String EXPECTED_GPUS_ANNOTATION = PREFIX + "expected-gpus";
     public static final String CLEAR_FAULTS_ANNOTATION = PREFIX + "clear-faults";
+    public static final String ACCEPT_WARNINGS_ANNOTATION = PREFIX + "accept-warnings";
+
     public static final String UNUSABLE_TAINT = PREFIX + "unusable";
     public static final String DEGRADED_TAINT = PREFIX + "degraded";
 

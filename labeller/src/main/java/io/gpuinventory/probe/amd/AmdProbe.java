@@ -10,6 +10,7 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.PciAddress;
+import io.gpuinventory.facts.RebootFault;
 import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
@@ -111,7 +112,10 @@ public final class AmdProbe implements VendorProbe {
             List<KfdNode> nodes = nodesByGpu.getOrDefault(gpu.id, List.of());
             var reader = new AmdGpuReader(read, gpu, device.map(PciGpu::folder), nodes);
             reader.describe();
-            device.ifPresent(card -> ras.describe(gpu, card, read));
+            device.ifPresent(card -> {
+                ras.describe(gpu, card, read);
+                describePower(gpu, card, read);
+            });
             reader.hive()
                     .ifPresent(hive -> hives.computeIfAbsent(hive, absent -> new ArrayList<>())
                             .add(gpu));
@@ -183,5 +187,17 @@ public final class AmdProbe implements VendorProbe {
                         topology.present()
                                 ? "amdgpu drives the GPU, but KFD, its compute half, did not take it on."
                                 : "amdgpu drives the GPU, but the kernel has no KFD, its compute half."));
+    }
+
+    /** After a failed resume or suspend the kernel refuses to wake the card, so no program can open it. */
+    private static void describePower(GpuDraft gpu, PciGpu card, Attributes read) {
+        String status = card.power(read);
+        if (status.isEmpty() || !card.boundTo(Vendor.AMD)) {
+            gpu.unheard.add(Source.RUNTIME_POWER);
+        } else if (status.equals("error")) {
+            gpu.heard(
+                    Source.RUNTIME_POWER,
+                    Optional.of(RebootFault.of("The GPU failed to wake: its power/runtime_status is error.")));
+        }
     }
 }

@@ -29,35 +29,52 @@ final class AmdRas {
     /** Reading the counts makes the driver collect them from the hardware, so it is done rarely. The driver keeps the totals. */
     static final Duration COUNTS_LAST = Duration.ofMinutes(10);
 
+    /** A reset keeps the counts from us for seconds. */
+    private static final Duration LONGEST_RESET = Duration.ofMinutes(5);
+
+    private static final Pattern KERNEL = Pattern.compile("([0-9]{1,3})\\.([0-9]{1,3})");
     private static final int MAX_BAD_PAGES_BYTES = 1024 * 1024;
     private static final Pattern UNCORRECTED = Pattern.compile("^ue: ([0-9]+)", Pattern.MULTILINE);
     private static final Pattern EVENT =
             Pattern.compile("^ *(Fatal Error|Poison Creation|Poison Consumption): count:([0-9]+)", Pattern.MULTILINE);
     private static final Pattern UNRETIRED_PAGE = Pattern.compile(" : ([PF])\\s*$", Pattern.MULTILINE);
 
-    /** @param events what event_state said then; a change there is a reason to look again */
-    private record Counts(boolean answered, Optional<Symptom> symptom, Optional<String> events, Deadline expiry) {}
+    /**
+     * @param events what event_state said then; a change there is a reason to look again
+     * @param inaccessible whether the driver refused, as it does during a reset
+     */
+    private record Counts(
+            boolean answered,
+            boolean inaccessible,
+            Optional<Symptom> symptom,
+            Optional<String> events,
+            Deadline expiry) {}
 
     private final Ticker ticker;
     private final Map<PciAddress, Counts> counts = new HashMap<>();
+    private final Map<PciAddress, Deadline> resets = new HashMap<>();
 
     AmdRas(Ticker ticker) {
         this.ticker = ticker;
     }
 
     void describe(GpuDraft gpu, PciGpu card, Attributes read) {
-        gpu.unheard.addAll(List.of(Source.RAS_COUNTS, Source.RAS_EVENTS, Source.BAD_PAGES));
+        gpu.unheard.addAll(List.of(Source.RAS_COUNTS, Source.RAS_EVENTS, Source.BAD_PAGES, Source.RAS_ACCESS));
         if (!card.boundTo(Vendor.AMD)) {
             counts.remove(card.address());
+            resets.remove(card.address());
             return;
         }
         String folder = card.folder() + "/ras";
         Optional<String> events = read.text(folder + "/event_state", HostFiles.MAX_BYTES);
         events.filter(text -> EVENT.matcher(text).find()).ifPresent(text -> gpu.heard(Source.RAS_EVENTS, events(text)));
         read.text(folder + "/gpu_vram_bad_pages", MAX_BAD_PAGES_BYTES)
-                .ifPresent(text -> gpu.heard(Source.BAD_PAGES, badPages(text)));
+                .ifPresent(text -> gpu.heard(Source.BAD_PAGES, badPages(text, read)));
         Counts known = counts.get(card.address());
-        if (known == null || known.expiry().passed() || !known.events().equals(events)) {
+        if (known == null
+                || known.inaccessible()
+                || known.expiry().passed()
+                || !known.events().equals(events)) {
             if (!card.awake(read)) {
                 return;
             }
@@ -67,18 +84,32 @@ final class AmdRas {
         if (known.answered()) {
             gpu.heard(Source.RAS_COUNTS, known.symptom());
         }
+        if (!known.inaccessible()) {
+            resets.remove(card.address());
+            gpu.heard(Source.RAS_ACCESS, Optional.empty());
+        } else if (resets.computeIfAbsent(card.address(), absent -> ticker.in(LONGEST_RESET))
+                .passed()) {
+            // It only warns, since the driver gives the same answer where a hypervisor keeps the counts from it.
+            gpu.heard(
+                    Source.RAS_ACCESS,
+                    Optional.of(
+                            new Symptom(
+                                    Reason.HARDWARE_ERRORS,
+                                    "The GPU's error counts have been inaccessible for minutes, as during a reset that does not end.")));
+        }
     }
 
     private Counts readCounts(String folder, Optional<String> events, Attributes read) {
         boolean all = true;
+        boolean inaccessible = false;
         List<String> blocks = new ArrayList<>();
         List<String> files = read.names(folder, "").stream()
                 .filter(name -> name.matches("[a-z0-9_]{1,24}_err_count"))
                 .toList();
         for (String file : files) {
-            // During a reset the file says "Query currently inaccessible".
-            Matcher count = UNCORRECTED.matcher(
-                    read.text(folder + "/" + file, HostFiles.MAX_BYTES).orElse(""));
+            String text = read.text(folder + "/" + file, HostFiles.MAX_BYTES).orElse("");
+            inaccessible |= text.startsWith("Query currently inaccessible");
+            Matcher count = UNCORRECTED.matcher(text);
             if (!count.find()) {
                 all = false;
             } else if (!count.group(1).matches("0+")) {
@@ -87,6 +118,7 @@ final class AmdRas {
         }
         return new Counts(
                 !blocks.isEmpty() || (all && !files.isEmpty()),
+                inaccessible,
                 Symptom.when(
                         !blocks.isEmpty(),
                         Reason.HARDWARE_ERRORS,
@@ -107,14 +139,14 @@ final class AmdRas {
     }
 
     /** Pages that are retired (R) are no finding. */
-    private static Optional<Symptom> badPages(String text) {
+    private static Optional<Symptom> badPages(String text, Attributes read) {
         Set<String> flags = UNRETIRED_PAGE
                 .matcher(text)
                 .results()
                 .map(page -> page.group(1))
                 .collect(toSet());
         return Symptom.when(
-                        flags.contains("F"),
+                        flags.contains("F") && tellsFailedPagesApart(read),
                         Reason.HARDWARE_ERRORS,
                         "A bad page of the GPU's memory could not be retired.")
                 .or(
@@ -125,5 +157,12 @@ final class AmdRas {
                                 .map(
                                         symptom -> symptom.withRemedy(
                                                 "Work can go on. When the GPU is next idle, reboot the node or reset it: sudo amd-smi reset --gpureset -g <address>")));
+    }
+
+    /** Before Linux 6.12 every retired page is shown as failed (F). */
+    private static boolean tellsFailedPagesApart(Attributes read) {
+        Matcher version = KERNEL.matcher(read.line("/proc/sys/kernel/osrelease").orElse(""));
+        return version.lookingAt()
+                && Integer.parseInt(version.group(1)) * 1000 + Integer.parseInt(version.group(2)) >= 6012;
     }
 }

@@ -1,6 +1,8 @@
 package io.gpuinventory.probe.nvidia;
 
 import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.facts.Source;
+import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.probe.pci.PciGpu;
 import java.util.Optional;
 import java.util.Set;
@@ -19,16 +21,20 @@ final class DriverChoice {
     private static final int FIRST_BRANCH_FOR_BLACKWELL = 570;
     private static final String SEE_WHY = " The kernel's account: sudo dmesg | grep -iE 'nvrm|<address>'";
 
-    private DriverChoice() {}
+    private final PciGpu gpu;
+    private final Optional<Boolean> open;
+    private final Optional<Integer> branch;
+    private final Optional<String> needs;
+    private final boolean loadedFits;
 
     /** @param open whether the loaded module is the open one */
-    static String remedy(PciGpu gpu, Optional<String> moduleVersion, Optional<Boolean> open) {
+    DriverChoice(PciGpu gpu, Optional<String> moduleVersion, Optional<Boolean> open) {
+        this.gpu = gpu;
+        this.open = open;
         int id = Integer.parseInt(gpu.deviceId(), 16);
-        Optional<Integer> branch = moduleVersion
+        branch = moduleVersion
                 .filter(version -> version.matches("[0-9]{1,4}\\..*"))
                 .map(version -> Integer.valueOf(version.split("\\.")[0]));
-        Optional<String> needs;
-        boolean loadedFits;
         if (id < FIRST_MAXWELL) {
             int last = KEPLER.matcher(gpu.deviceId()).matches() ? 470 : 390;
             needs = Optional.of(last == 470 ? "the legacy 470 branch" : "the legacy 390 branch, or an older one");
@@ -44,6 +50,19 @@ final class DriverChoice {
                     .filter(module -> GRACE_HOPPER.contains(gpu.deviceId()));
             loadedFits = needs.isEmpty() || open.orElse(true);
         }
+    }
+
+    /** For a card that the module holds and did not start, where no reboot could help. */
+    Optional<Symptom> misfit() {
+        return Symptom.when(
+                        branch.isPresent() && !loadedFits,
+                        Reason.DRIVER_NOT_LOADED,
+                        "The nvidia module that is loaded cannot drive this GPU, which needs " + needs.orElse("another")
+                                + ".")
+                .map(symptom -> symptom.withRemedy(remedy()).from(Source.DRIVER_LIST));
+    }
+
+    String remedy() {
         if (branch.isEmpty()) {
             return needs.map(driver -> "This card needs " + driver + ". ").orElse("")
                     + Reason.DRIVER_NOT_LOADED.remedy();

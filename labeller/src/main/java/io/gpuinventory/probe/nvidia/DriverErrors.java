@@ -133,6 +133,20 @@ final class DriverErrors {
         return heard;
     }
 
+    /** Whether libcuda casts no doubt on a GPU that NVML finds well: it starts, is not installed, or fails because of MIG or another GPU. */
+    static boolean cudaSound(DriverReplies replies) {
+        return heard(replies).contains(Source.CUDA_START)
+                || replies.code("cuInit").orElse(CUDA_STUB) == CUDA_STUB
+                || NvmlDevice.all(replies).stream().anyMatch(device -> device.sick() || device.erring());
+    }
+
+    /** Whether libcuda says only what NVML says better: that the driver has started no GPU. */
+    static boolean noGpuStarted(DriverReplies replies) {
+        return replies.succeeded("nvmlInit")
+                && NvmlDevice.all(replies).isEmpty()
+                && replies.code("cuInit").orElse(0) == CUDA_NO_DEVICE;
+    }
+
     private static Optional<Symptom> ofCudaInit(int code, boolean nvmlWorks, DriverReplies replies) {
         if (code == 802) {
             return Optional.of(
@@ -147,12 +161,7 @@ final class DriverErrors {
         }
         // One GPU in MIG mode can fail cuInit for all, and pods get their instances one by one. A sick GPU does the
         // same, while pods that are given only the others still run.
-        if (NvmlDevice.all(replies).stream()
-                .anyMatch(device -> device.migEnabled()
-                        || device.failure().isPresent()
-                        || device.recoveryAction()
-                                .filter(RecoveryAction::condemns)
-                                .isPresent())) {
+        if (NvmlDevice.all(replies).stream().anyMatch(device -> device.migEnabled() || device.sick())) {
             return Optional.empty();
         }
         return Optional.of(

@@ -33,7 +33,7 @@ record NvLinks(NvmlDevice device) {
 
     @Nullable
     Interconnect interconnect() {
-        return up() > 0 ? new Interconnect("nvlink", clique()) : allAnswered() ? Interconnect.PCIE : null;
+        return up() > 0 ? new Interconnect("nvlink", clique(), up()) : allAnswered() ? Interconnect.PCIE : null;
     }
 
     /** Whether the fabric is still coming up, and its links with it. */
@@ -49,15 +49,11 @@ record NvLinks(NvmlDevice device) {
         return allAnswered() && !device.migEnabled();
     }
 
-    /** No number of links is right for every model, so the GPU is held against those of its own. */
+    /** On a switched fabric all GPUs of a model are wired alike. In a mesh or with bridges they are not. */
     Optional<Symptom> fewerThan(List<NvLinks> peers) {
-        long most = peers.stream().mapToLong(NvLinks::up).max().orElse(0);
-        // A card without a bridge has all its links down, beside cards that have one. A module is always wired.
-        boolean wired = up() > 0
-                || fabric(Fabric.STATE).orElse(NO_FABRIC) != NO_FABRIC
-                || device.text("nvmlDeviceGetName").orElse("").contains("SXM");
+        int most = peers.stream().mapToInt(NvLinks::up).max().orElse(0);
         return Symptom.when(
-                wired && up() < most,
+                fabric(Fabric.STATE).orElse(NO_FABRIC) == COMPLETED && up() < most,
                 Reason.LINK_DEGRADED,
                 "The GPU has " + PlainText.count(up(), "NVLink") + " up, and another of its model has " + most + ".");
     }
@@ -115,8 +111,8 @@ record NvLinks(NvmlDevice device) {
                 .orElse("nvmlDeviceGetGpuFabricInfo");
     }
 
-    private long up() {
-        return calls().filter(call -> device.replies().number(call).orElse(0L) == 1)
+    int up() {
+        return (int) calls().filter(call -> device.replies().number(call).orElse(0L) == 1)
                 .count();
     }
 

@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Joins what the bus, the module, NVML and libcuda each list: by PCI address, then by UUID, never by position. */
@@ -38,6 +39,7 @@ final class NvidiaGpus {
 
     private final Set<String> answered = new HashSet<>();
     private final List<Symptom> namelessFailures = new ArrayList<>();
+    private final Map<String, Supplier<DriverChoice>> choices = new HashMap<>();
     private final Map<String, Integer> pciClasses = new HashMap<>();
     private final Map<String, DriverFiles.ListedGpu> listedByModule = new HashMap<>();
 
@@ -45,18 +47,18 @@ final class NvidiaGpus {
     private final Attributes read;
     private DriverReplies replies = DriverReplies.NONE;
 
-    /** @param remedy for a card that lacks its driver */
     NvidiaGpus(
             Collection<PciGpu> onBus,
             List<DriverFiles.ListedGpu> listed,
             Attributes read,
-            Function<PciGpu, String> remedy) {
+            Function<PciGpu, DriverChoice> choice) {
         this.read = read;
         for (PciGpu device : onBus) {
             GpuDraft gpu = device.draft(Vendor.NVIDIA, read);
             drafts.put(gpu.id, gpu);
             pciClasses.put(gpu.id, device.pciClass());
-            device.bindingSymptom(Vendor.NVIDIA, () -> remedy.apply(device))
+            choices.put(gpu.id, () -> choice.apply(device));
+            device.bindingSymptom(Vendor.NVIDIA, () -> choice.apply(device).remedy())
                     .ifPresent(symptom -> notTheDrivers.put(gpu.id, symptom));
         }
         for (DriverFiles.ListedGpu entry : listed) {
@@ -123,16 +125,30 @@ final class NvidiaGpus {
     Collection<GpuDraft> finish(Optional<Symptom> ofDriver) {
         List<GpuDraft> silent = silent();
         Set<Source> heardOfAll = DriverErrors.heard(replies);
+        boolean cudaFails = ofDriver.filter(symptom -> symptom.reason() == Reason.CUDA_INIT_FAILED)
+                .isPresent();
+        boolean oneErrs = devices.values().stream().anyMatch(NvmlDevice::erring);
         for (GpuDraft gpu : drafts.values()) {
+            Optional<NvmlDevice> device = Optional.ofNullable(devices.get(gpu));
             gpu.unheard.addAll(Source.ofDrivers());
             gpu.unheard.removeAll(heardOfAll);
-            Optional.ofNullable(devices.get(gpu)).map(NvmlDevice::heard).ifPresent(gpu.unheard::removeAll);
+            device.map(NvmlDevice::heard).ifPresent(gpu.unheard::removeAll);
             if (answered.contains(gpu.id)) {
-                gpu.unheard.remove(Source.DRIVER_LIST);
-                ofDriver.ifPresent(gpu.symptoms::add);
+                if (replies.interruption() == null
+                        && device.filter(known ->
+                                        known.erring() || known.failure().isPresent())
+                                .isEmpty()) {
+                    gpu.unheard.remove(Source.DRIVER_LIST);
+                }
+                // One sick GPU fails cuInit for all, while pods that are given only the others still run.
+                if (!cudaFails || !oneErrs || device.filter(NvmlDevice::erring).isPresent()) {
+                    ofDriver.ifPresent(gpu.symptoms::add);
+                }
             } else {
                 gpu.symptoms.add(Optional.ofNullable(notTheDrivers.get(gpu.id))
-                        .or(() -> ofDriver.filter(symptom -> symptom.verdict() != Verdict.TRUE))
+                        .or(() -> misfit(gpu))
+                        .or(() -> ofDriver.filter(symptom -> symptom.verdict() != Verdict.TRUE
+                                && !(cudaFails && DriverErrors.noGpuStarted(replies))))
                         .orElseGet(() -> whySilent(gpu, silent.size())));
             }
         }
@@ -171,6 +187,13 @@ final class NvidiaGpus {
                         && unplaced == 1
                         && gpu.uuid == null
                         && device.uuid().isPresent());
+    }
+
+    /** Only for a GPU that a working NVML has left out: our table of generations never overrules a driver that runs the card. */
+    private Optional<Symptom> misfit(GpuDraft gpu) {
+        return Optional.ofNullable(choices.get(gpu.id))
+                .filter(choice -> replies.succeeded("nvmlInit") && replies.interruption() == null)
+                .flatMap(choice -> choice.get().misfit());
     }
 
     /** A handle that fails has no address, so it can only be matched by elimination. */

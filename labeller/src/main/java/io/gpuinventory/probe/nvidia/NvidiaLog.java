@@ -40,6 +40,12 @@ public final class NvidiaLog implements LogGrammar {
             new Meaning(Reason.HARDWARE_ERRORS, "an error that our table does not list");
     private static final Map<Integer, Meaning> MEANINGS = meanings();
 
+    private final Map<Integer, XidRule> siteRules;
+
+    public NvidiaLog(Map<Integer, XidRule> siteRules) {
+        this.siteRules = siteRules;
+    }
+
     @Override
     public Optional<LogLine> read(String text) {
         if (!text.startsWith("NVRM: ") && !text.startsWith("nvidia-nvswitch")) {
@@ -47,7 +53,17 @@ public final class NvidiaLog implements LogGrammar {
         }
         Matcher xid = XID.matcher(text);
         if (xid.lookingAt()) {
-            return Optional.of(xid(xid.group(1), Integer.parseInt(xid.group(2)), text.substring(xid.end())));
+            int code = Integer.parseInt(xid.group(2));
+            LogLine line = xid(xid.group(1), code, text.substring(xid.end()));
+            XidRule rule = siteRules.get(code);
+            return Optional.of(
+                    rule == null
+                            ? line
+                            : rule.appliedTo(
+                                    line,
+                                    line.symptom() != null
+                                            ? line.symptom().message()
+                                            : message(code, MEANINGS.getOrDefault(code, UNLISTED))));
         }
         Matcher sxid = SXID.matcher(text);
         if (sxid.lookingAt()) {
@@ -76,7 +92,7 @@ public final class NvidiaLog implements LogGrammar {
                         address(device),
                         action.none()
                                 ? LogLine.Effect.MENDS
-                                : action.reboot() ? LogLine.Effect.REPLACES : LogLine.Effect.BEGINS,
+                                : action.reboot() ? LogLine.Effect.ESCALATES : LogLine.Effect.BEGINS,
                         action.symptom("Xid 154").orElse(null),
                         code,
                         excerpt + " GPU recovery action changed from 0x0 () to 0x" + change.group(1) + " ()");
@@ -95,9 +111,13 @@ public final class NvidiaLog implements LogGrammar {
                 Vendor.NVIDIA,
                 address(device),
                 reason == null ? LogLine.Effect.NONE : LogLine.Effect.BEGINS,
-                reason == null ? null : new Symptom(reason, "Xid " + code + ": " + meaning.event() + "."),
+                reason == null ? null : new Symptom(reason, message(code, meaning)),
                 code,
                 excerpt);
+    }
+
+    private static String message(int code, Meaning meaning) {
+        return "Xid " + code + ": " + meaning.event() + ".";
     }
 
     /** The address is a switch's, so the warning is the node's. */

@@ -7,7 +7,9 @@ import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.DriverText;
 import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.LogFacts;
 import io.gpuinventory.facts.ObservedGpu;
+import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.facts.VendorFacts;
 import io.gpuinventory.host.DriverReplies;
@@ -19,6 +21,7 @@ import io.gpuinventory.probe.pci.Fingerprinter;
 import io.gpuinventory.probe.pci.PciBus;
 import io.gpuinventory.probe.pci.PciGpu;
 import io.gpuinventory.probe.pci.PciHealth;
+import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,6 +43,8 @@ public final class NvidiaProbe implements VendorProbe {
     private final PciHealth pciHealth;
     private final Ticker ticker;
     private final LongSupplier loggedFaults;
+    private long knownFaults;
+    private Deadline settled;
 
     /**
      * @param driverRoot a folder on the host to search first
@@ -50,6 +55,7 @@ public final class NvidiaProbe implements VendorProbe {
         this.driverRoot = driverRoot;
         this.ticker = ticker;
         this.loggedFaults = loggedFaults;
+        settled = ticker.in(Duration.ZERO);
         sparing = new SparingDriver(machine.nvidiaDriver(), ticker);
         pciHealth = new PciHealth(ticker);
         fingerprinter = new Fingerprinter(machine.files(), bus, this::fingerprint);
@@ -89,7 +95,7 @@ public final class NvidiaProbe implements VendorProbe {
         var read = new Attributes(files);
         var driver = new DriverFiles(files, read, driverRoot);
         PciBus.Census census = bus.census(files);
-        Object fingerprint = fingerprint();
+        Object fingerprint = List.of(fingerprint(), faultsHaveSettled());
         Optional<SparingDriver.Answers> remembered =
                 allAsleep(census, read) ? sparing.beforeSleep(fingerprint) : Optional.empty();
         List<DriverFiles.ListedGpu> listed = remembered
@@ -102,19 +108,20 @@ public final class NvidiaProbe implements VendorProbe {
                 census.gpus().values(),
                 listed,
                 read,
-                card -> DriverChoice.remedy(card, moduleVersion, driver.openModule()));
+                card -> new DriverChoice(card, moduleVersion, driver.openModule()));
         boolean loaded =
                 driver.driverLoaded() || census.gpus().values().stream().anyMatch(gpu -> gpu.boundTo(Vendor.NVIDIA));
         // As root, starting NVML loads the module. So a library alone is a reason to ask only where there is no bus.
         boolean needsDriver = !gpus.noneIsTheDrivers() && (loaded || (!census.visible() && driver.hasLibrary()));
 
-        Duration askedAt = remembered.map(SparingDriver.Answers::askedAt).orElseGet(ticker::now);
+        Duration askedAt = ticker.now();
         DriverReplies replies = DriverReplies.NONE;
         Optional<Symptom> ofDriver = Optional.empty();
         if (needsDriver && mayAsk) {
             DriverInstallation installed = driver.installation();
-            replies =
-                    remembered.map(SparingDriver.Answers::replies).orElseGet(() -> sparing.ask(installed, fingerprint));
+            SparingDriver.Answers answers = remembered.orElseGet(() -> sparing.ask(installed, fingerprint, listed));
+            replies = answers.replies();
+            askedAt = answers.askedAt();
             ofDriver = DriverErrors.ofDriver(replies, installed);
             gpus.add(replies);
         } else if (needsDriver) {
@@ -149,11 +156,23 @@ public final class NvidiaProbe implements VendorProbe {
                 Vendor.NVIDIA, observed, software, blindSpots, read.notes(), stage, census.functionIds(), false);
     }
 
+    /** What the driver says just after a fault cannot end it, and so must not be remembered for minutes. */
+    private boolean faultsHaveSettled() {
+        long faults = loggedFaults.getAsLong();
+        if (faults != knownFaults) {
+            knownFaults = faults;
+            settled = ticker.in(LogFacts.SETTLING);
+        }
+        return settled.passed();
+    }
+
     /** A warning that only a reset ends is no reason to wake a card each minute. */
     private static boolean maySleep(ObservedGpu gpu) {
         return gpu.vitals().suspicions().isEmpty()
                 && gpu.symptoms().stream()
-                        .allMatch(symptom -> symptom.verdict() == Verdict.TRUE && symptom.reason() != Reason.THROTTLED);
+                        .allMatch(symptom -> symptom.verdict() == Verdict.TRUE
+                                && symptom.reason() != Reason.THROTTLED
+                                && symptom.source() != Source.NVML_CALLS);
     }
 
     private static boolean allAsleep(PciBus.Census census, Attributes read) {

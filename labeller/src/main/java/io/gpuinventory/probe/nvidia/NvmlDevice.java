@@ -45,6 +45,13 @@ record NvmlDevice(DriverReplies replies, String at) {
     private static final Set<String> CALLS_THAT_REACH_THE_GPU =
             Set.of("nvmlDeviceGetMemoryInfo_v2", "nvmlDeviceGetMemoryInfo", "nvmlDeviceGetMigMode", REMAPPED_ROWS);
 
+    /** Beside the MIG mode, these are what fails in nvidia-smi's rows of ERR!. */
+    private static final Set<String> TELLING_CALLS = Set.of(
+            "nvmlDeviceGetName",
+            "nvmlDeviceGetTotalEccErrors",
+            REMAPPED_ROWS,
+            "nvmlDeviceGetRetiredPagesPendingStatus");
+
     static List<NvmlDevice> all(DriverReplies replies) {
         return IntStream.iterate(0, index -> replies.code(HANDLE + "/" + index).isPresent(), index -> index + 1)
                 .mapToObj(index -> new NvmlDevice(replies, "/" + index))
@@ -108,13 +115,39 @@ record NvmlDevice(DriverReplies replies, String at) {
                 .findFirst();
     }
 
+    /** Whether it still answers, but fails as a GPU with dead firmware does. One odd call is no sign of that. */
+    boolean erring() {
+        return unexplained("nvmlDeviceGetMigMode")
+                || TELLING_CALLS.stream().filter(this::unexplained).count() > 1;
+    }
+
+    /** Whether NVML shows anything that could make cuInit fail. */
+    boolean sick() {
+        return failure().isPresent()
+                || recoveryAction().filter(RecoveryAction::condemns).isPresent();
+    }
+
+    /** Whether the probe ran to its end and no call about this GPU failed. NVML answers some from a cache, so no single answer proves that it works. */
+    boolean answeredCleanly() {
+        return replies.interruption() == null
+                && errors(call -> true).isEmpty()
+                && ((reached() && replies.succeeded("nvmlDeviceGetName" + at)) || onNoBus())
+                && DriverErrors.cudaSound(replies);
+    }
+
+    private boolean unexplained(String call) {
+        OptionalInt code = replies.code(call + at);
+        return code.isPresent()
+                && isError(call, code.getAsInt())
+                && DriverErrors.ofNvml(call, code.getAsInt(), replies).reason() == Reason.PROBE_FAILED;
+    }
+
     /** Its own sources that have answered. To say that a call is not supported is an answer of a working GPU. */
     Set<Source> heard() {
         Set<Source> heard = EnumSet.noneOf(Source.class);
-        if (errors(call -> true).isEmpty() && (reached() || onNoBus())) {
+        if (answeredCleanly()) {
             heard.add(Source.NVML_DEVICE);
         }
-
         if (migEnabled()
                 ? slots().anyMatch(slot -> replies.succeeded(MIG_HANDLE + slot))
                 : replies.succeeded("nvmlDeviceGetMigMode" + at)) {
@@ -154,7 +187,8 @@ record NvmlDevice(DriverReplies replies, String at) {
                 && code != NvmlHealth.CORRUPTED_INFOROM
                 && !DriverErrors.unsupported(OptionalInt.of(code))
                 && !(code == NO_PERMISSION
-                        && call.matches("nvmlDevice(Validate|Get(Field|Sram|Repair|Retired|TotalEcc|Serial)).*"));
+                        && call.matches(
+                                "nvmlDevice(Validate|Get(Field|Sram|Repair|Unrepairable|Retired|TotalEcc|Serial)).*"));
     }
 
     void describe(GpuDraft gpu) {
@@ -209,6 +243,9 @@ record NvmlDevice(DriverReplies replies, String at) {
         }
         gpu.partitioning = Gpu.MIG;
         List<String> filled = filledSlots();
+        filled.forEach(slot -> replies.text("nvmlDeviceGetUUID" + slot)
+                .flatMap(DriverText::clean)
+                .ifPresent(gpu.migUuids::add));
         // A reader without privilege is shown empty slots too, and is refused the parent's memory.
         if (filled.isEmpty() && replies.code(MIG_HANDLE + at + "/0").isPresent() && gpu.memory != null) {
             gpu.symptoms.add(new Symptom(

@@ -5,11 +5,13 @@ import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Turns NVML's health answers into symptoms. A call that fails or is not supported leaves its source unheard. */
 final class NvmlHealth {
@@ -27,6 +29,7 @@ final class NvmlHealth {
     private record Streak(String gpu, Source source) {}
 
     private Map<Streak, Integer> streaks = Map.of();
+    private Map<String, List<Integer>> linkCounts = Map.of();
 
     /**
      * @param devices each GPU that NVML answered for
@@ -34,10 +37,12 @@ final class NvmlHealth {
      */
     void describe(Map<GpuDraft, NvmlDevice> devices, Duration askedAt, Optional<Duration> uptime) {
         var lasting = new HashMap<Streak, Integer>();
+        var counted = new HashMap<String, List<Integer>>();
         boolean training = uptime.filter(time -> time.compareTo(TRAINING) < 0).isPresent()
                 || devices.values().stream().anyMatch(device -> device.links().training());
         devices.forEach((gpu, device) -> {
             recovery(gpu, device, askedAt);
+            failingCalls(gpu, device);
             memory(gpu, device);
             device.links().describeFabric(gpu);
             flag(
@@ -62,16 +67,37 @@ final class NvmlHealth {
                         .map(peer -> peer.getValue().links())
                         .toList();
                 confirm(gpu, Source.NVLINKS, device.links().fewerThan(peers), lasting);
+                List<Integer> counts = Stream.concat(
+                                Stream.of(device.links().up()), linkCounts.getOrDefault(gpu.id, List.of()).stream())
+                        .limit(PROBES_TO_CONFIRM)
+                        .toList();
+                counted.put(gpu.id, counts);
+                gpu.steadyLinks = counts.size() == PROBES_TO_CONFIRM ? Collections.max(counts) : null;
             }
         });
         streaks = lasting;
+        linkCounts = counted;
     }
 
+    /** The recovery action is a value that the kernel has cached, and some drivers never set it. So "none" counts only in a clean probe. */
     private static void recovery(GpuDraft gpu, NvmlDevice device, Duration askedAt) {
-        device.recoveryAction().ifPresent(action -> {
+        boolean clean = device.answeredCleanly();
+        device.recoveryAction().filter(action -> clean || action.condemns()).ifPresent(action -> {
             gpu.heard(Source.RECOVERY_ACTION, action.symptom("NVML's recovery action"));
-            gpu.soundAt = action.none() && device.failure().isEmpty() ? askedAt : null;
+            gpu.soundAt = action.none() ? askedAt : null;
         });
+    }
+
+    private static void failingCalls(GpuDraft gpu, NvmlDevice device) {
+        if (device.failure().isEmpty() && device.replies().interruption() == null) {
+            gpu.heard(
+                    Source.NVML_CALLS,
+                    Symptom.when(
+                                    device.erring(),
+                                    Reason.HARDWARE_ERRORS,
+                                    "The GPU fails NVML's questions about itself, which nvidia-smi shows as ERR!.")
+                            .map(symptom -> symptom.withRemedy(Reason.RESET_REQUIRED.remedy())));
+        }
     }
 
     private static void memory(GpuDraft gpu, NvmlDevice device) {
@@ -103,6 +129,12 @@ final class NvmlHealth {
                 device.isSet("nvmlDeviceGetRepairStatus"),
                 Reason.MEMORY_REPAIR_PENDING,
                 "A faulty memory channel or compute unit will be replaced at the GPU's next reset.");
+        flag(
+                gpu,
+                Source.UNREPAIRABLE_MEMORY,
+                device.isSet("nvmlDeviceGetUnrepairableMemoryFlag_v1"),
+                Reason.MEMORY_FAULT,
+                "The GPU has faulty memory that it cannot repair.");
         flag(
                 gpu,
                 Source.ECC,

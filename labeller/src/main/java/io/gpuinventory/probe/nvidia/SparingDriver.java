@@ -33,7 +33,8 @@ final class SparingDriver {
         }
     }
 
-    private record CudaAnswers(Map<String, DriverReplies.Reply> nvmlIdentity, Map<String, DriverReplies.Reply> calls) {}
+    private record CudaAnswers(
+            Map<String, DriverReplies.Reply> nvmlIdentity, Map<String, DriverReplies.Reply> calls, Duration askedAt) {}
 
     private final NvidiaDriver driver;
     private final Ticker ticker;
@@ -54,21 +55,24 @@ final class SparingDriver {
         healthy = new Memo<>(fingerprint, answers, ticker.in(ANSWERS_LAST_IN_SLEEP));
     }
 
-    DriverReplies ask(DriverInstallation installed, Object fingerprint) {
+    /** The answers are dated by the oldest among them. */
+    Answers ask(DriverInstallation installed, Object fingerprint, List<DriverFiles.ListedGpu> listed) {
         Memo<CudaAnswers> memo = cuda;
         cuda = null;
         healthy = null;
+        Duration now = ticker.now();
         Optional<CudaAnswers> known = Optional.ofNullable(memo).flatMap(kept -> kept.valueIn(fingerprint));
         if (known.isPresent()) {
             DriverReplies replies = driver.ask(installed.request(false));
             if (replies.interruption() != null) {
-                return replies;
+                return new Answers(listed, replies, now);
             }
             if (nvmlIdentity(replies).equals(known.get().nvmlIdentity())) {
-                cuda = memo;
+                cuda = allWell(replies) ? memo : null;
                 var calls = new TreeMap<>(replies.calls());
                 calls.putAll(known.get().calls());
-                return new DriverReplies(calls, null);
+                return new Answers(
+                        listed, new DriverReplies(calls, null), known.get().askedAt());
             }
         }
         Deadline expiry = ticker.in(CUDA_ANSWERS_LAST);
@@ -77,13 +81,19 @@ final class SparingDriver {
         if (replies.interruption() == null
                 && replies.succeeded("nvmlInit")
                 && replies.succeeded("cuInit")
-                && replies.code("cuDeviceGetCount").orElse(0) == 0) {
+                && replies.code("cuDeviceGetCount").orElse(0) == 0
+                && allWell(replies)) {
             cuda = new Memo<>(
                     fingerprint,
-                    new CudaAnswers(nvmlIdentity(replies), select(replies, "cu.*|nvmlDeviceValidateInforom.*")),
+                    new CudaAnswers(nvmlIdentity(replies), select(replies, "cu.*|nvmlDeviceValidateInforom.*"), now),
                     expiry);
         }
-        return replies;
+        return new Answers(listed, replies, now);
+    }
+
+    /** What libcuda said before or during a fault cannot show that the fault is over. */
+    private static boolean allWell(DriverReplies replies) {
+        return NvmlDevice.all(replies).stream().noneMatch(device -> device.sick() || device.erring());
     }
 
     private static Map<String, DriverReplies.Reply> nvmlIdentity(DriverReplies replies) {

@@ -35,7 +35,8 @@ public record PciGpu(
         return power(read).equals("active");
     }
 
-    private String power(Attributes read) {
+    /** Empty text where it cannot be read. */
+    public String power(Attributes read) {
         return read.line(folder + "/power/runtime_status").orElse("");
     }
 

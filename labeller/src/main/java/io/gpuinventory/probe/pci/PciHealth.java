@@ -9,6 +9,7 @@ import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
 import io.gpuinventory.host.HostFiles;
 import io.gpuinventory.probe.Attributes;
+import io.gpuinventory.probe.HostProbe;
 import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
 import java.time.Duration;
@@ -18,15 +19,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the kernel knows of a card's place on the bus: its slot, its link's width and its link's errors. */
 public final class PciHealth {
     static final Duration ERRORS_LAST = Duration.ofHours(1);
 
+    /** What QEMU's ports claim. No real port has so many. */
+    private static final int EMULATED_PORT_LANES = 32;
+
+    private static final Pattern HYPERVISOR = Pattern.compile("^flags\\s*:.* hypervisor\\b", Pattern.MULTILINE);
     private static final String SLOTS = "/sys/bus/pci/slots";
     private static final String ACCOUNT =
             "Drain the node, and reseat the card and its riser. The link: sudo lspci -vv -s <address> | grep -E 'Lnk|UESta'";
@@ -38,6 +43,7 @@ public final class PciHealth {
 
     private final Ticker ticker;
     private final Map<PciAddress, Errors> errors = new HashMap<>();
+    private @Nullable Boolean virtualMachine;
 
     public PciHealth(Ticker ticker) {
         this.ticker = ticker;
@@ -83,20 +89,36 @@ public final class PciHealth {
     }
 
     /** The speed is left alone, since it drops at idle. */
-    private static void width(GpuDraft gpu, String card, String port, Attributes read) {
-        Function<String, Optional<Long>> lanes = path ->
-                read.line(path).filter(text -> text.matches("[1-9]|[1-3][0-9]")).map(Long::valueOf);
-        lanes.apply(card + "/max_link_width")
-                .flatMap(own -> lanes.apply(port + "/max_link_width").map(ports -> Math.min(own, ports)))
-                .ifPresent(possible -> lanes.apply(card + "/current_link_width")
-                        .ifPresent(width -> gpu.heard(
-                                Source.PCIE_WIDTH,
-                                Symptom.when(
-                                                width < possible,
-                                                Reason.LINK_DEGRADED,
-                                                "The PCIe link came up at x" + width
-                                                        + ", and both the card and its port can do x" + possible + ".")
-                                        .map(symptom -> symptom.withRemedy(ACCOUNT)))));
+    private void width(GpuDraft gpu, String card, String port, Attributes read) {
+        Optional<Long> own = lanes(card + "/max_link_width", read);
+        Optional<Long> ports = lanes(port + "/max_link_width", read);
+        Optional<Long> width = lanes(card + "/current_link_width", read);
+        if (own.isEmpty() || ports.isEmpty() || width.isEmpty()) {
+            return;
+        }
+        long possible = Math.min(own.get(), ports.get());
+        gpu.heard(
+                Source.PCIE_WIDTH,
+                Symptom.when(
+                                width.get() < possible && ports.get() != EMULATED_PORT_LANES && !virtualMachine(read),
+                                Reason.LINK_DEGRADED,
+                                "The PCIe link came up at x" + width.get() + ", and both the card and its port can do x"
+                                        + possible + ".")
+                        .map(symptom -> symptom.withRemedy(ACCOUNT)));
+    }
+
+    private static Optional<Long> lanes(String path, Attributes read) {
+        return read.line(path).filter(text -> text.matches("[1-9]|[1-3][0-9]")).map(Long::valueOf);
+    }
+
+    /** A guest sees a port that the hypervisor made up, which says nothing of the slot. The file is slow, so it is read once. */
+    private boolean virtualMachine(Attributes read) {
+        if (virtualMachine == null) {
+            virtualMachine = read.text("/proc/cpuinfo", HostProbe.MAX_CPUINFO_BYTES)
+                    .map(text -> HYPERVISOR.matcher(text).find())
+                    .orElse(false);
+        }
+        return virtualMachine;
     }
 
     /** The counters run from the boot, so only growth counts. Until they have been watched for long enough, a warning from before stands. */

@@ -12,6 +12,7 @@ import io.gpuinventory.probe.nvidia.NvidiaLog;
 import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -207,7 +208,7 @@ class LogLinesTest {
                 "149, pid=1, name=%s, NETIR Fatal" + LINK,
                 "145, pid=1, name=%s, other words",
                 "154, pid=1, name=%s, GPU recovery action changed from 0x1 (Reset) to 0x0 (None)");
-        var grammar = new NvidiaLog();
+        var grammar = new NvidiaLog(Map.of());
         var random = new Random(13);
         for (int run = 0; run < 5000; run++) {
             String name = random.ints(15, 0, pieces.size())

@@ -12,7 +12,9 @@ import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.StandInDriver;
 import io.gpuinventory.testing.Watched;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,6 +42,7 @@ class NvmlHealthTest {
         "RepairStatus/0,1,MemoryRepairPending Warning,--gpu-reset,0",
         "TotalEccErrors/0,2,HardwareErrors Warning,dmesg,0",
         "SramEccErrorStatus/0,1,MemoryFault Error,replaced,0",
+        "UnrepairableMemoryFlag_v1/0,1,MemoryFault Error,replaced,0",
         "ComputeMode/0,2,ComputeProhibited Error,-c DEFAULT,3",
         "GpuFabricInfoV/0,3 999 0 00 0,FabricNotReady Error,fabricmanager,3 0 0 00 0",
         "GpuFabricInfoV/0," + FABRIC + "169,LinkDegraded Warning,nvlink," + FABRIC + "170",
@@ -124,9 +127,9 @@ class NvmlHealthTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"NVIDIA H100 80GB HBM3,16,18", "NVIDIA A100-SXM4-80GB,0,12"})
-    void fewerLinksThanAPeerWarnAtTheThirdProbe(String name, int up, int all) {
-        links(0, up, all).reply("nvmlDeviceGetName/0", 0, name);
+    @CsvSource({"16,18", "0,12"})
+    void onASwitchedFabricFewerLinksThanAPeerWarnAtTheThirdProbe(int up, int all) {
+        links(0, up, all).reply("nvmlDeviceGetGpuFabricInfoV/0", 0, FABRIC + "170");
         var watched = new Watched(links(1, all, all));
         watched.after(2).hasFindings();
         assertThat(watched.after(1)
@@ -147,8 +150,40 @@ class NvmlHealthTest {
     }
 
     @Test
+    void aMeshWhoseGpusDifferIsNothing() {
+        Sketch mesh = Probed.identified("a100-40gb", 1, 2, 3, 4);
+        for (int gpu = 0; gpu < 4; gpu++) {
+            links(mesh, gpu, 4 + gpu / 2, 6).reply("nvmlDeviceGetName/" + gpu, 0, "Tesla V100-SXM2-32GB");
+        }
+
+        new Watched(mesh).after(5).hasFindings();
+    }
+
+    @Test
+    void linksThatAllGpusLoseWarnAcrossARebootAndTheLabelStays() {
+        Sketch eight = Probed.identified("h100", 1, 2, 3, 4, 5, 6, 7, 8);
+        String[] onEach = Collections.nCopies(8, "LinkDegraded Warning").toArray(String[]::new);
+        IntConsumer up = count -> IntStream.range(0, 8).forEach(gpu -> links(eight, gpu, count, 18));
+        up.accept(18);
+        var watched = new Watched(eight);
+        watched.after(1);
+
+        up.accept(13);
+        watched.after(2).hasFindings();
+        assertThat(watched.after(1).hasFindings(onEach).finding().message()).contains("13 NVLinks up, and it had 18");
+        up.accept(0);
+        Probed.rebooted(eight, "second");
+        Probed down = watched.restarted().after(3).hasFindings(onEach).hasLabels("interconnect=nvlink", "usable=true");
+        down.then(eight.machine(), Probed.annotated("clear-faults", "the bridges are gone"))
+                .then(eight)
+                .hasLabels("interconnect=pcie");
+        up.accept(18);
+        down.then(eight).hasFindings();
+    }
+
+    @Test
     void linksThatTrainAreNothing() {
-        links(0, 4, 18);
+        links(0, 4, 18).reply("nvmlDeviceGetGpuFabricInfoV/0", 0, FABRIC + "170");
         var watched = new Watched(links(1, 18, 18).file("/proc/uptime", "240.17 900.00\n"));
         watched.after(5).hasLabels("healthy=true");
 
@@ -161,7 +196,7 @@ class NvmlHealthTest {
 
     @Test
     void figuresThatMoveChangeNothingInTheInventory() {
-        links(1, 18, 18);
+        links(1, 18, 18).reply("nvmlDeviceGetGpuFabricInfoV/0", 0, FABRIC + "170");
         var watched = new Watched(links(0, 17, 18)
                 .reply("nvmlDeviceGetTotalEccErrors/0", 0, 1)
                 .reply("nvmlDeviceGetCurrentClocksEventReasons/1", 0, 8));
@@ -182,7 +217,7 @@ class NvmlHealthTest {
     void theBindingReadsEveryStructure(@TempDir Path root) {
         var host = new DiskHost(root);
         var driver = new StandInDriver(host);
-        IntStream.rangeClosed(1, 14).forEach(driver::h200);
+        IntStream.rangeClosed(1, 15).forEach(driver::h200);
         driver.set("serial.0", "1654223001234")
                 .set("vbios.0", "96.00.74.00.01")
                 .set("field.0.230", 0)
@@ -209,7 +244,8 @@ class NvmlHealthTest {
                 .set("fail.nvmlDeviceValidateInforom.10", 14)
                 .set("fail.field.11.230", 15)
                 .set("remapPending.12", 1)
-                .set("clocks.13", 0x48);
+                .set("clocks.13", 0x48)
+                .set("unrepairable.14", 1);
         Probes probes = Probes.of(host.machine(), null);
         probes.all();
         probes.all();
@@ -234,13 +270,18 @@ class NvmlHealthTest {
                         "HardwareErrors inforom",
                         "GpuLost nvml-device",
                         "MemoryRepairPending row-remapper",
-                        "Throttled clocks");
+                        "Throttled clocks",
+                        "MemoryFault unrepairable-memory");
         assertThat(probed.gpus().get(0))
                 .extracting(Gpu::serial, Gpu::vbios)
                 .containsExactly("1654223001234", "96.00.74.00.01");
     }
 
     private Sketch links(int gpu, int up, int all) {
+        return links(sketch, gpu, up, all);
+    }
+
+    private static Sketch links(Sketch sketch, int gpu, int up, int all) {
         for (int link = 0; link < 18; link++) {
             sketch.reply("nvmlDeviceGetNvLinkState/" + gpu + "/" + link, link < all ? 0 : 2, link < up ? 1 : 0);
         }

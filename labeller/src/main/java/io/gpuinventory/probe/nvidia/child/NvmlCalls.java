@@ -18,6 +18,7 @@ final class NvmlCalls {
     private static final List<String> V2 = List.of("_v2", "");
     private static final int MAX_DEVICES = 256;
     private static final int NVLINKS = 18;
+    private static final int MOST_NVLINKS = 36;
     private static final int NAME_BYTES = 96;
 
     private final BoundLibrary nvml;
@@ -93,6 +94,7 @@ final class NvmlCalls {
             askField(at, device, 145);
         }
         askInts("nvmlDeviceGetRetiredPagesPendingStatus" + at, device, 1);
+        askInts("nvmlDeviceGetUnrepairableMemoryFlag_v1" + at, device, 1);
         askInts("nvmlDeviceGetComputeMode" + at, device, 1);
 
         // Uncorrected, and since the driver started.
@@ -140,6 +142,7 @@ final class NvmlCalls {
             Memory handle = buffer();
             if (nvml.call("nvmlDeviceGetMigDeviceHandleByIndex" + instanceAt, () -> "", device, slot, handle)) {
                 askText("nvmlDeviceGetName" + instanceAt, handle.getPointer(0));
+                askText("nvmlDeviceGetUUID" + instanceAt, handle.getPointer(0));
                 Memory attributes = buffer();
                 // MiB, GPU instance slices, compute instance slices, SMs, then the five kinds of engine.
                 nvml.call(
@@ -155,9 +158,14 @@ final class NvmlCalls {
     }
 
     private void askLinks(String at, Pointer device) {
-        for (int link = 0; link < NVLINKS; link++) {
+        // Only a GPU that has the last of the usual links can have more.
+        int links = NVLINKS;
+        for (int link = 0; link < links; link++) {
             Memory state = buffer();
-            nvml.call("nvmlDeviceGetNvLinkState" + at + "/" + link, () -> state.getInt(0), device, link, state);
+            if (nvml.call("nvmlDeviceGetNvLinkState" + at + "/" + link, () -> state.getInt(0), device, link, state)
+                    && link == NVLINKS - 1) {
+                links = MOST_NVLINKS;
+            }
         }
         // Version 2 adds the health mask, and version 3 its summary.
         Memory v3 = buffer();

@@ -1,0 +1,34 @@
+package io.gpuinventory.assess;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.facts.GpuDraft;
+import io.gpuinventory.facts.Symptom;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What the inventory says of one GPU: its judgement, with each fault made one and counted.
+ *
+ * @param others the symptoms that have no action
+ */
+record Diagnosis(Judgement judgement, Gpu gpu, List<Faults.Fault> faults, List<Symptom> others) {
+    static Diagnosis of(Vendor vendor, Judgement judgement, List<LogVerdicts.Logged> logged, Instant now) {
+        List<Faults.Fault> faults = Faults.of(judgement, logged, now);
+        Gpu judged = judgement.gpu();
+        GpuDraft draft = GpuDraft.of(vendor, judged);
+        draft.recentFaults = Recall.bare(judged) ? List.of() : Relapses.times(judgement.past(), faults, now);
+        // A judgement may repeat the earlier findings, and this one is worked out afresh.
+        Stream<Symptom> others = Faults.besides(judgement).filter(symptom -> symptom.reason() != Reason.REPEATED_FAULT);
+        return new Diagnosis(
+                judgement,
+                draft.judged(judged.verdict(), requireNonNullElse(judged.failedProbes(), 0)),
+                faults,
+                Stream.concat(others, Relapses.warning(draft.recentFaults).stream())
+                        .toList());
+    }
+}

@@ -1,0 +1,59 @@
+package io.gpuinventory.assess;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.gpuinventory.api.Api;
+import io.gpuinventory.api.inventory.Finding;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.facts.Symptom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Counts a card's faults over a week. The times are stored with the card, so they follow it to another slot or boot. */
+final class Relapses {
+    private static final Duration REMEMBERED = Duration.ofDays(7);
+    private static final int TOO_MANY = 3;
+    private static final int MAX_TIMES = 10;
+
+    private Relapses() {}
+
+    /** Faults that overlap are one, as when a memory error both needs a reset and condemns the card. */
+    static List<String> times(Past past, List<Faults.Fault> faults, Instant now) {
+        boolean hadFault = !past.faults(Finding.REBOOT).isEmpty()
+                || !past.faults(Finding.REPLACE).isEmpty();
+        Stream<String> onset = faults.stream()
+                .filter(fault -> !fault.continued() && !(hadFault && past.sameBoot()))
+                .limit(1)
+                .map(fault -> requireNonNullElse(fault.since(), FindingList.date(now)));
+        List<String> times = Stream.concat(stored(past), onset)
+                .filter(time -> younger(time, REMEMBERED, now))
+                .toList();
+        return times.subList(Math.max(0, times.size() - MAX_TIMES), times.size());
+    }
+
+    static Optional<Symptom> warning(List<String> times) {
+        return Symptom.when(
+                times.size() >= TOO_MANY,
+                Reason.REPEATED_FAULT,
+                "This card has had " + TOO_MANY + " or more faults within " + REMEMBERED.toDays() + " days.");
+    }
+
+    /** How often it has failed again within this time. */
+    static int within(Duration span, Past past, Instant now) {
+        return (int) Math.max(
+                0, stored(past).filter(time -> younger(time, span, now)).count() - 1);
+    }
+
+    private static Stream<String> stored(Past past) {
+        return Stream.ofNullable(past.gpu()).flatMap(gpu -> gpu.recentFaults().stream());
+    }
+
+    private static boolean younger(String time, Duration span, Instant now) {
+        return Api.time(time)
+                .filter(began -> Duration.between(began, now).abs().compareTo(span) < 0)
+                .isPresent();
+    }
+}
