@@ -19,13 +19,16 @@ import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -267,6 +270,84 @@ class InstallIT {
 
     @Test
     @Order(5)
+    void onlyThePodThatHoldsTheFailedGpuIsTold(@TempDir Path root) throws Exception {
+        if (!NODE.exec("sh", "-c", "ls -d " + root + " && /usr/bin/python3 -c 'import grpc' && echo found || true")
+                .contains("found")) {
+            Needs.skip("a node that shares this machine's files, and Debian's python3-grpcio");
+        }
+        String bootId = "/proc/sys/kernel/random/boot_id";
+        var host = new DiskHost(root.resolve("host"))
+                .file("/dev/kmsg", "")
+                .file(bootId, before.getStatus().getNodeInfo().getBootID());
+        new StandInDriver(host).h200(5).h200(6);
+        String plugins = "/var/lib/kubelet/device-plugins";
+        Files.createDirectories(host.at(plugins));
+        NODE.uninstall();
+        NODE.kubectl("delete", "gpuinventories", "--all");
+        NODE.upload(host);
+        NODE.exec("mount", "--bind", "-o", "ro", plugins, hostRoot + plugins);
+        var plugin = new Daemon(
+                new ProcessBuilder(Shell.words(
+                        List.of(System.getenv("E2E_NODE_EXEC").split(" ")),
+                        "/usr/bin/python3",
+                        Path.of("src/test/resources/device-plugin.py").toAbsolutePath(),
+                        StandInDriver.uuid(5),
+                        StandInDriver.uuid(6))),
+                root.resolve("plugin.log"));
+        try {
+            NODE.install("labeller.hostRoot=" + hostRoot, "labeller.privileged=true", "labeller.xids.13=fault");
+            twoPodsAndAFault();
+        } finally {
+            NODE.kubectl("delete", "pods", "--all", "--namespace=default");
+            plugin.process().getOutputStream().close();
+            plugin.process().waitFor();
+            NODE.exec("umount", "--lazy", hostRoot + plugins);
+        }
+    }
+
+    private static void twoPodsAndAFault() {
+        var uuids = new TreeMap<String, String>();
+        for (String name : List.of("first", "second")) {
+            Pod pod = Nodes.pod(name, "nvidia.com/gpu", 1)
+                    .editSpec()
+                    .editFirstContainer()
+                    .withImage("localhost/pause:1")
+                    .withImagePullPolicy("Never")
+                    .endContainer()
+                    .endSpec()
+                    .build();
+            String uid = NODE.client.resource(pod).create().getMetadata().getUid();
+            await().until(() ->
+                    "Running".equals(NODE.client.resource(pod).get().getStatus().getPhase()));
+            String checkpoint = NODE.exec("cat", "/var/lib/kubelet/device-plugins/kubelet_internal_checkpoint");
+            uuids.put(checkpoint.replaceFirst("(?s).*" + uid + ".*?(GPU-[0-9a-f-]+).*", "$1"), name);
+        }
+        String stricken = uuids.get(StandInDriver.uuid(6));
+        String spared = uuids.get(StandInDriver.uuid(5));
+
+        NODE.exec("sh", "-c", "echo '4,1,1,-;NVRM: Xid (PCI:0000:06:00): 13, pid=1' >>" + hostRoot + "/dev/kmsg");
+
+        await().untilAsserted(() -> assertThat(NODE.kubectl(
+                        "get",
+                        "events",
+                        "--namespace=default",
+                        "--field-selector=reason=GpuFailed",
+                        "-o",
+                        "jsonpath={.items[*].involvedObject.name}"))
+                .isEqualTo(stricken));
+        await().untilAsserted(() -> assertThat(NODE.kubectl("describe", "node", NODE.name))
+                .containsPattern("GpuFault +True .*ResetRequired"));
+        Function<String, String> ask =
+                line -> Shell.run(Product.command(List.of(line.split(" ")), "--kubeconfig", NODE.kubeconfig), "")
+                        .succeeded();
+        assertThat(ask.apply("status " + NODE.name))
+                .containsPattern("hold a failed GPU\\s+POD +GPU\\s+default/" + stricken + " +0000:06:00.0\\s+Pods");
+        assertThat(ask.apply("explain pod default/" + stricken)).contains("GpuFailed on default/" + stricken);
+        assertThat(ask.apply("explain pod default/" + spared)).doesNotContain("GpuFailed");
+    }
+
+    @Test
+    @Order(6)
     void uninstallAndPruneLeaveTheNodeAsItWas() {
         ProcessBuilder prune = Product.command("prune", "--kubeconfig", NODE.kubeconfig);
         assertThat(Shell.run(prune, "").err()).contains("still runs");

@@ -117,15 +117,10 @@ class LedgerBenchmark {
             ledger.settle(Instant.EPOCH);
             NodeMarks marks = ledger.marks(NodeView.of(node)).orElseThrow();
             node.getMetadata().getLabels().putAll(marks.profileLabels());
-            node.getStatus()
-                    .getConditions()
-                    .add(new NodeCondition(
-                            null,
-                            null,
-                            marks.condition().message(),
-                            marks.condition().reason(),
-                            "True",
-                            NodeView.GPU_USABLE));
+            marks.conditions()
+                    .forEach((type, said) -> node.getStatus()
+                            .getConditions()
+                            .add(new NodeCondition(null, null, said.message(), said.reason(), said.status(), type)));
             ledger.node(name, NodeView.of(node));
         }
         ledger.settle(Instant.EPOCH);

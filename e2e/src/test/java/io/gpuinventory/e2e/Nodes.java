@@ -99,7 +99,8 @@ record Nodes(ControlPlane cluster) {
 
     /** The status of its GpuUsable condition; null if it has none. */
     String condition(String name) {
-        return Optional.ofNullable(NodeView.of(get(name)).gpuUsable())
+        return NodeView.of(get(name))
+                .condition("GpuUsable")
                 .map(NodeCondition::getStatus)
                 .orElse(null);
     }
