@@ -77,8 +77,8 @@ class HealthIT {
         CLUSTER.kubectl("annotate", "node", "sick", "gpuinventory.io/clear-faults=1");
         nodes.awaitLabel("sick", "healthy", "true");
 
-        driver.set("field.0.230", 0);
-        kmsg.append(host, GSP);
+        driver.set("field.1.230", 0);
+        kmsg.append(host, GSP.replace(":01:", ":02:"));
         nodes.awaitLabel("sick", "state", "Degraded");
         // Far less than the interval: the line itself brings the probe forward.
         await().atMost(Duration.ofSeconds(30))
@@ -86,13 +86,13 @@ class HealthIT {
         await().untilAsserted(() -> assertThat(CLUSTER.kubectl("describe", "gpuinventory", "sick"))
                 .contains("ResetRequiredEnded", "has recovered"));
 
-        kmsg.append(host, "NVRM: Xid (PCI:0000:02:00): 79, GPU has fallen off the bus.");
+        kmsg.append(host, Kmsg.XID + "79, GPU has fallen off the bus.");
         await().until(() ->
                 "GpuLost".equals(nodes.inventory("sick").getStatus().summary().reason()));
         labeller.stop();
         host.file("/dev/kmsg", "").file("/proc/sys/kernel/random/boot_id", "second");
         restart(labeller);
-        assertThat(nodes.labels("sick")).containsEntry(LabelKeys.HEALTHY, "true");
+        assertThat(nodes.labels("sick")).containsEntry(LabelKeys.STATE, "Ready");
         assertThat(nodes.inventory("sick").getStatus().history())
                 .map(entry -> entry.change() + " " + entry.reason())
                 .containsSubsequence(
@@ -112,7 +112,7 @@ class HealthIT {
         nodes.awaitLabel("stormy", "healthy", "false");
         kmsg.append(host, Kmsg.XID + "79, GPU has fallen off the bus.", GSP);
         await().untilAsserted(() -> assertThat(CLUSTER.kubectl("describe", "gpuinventory", "stormy"))
-                .containsPattern("Warning +ResetRequired"));
+                .containsPattern("Warning +GpuLost"));
         int writes = CLUSTER.audit.writes("labeller").size();
 
         List<String> lines = List.of(

@@ -123,7 +123,7 @@ class OperatorIT {
         assertThat(nodes.labels("b").keySet())
                 .filteredOn(key -> key.startsWith("theirs"))
                 .hasSize(40);
-        assertThat(nodes.get("b").getStatus().getConditions()).hasSize(42);
+        assertThat(nodes.get("b").getStatus().getConditions()).hasSize(43);
     }
 
     @Test

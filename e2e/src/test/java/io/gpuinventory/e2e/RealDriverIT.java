@@ -18,7 +18,6 @@ import io.gpuinventory.testing.StandInDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -30,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The binding against NVIDIA's own libraries, from Debian's non-free section. They are 100 MB, so only with -Dpackages. */
 @EnabledIfSystemProperty(named = "packages", matches = ".*")
 class RealDriverIT {
-    /** Calls that came after these drivers, or after the older of them. The probe does without each. */
+    /** Calls that came after these drivers. The probe does without each. */
     private static final Set<String> NEWEST =
             Set.of("nvmlDeviceGetRepairStatus", "nvmlDeviceGetUnrepairableMemoryFlag_v1");
 
@@ -55,7 +54,7 @@ class RealDriverIT {
 
         ProcessBuilder capture =
                 Product.commandAt(root.resolve("product"), "capture", "--host-root", host.root(), "--kernel-log=none");
-        capture.command().addAll(0, List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"));
+        capture.command(Shell.words("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", capture.command()));
         JsonNode replies = new ObjectMapper()
                 .readTree(Shell.run(capture.directory(root.toFile()), "").succeeded())
                 .get("nvidiaReplies");
@@ -69,8 +68,9 @@ class RealDriverIT {
                         .lines()
                         .toList());
         assertThat(callsThatFindNoSymbol(exported))
-                .isSubsetOf(Stream.concat(NEWEST.stream(), PlainText.entries(requireNonNullElse(lacking, "")).stream())
-                        .toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        Stream.concat(NEWEST.stream(), PlainText.entries(requireNonNullElse(lacking, "")).stream())
+                                .toList());
     }
 
     /**

@@ -6,6 +6,7 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.Source;
 import io.gpuinventory.facts.Symptom;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Changes what a probe saw of a GPU, where the rest of the node or its past knows better. */
@@ -29,6 +30,18 @@ final class Amended {
                         .filter(symptom -> symptom.reason() != reason)
                         .toList()),
                 gpu.unheard().stream().filter(source -> source != Source.usualFor(reason)));
+    }
+
+    /** A person has said that the GPU is mended, so a fault that stands only for want of a clean probe ends. */
+    static ObservedGpu cleared(ObservedGpu gpu) {
+        return Recall.blind(gpu)
+                ? gpu
+                : with(
+                        gpu,
+                        gpu.unheard().stream()
+                                .filter(source -> !Set.of(
+                                                Source.RECOVERY_ACTION, Source.NVML_DEVICE, Source.DRIVER_LIST)
+                                        .contains(source)));
     }
 
     private static ObservedGpu with(ObservedGpu gpu, Stream<Source> unheard) {

@@ -97,7 +97,7 @@ public final class Assessment {
             Roster.Member member, Offering offering, Optional<Instant> firstFault, boolean cleared) {
         Past past = member.past();
         ObservedGpu whole = offering.withDynamicMig(member.observed(), past);
-        ObservedGpu linked = cleared ? whole : LinkMemory.compared(member.vendor(), whole, past);
+        ObservedGpu linked = cleared ? Amended.cleared(whole) : LinkMemory.compared(member.vendor(), whole, past);
         return new Roster.Member(
                 member.vendor(),
                 firstFault

@@ -1,6 +1,5 @@
 package io.gpuinventory.assess;
 
-import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.facts.ObservedGpu;
 import java.time.Instant;
@@ -15,7 +14,7 @@ final class CudaBlame {
 
     /** When the first of the logged faults began that could do that. */
     static Optional<Instant> firstFault(Stream<LogVerdicts.Logged> logged) {
-        return logged.filter(one -> one.symptom().reason().action().equals(Optional.of(Finding.REBOOT)))
+        return logged.filter(one -> Faults.needsReboot(one.symptom()))
                 .map(LogVerdicts.Logged::began)
                 .min(Comparator.naturalOrder());
     }

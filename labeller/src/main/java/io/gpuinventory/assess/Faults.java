@@ -53,6 +53,10 @@ final class Faults {
                         && !(judgement.needs(Finding.REBOOT) && ECHOES.contains(symptom.source())));
     }
 
+    static boolean needsReboot(Symptom symptom) {
+        return symptom.reason().action().equals(Optional.of(Finding.REBOOT));
+    }
+
     static boolean asksOnlyForAReset(Symptom symptom) {
         return symptom.remedy().endsWith("--gpu-reset");
     }

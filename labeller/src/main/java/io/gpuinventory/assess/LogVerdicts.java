@@ -9,6 +9,7 @@ import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.LogFacts;
 import io.gpuinventory.facts.LogLine;
+import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.facts.RebootFault;
 import io.gpuinventory.facts.Source;
@@ -56,12 +57,12 @@ final class LogVerdicts {
 
         private Kind kind() {
             return new Kind(
-                    symptom.reason(),
+                    Faults.needsReboot(symptom) ? Reason.RESET_REQUIRED : symptom.reason(),
                     symptom.source() != null && symptom.source().lasting());
         }
     }
 
-    /** A GPU has one finding of each. */
+    /** A GPU has one finding of each. All faults that need a reboot are of one kind. */
     private record Kind(Reason reason, boolean lasting) {}
 
     private static final Kind ERRORS = new Kind(Reason.HARDWARE_ERRORS, false);
@@ -98,8 +99,7 @@ final class LogVerdicts {
         return judge(
                 events,
                 inherited(past.loggedFindings(), past),
-                member.observed().vitals().soundAt(),
-                Relapses.within(LogFacts.WARNINGS_LAST, past, now),
+                mended(events, member.observed(), Relapses.within(LogFacts.WARNINGS_LAST, past, now)),
                 UnaryOperator.identity());
     }
 
@@ -120,8 +120,7 @@ final class LogVerdicts {
                                 && !(oneGpu && event.line().ofOneGpu()))
                         .toList(),
                 inherited(stored, Past.NONE),
-                null,
-                0,
+                false,
                 symptom -> symptom.verdict() == Verdict.TRUE
                         ? symptom
                         : new Symptom(Reason.HARDWARE_ERRORS, symptom.message() + " It does not say which GPU."));
@@ -157,11 +156,7 @@ final class LogVerdicts {
     }
 
     private List<Logged> judge(
-            List<LogFacts.Event> events,
-            List<Logged> inherited,
-            @Nullable Duration soundAt,
-            int relapses,
-            UnaryOperator<Symptom> weighed) {
+            List<LogFacts.Event> events, List<Logged> inherited, boolean mended, UnaryOperator<Symptom> weighed) {
         if (cleared) {
             return List.of();
         }
@@ -174,14 +169,14 @@ final class LogVerdicts {
                 begin(event, weighed.apply(said), standing);
             }
         }
-        // Where its warning has been cleared, the reset has been too.
+
         unendedReset(events)
-                .filter(reset -> reset.sequence() > position || before.containsKey(ERRORS))
+                .filter(reset -> reset.sequence() > position || warnedOf(reset, before.get(ERRORS)))
                 .ifPresent(reset -> begin(
                         reset,
                         weighed.apply(RebootFault.of("amdgpu began a reset of the GPU that has not ended.")),
                         standing));
-        if (mended(events, soundAt, relapses)) {
+        if (mended) {
             lowerFaults(standing, before);
         }
         standing.values().removeIf(logged -> !logged.fault() && !logged.kind().lasting() && expired(logged, events));
@@ -200,15 +195,36 @@ final class LogVerdicts {
         var logged = new Logged(
                 said.source() != null && said.source().ofLog() ? said : said.from(Source.KERNEL_LOG),
                 now.minus(log.age(event)));
-        if (!logged.fault() && !logged.kind().lasting() && !recent(log.age(event))) {
+        // A site's new rule must not condemn every node whose log still has that Xid from weeks ago.
+        if (!recent(log.age(event))
+                && (said.source() == Source.XID_RULE
+                        || !(logged.fault() || logged.kind().lasting()))) {
             return;
         }
         Logged old = standing.putIfAbsent(logged.kind(), logged);
-        if (old != null
-                && event.line().effect() == LogLine.Effect.ESCALATES
-                && Faults.asksOnlyForAReset(old.symptom())) {
-            standing.put(logged.kind(), new Logged(old.symptom().withRemedy(said.remedy()), old.began()));
+        if (old == null) {
+            return;
         }
+        Symptom first = old.symptom();
+        boolean graver = said.reason().compareTo(first.reason()) < 0;
+        if (graver || (event.line().effect() == LogLine.Effect.ESCALATES && Faults.asksOnlyForAReset(first))) {
+            standing.put(
+                    logged.kind(),
+                    new Logged(
+                            new Symptom(
+                                    graver ? said.reason() : first.reason(),
+                                    first.verdict(),
+                                    first.message(),
+                                    said.remedy(),
+                                    first.source()),
+                            old.began()));
+        }
+    }
+
+    /** Whether the warning that the reset gave still stands. One that began later follows a clear-faults. */
+    private boolean warnedOf(LogFacts.Event reset, @Nullable Logged warning) {
+        return warning != null
+                && warning.began().isBefore(now.minus(log.age(reset)).plus(LogFacts.SETTLING));
     }
 
     private Optional<LogFacts.Event> unendedReset(List<LogFacts.Event> events) {
@@ -218,7 +234,12 @@ final class LogVerdicts {
     }
 
     /** Where the log no longer has the fault, it was before the reading began. */
-    private boolean mended(List<LogFacts.Event> events, @Nullable Duration soundAt, int relapses) {
+    private boolean mended(List<LogFacts.Event> events, ObservedGpu gpu, int relapses) {
+        // Whatever the log says, a GPU whose driver fails to answer for it has not recovered.
+        if (gpu.unheard().contains(Source.NVML_DEVICE)) {
+            return false;
+        }
+        Duration soundAt = gpu.vitals().soundAt();
         Optional<LogFacts.Event> fault = last(events, LogLine::fault);
         int doublings = Math.max(relapses, fault.map(LogFacts.Event::relapses).orElse(0));
         Duration wait = LogFacts.SETTLING.multipliedBy(1L << Math.min(doublings, MAX_DOUBLINGS));

@@ -3,8 +3,8 @@ package io.gpuinventory.assess;
 import static java.util.Objects.requireNonNullElse;
 
 import io.gpuinventory.api.Api;
-import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.facts.Symptom;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,12 +20,12 @@ final class Relapses {
 
     private Relapses() {}
 
-    /** Faults that overlap are one, as when a memory error both needs a reset and condemns the card. */
+    /** A fault that comes back before the card has been seen to work, as after a reboot that did not help, is the same one for a day. */
     static List<String> times(Past past, List<Faults.Fault> faults, Instant now) {
-        boolean hadFault = !past.faults(Finding.REBOOT).isEmpty()
-                || !past.faults(Finding.REPLACE).isEmpty();
+        boolean anew = past.verdict() == Verdict.TRUE
+                || stored(past).noneMatch(time -> younger(time, Duration.ofDays(1), now));
         Stream<String> onset = faults.stream()
-                .filter(fault -> !fault.continued() && !(hadFault && past.sameBoot()))
+                .filter(fault -> anew && !fault.continued())
                 .limit(1)
                 .map(fault -> requireNonNullElse(fault.since(), FindingList.date(now)));
         List<String> times = Stream.concat(stored(past), onset)

@@ -52,6 +52,8 @@ class AmdResetsTest {
         node.policy = Probed.annotated("clear-faults", "1");
         node.after(1);
         node.after(600).hasFindings();
+        node.logged(Kmsg.AMD + "ring gfx_0.0.0 timeout, but soft recovered");
+        node.after(60).hasFindings("HardwareErrors Warning");
     }
 
     @ParameterizedTest

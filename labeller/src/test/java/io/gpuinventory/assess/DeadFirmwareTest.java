@@ -6,6 +6,7 @@ import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Timeline;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +28,34 @@ class DeadFirmwareTest {
 
         node.sketch = Probed.identified("h100", 1).reply("nvmlDeviceGetFieldValues/0/230", 0, 0);
         node.after(60).hasLabels("usable=true").hasFindings("HardwareErrors Warning");
+    }
+
+    @Test
+    void neitherAnotherGpusTroubleNorTheLogsWordIsARecovery() {
+        node.sketch = Probed.identified("h100", 1, 2)
+                .reply("nvmlDeviceGetFieldValues/0/230", 0, 0)
+                .reply("cuInit", 999, "");
+        node.logged(GSP);
+
+        for (int migMode : List.of(999, 0)) {
+            node.sketch.reply("nvmlDeviceGetMigMode/1", migMode, "1 1");
+            assertThat(node.after(60).gpus().get(0).usable()).isEqualTo("False");
+        }
+        erring(node.sketch.reply("cuInit", 0, ""), 0);
+        node.logged(Kmsg.XID + "154, GPU recovery action changed from 0x3 (Drain P2P) to 0x0 (None)");
+        assertThat(node.after(60).gpus().get(0).usable()).isEqualTo("False");
+    }
+
+    @Test
+    void aPersonCanEndAFaultOnACardThatNeverAnswersCleanly() {
+        node.sketch.reply("nvmlDeviceGetSerial/0", 999, "").reply("nvmlDeviceGetFieldValues/0/230", 0, 3);
+        node.after(0);
+        node.sketch.reply("nvmlDeviceGetFieldValues/0/230", 0, 0);
+        node.after(60).hasFindings("ResetRequired Error");
+
+        node.policy = Probed.annotated("clear-faults", "1");
+
+        node.after(1).hasFindings();
     }
 
     @Test

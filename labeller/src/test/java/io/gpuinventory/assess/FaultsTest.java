@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.HistoryEntry;
+import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Timeline;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -39,11 +42,19 @@ class FaultsTest {
                 .containsExactly(first.message(), first.since(), "Reboot");
         assertThat(lost.message()).contains("Xid 119");
         assertThat(lost.remedy()).contains("power-cycle");
-        node.policy = Probed.annotated("clear-faults", "1");
+        InventoryStatus merged = node.probed.status();
+        assertThat(node.logged(GSP, Kmsg.XID + "79, off").status())
+                .as("repeats")
+                .isEqualTo(merged);
         node.sketch.reply("nvmlDeviceGetName/0", 0, "NVIDIA H100").reply("nvmlDeviceGetFieldValues/0/230", 999, "");
         node.after(60).hasLabels("count=1");
         node.sketch.reply("nvmlDeviceGetFieldValues/0/230", 0, 0);
-        assertThat(node.after(60).hasFindings().gpus().get(0).recentFaults()).hasSize(1);
+        assertThat(node.after(60)
+                        .hasFindings("HardwareErrors Warning")
+                        .gpus()
+                        .get(0)
+                        .recentFaults())
+                .hasSize(1);
     }
 
     @Test
@@ -72,6 +83,13 @@ class FaultsTest {
         node.sketch.reply("nvmlDeviceGetName/0", 15, "");
         node.after(0);
         node.rebooted().hasFindings("GpuLost Error");
+        Sketch loaded = node.sketch;
+        node.sketch = new Sketch();
+        Stream.of("0000:01:00.0", "0000:02:00.0")
+                .forEach(address -> node.sketch.pciDevice(address, 0x10de, "2330", null));
+        node.rebooted();
+        node.sketch = Probed.rebooted(loaded, "boot-2");
+        node.after(60).hasFindings("GpuLost Error");
         node.sketch.reply("nvmlDeviceGetName/0", 0, "NVIDIA H100");
 
         node.rebooted().hasFindings("HardwareErrors Warning").hasLabels("count=2", "healthy=false");

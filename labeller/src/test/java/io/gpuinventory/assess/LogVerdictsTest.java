@@ -95,9 +95,9 @@ class LogVerdictsTest {
 
         node.logged(GSP).hasFindings("ResetRequired Error");
         Probed.rebooted(node.sketch, "second");
-        node.after(1).hasFindings("ResetRequired Error", "RepeatedFault Warning", "LinkDegraded Warning");
+        node.after(1).hasFindings("ResetRequired Error", "LinkDegraded Warning");
         node.policy = Probed.annotated("clear-faults", "2");
-        node.after(1).hasFindings("RepeatedFault Warning");
+        node.after(1).hasFindings();
     }
 
     @Test

@@ -133,11 +133,13 @@ final class DriverErrors {
         return heard;
     }
 
-    /** Whether libcuda casts no doubt on a GPU that NVML finds well: it starts, is not installed, or fails because of MIG or another GPU. */
-    static boolean cudaSound(DriverReplies replies) {
-        return heard(replies).contains(Source.CUDA_START)
-                || replies.code("cuInit").orElse(CUDA_STUB) == CUDA_STUB
-                || NvmlDevice.all(replies).stream().anyMatch(device -> device.sick() || device.erring());
+    /** Whether libcuda works, or is not installed. Under MIG it may fail on a healthy GPU for good, and so proves nothing. */
+    static boolean cudaSound(NvmlDevice device) {
+        DriverReplies replies = device.replies();
+        int start = replies.code("cuInit").orElse(CUDA_STUB);
+        return start == CUDA_STUB
+                || device.migEnabled()
+                || (start == 0 && replies.code("cuDeviceGetCount").orElse(0) == 0);
     }
 
     /** Whether libcuda says only what NVML says better: that the driver has started no GPU. */

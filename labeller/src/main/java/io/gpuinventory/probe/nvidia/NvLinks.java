@@ -44,6 +44,10 @@ record NvLinks(NvmlDevice device) {
                         .isPresent();
     }
 
+    boolean switched() {
+        return fabric(Fabric.STATE).orElse(NO_FABRIC) == COMPLETED;
+    }
+
     /** MIG turns a GPU's links off. */
     boolean comparable() {
         return allAnswered() && !device.migEnabled();
@@ -53,7 +57,7 @@ record NvLinks(NvmlDevice device) {
     Optional<Symptom> fewerThan(List<NvLinks> peers) {
         int most = peers.stream().mapToInt(NvLinks::up).max().orElse(0);
         return Symptom.when(
-                fabric(Fabric.STATE).orElse(NO_FABRIC) == COMPLETED && up() < most,
+                switched() && up() < most,
                 Reason.LINK_DEGRADED,
                 "The GPU has " + PlainText.count(up(), "NVLink") + " up, and another of its model has " + most + ".");
     }

@@ -132,7 +132,7 @@ record NvmlDevice(DriverReplies replies, String at) {
         return replies.interruption() == null
                 && errors(call -> true).isEmpty()
                 && ((reached() && replies.succeeded("nvmlDeviceGetName" + at)) || onNoBus())
-                && DriverErrors.cudaSound(replies);
+                && DriverErrors.cudaSound(this);
     }
 
     private boolean unexplained(String call) {

@@ -61,7 +61,10 @@ final class NvmlHealth {
                             "The GPU's InfoROM, which records its memory repairs, is corrupt and needs flashing."));
             device.number("nvmlDeviceGetCurrentClocksEventReasons", 0)
                     .ifPresent(bits -> confirm(gpu, Source.CLOCKS, slowdown(bits), lasting));
-            if (!training && device.links().comparable()) {
+            // MIG turns a GPU's links off, and so those of its neighbours too, unless a switch is between.
+            boolean besideMig =
+                    !device.links().switched() && devices.values().stream().anyMatch(NvmlDevice::migEnabled);
+            if (!training && !besideMig && device.links().comparable()) {
                 List<NvLinks> peers = devices.entrySet().stream()
                         .filter(peer -> Objects.equals(peer.getKey().deviceId, gpu.deviceId))
                         .map(peer -> peer.getValue().links())

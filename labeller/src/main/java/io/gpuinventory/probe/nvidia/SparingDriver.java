@@ -1,6 +1,8 @@
 package io.gpuinventory.probe.nvidia;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.gpuinventory.host.DriverReplies;
 import io.gpuinventory.host.NvidiaDriver;
@@ -10,9 +12,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the driver no more than it must, and for a limited time remembers the answers that are costly to get. */
@@ -33,8 +38,12 @@ final class SparingDriver {
         }
     }
 
+    /** @param troubles all that NVML has shown since; see {@link #troubles} */
     private record CudaAnswers(
-            Map<String, DriverReplies.Reply> nvmlIdentity, Map<String, DriverReplies.Reply> calls, Duration askedAt) {}
+            Map<String, DriverReplies.Reply> nvmlIdentity,
+            Map<String, DriverReplies.Reply> calls,
+            Duration askedAt,
+            Set<String> troubles) {}
 
     private final NvidiaDriver driver;
     private final Ticker ticker;
@@ -67,12 +76,16 @@ final class SparingDriver {
             if (replies.interruption() != null) {
                 return new Answers(listed, replies, now);
             }
-            if (nvmlIdentity(replies).equals(known.get().nvmlIdentity())) {
-                cuda = allWell(replies) ? memo : null;
+            CudaAnswers kept = known.get();
+            Set<String> troubles = troubles(replies);
+            if (nvmlIdentity(replies).equals(kept.nvmlIdentity()) && troubles.containsAll(kept.troubles())) {
+                cuda = new Memo<>(
+                        fingerprint,
+                        new CudaAnswers(kept.nvmlIdentity(), kept.calls(), kept.askedAt(), troubles),
+                        requireNonNull(memo).expiry());
                 var calls = new TreeMap<>(replies.calls());
-                calls.putAll(known.get().calls());
-                return new Answers(
-                        listed, new DriverReplies(calls, null), known.get().askedAt());
+                calls.putAll(kept.calls());
+                return new Answers(listed, new DriverReplies(calls, null), kept.askedAt());
             }
         }
         Deadline expiry = ticker.in(CUDA_ANSWERS_LAST);
@@ -81,19 +94,31 @@ final class SparingDriver {
         if (replies.interruption() == null
                 && replies.succeeded("nvmlInit")
                 && replies.succeeded("cuInit")
-                && replies.code("cuDeviceGetCount").orElse(0) == 0
-                && allWell(replies)) {
+                && replies.code("cuDeviceGetCount").orElse(0) == 0) {
             cuda = new Memo<>(
                     fingerprint,
-                    new CudaAnswers(nvmlIdentity(replies), select(replies, "cu.*|nvmlDeviceValidateInforom.*"), now),
+                    new CudaAnswers(
+                            nvmlIdentity(replies),
+                            select(replies, "cu.*|nvmlDeviceValidateInforom.*"),
+                            now,
+                            troubles(replies)),
                     expiry);
         }
         return new Answers(listed, replies, now);
     }
 
-    /** What libcuda said before or during a fault cannot show that the fault is over. */
-    private static boolean allWell(DriverReplies replies) {
-        return NvmlDevice.all(replies).stream().noneMatch(device -> device.sick() || device.erring());
+    /** The calls that failed, and the GPUs that are sick. When one of them heals libcuda is asked again, since what it said before cannot show a recovery. */
+    private static Set<String> troubles(DriverReplies replies) {
+        return Stream.concat(
+                        select(replies, "nvmlDeviceGet.*").entrySet().stream()
+                                .filter(call -> call.getValue().code() != 0
+                                        && !DriverErrors.unsupported(
+                                                OptionalInt.of(call.getValue().code())))
+                                .map(Map.Entry::getKey),
+                        NvmlDevice.all(replies).stream()
+                                .filter(NvmlDevice::sick)
+                                .map(NvmlDevice::at))
+                .collect(toSet());
     }
 
     private static Map<String, DriverReplies.Reply> nvmlIdentity(DriverReplies replies) {

@@ -150,6 +150,17 @@ class NvmlHealthTest {
     }
 
     @Test
+    void linksThatANeighboursMigTurnsOffAreNothing() {
+        links(0, 12, 12);
+        var watched = new Watched(links(1, 12, 12));
+        watched.after(1);
+
+        links(0, 0, 12).reply("nvmlDeviceGetMigMode/1", 0, "1 1");
+
+        watched.after(5).hasFindings();
+    }
+
+    @Test
     void aMeshWhoseGpusDifferIsNothing() {
         Sketch mesh = Probed.identified("a100-40gb", 1, 2, 3, 4);
         for (int gpu = 0; gpu < 4; gpu++) {

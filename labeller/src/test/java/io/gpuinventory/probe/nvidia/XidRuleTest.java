@@ -44,6 +44,15 @@ class XidRuleTest {
     }
 
     @Test
+    void aNewRuleLeavesOldLinesAlone() {
+        Kmsg.logging(sketch, Kmsg.XID + "13, pid=1").file("/proc/uptime", "1728000.00 1.00");
+
+        Probed.of(Probes.of(sketch.machine(), null, Timing.DEFAULT, KernelLog.DEVICE, XidRule.parse("13=fault"))
+                        .all())
+                .hasFindings();
+    }
+
+    @Test
     void rulesAreReadAsPeopleTypeThem() {
         var random = new Random(21);
         for (int run = 0; run < 200; run++) {
