@@ -22,6 +22,7 @@
     <module>labeller</module>
     <module>image</module>
     <module>operator</module>
+    <module>commands</module>
     <module>cli</module>
     <module>e2e</module>
   </modules>

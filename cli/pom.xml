@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>io.gpuinventory</groupId>
-      <artifactId>gpu-inventory-operator</artifactId>
+      <artifactId>gpu-inventory-commands</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>gpu-inventory-operator</artifactId>
-  <description>From inventories to pools, fleet, profiles, node conditions and taints: the cluster commands.</description>
+  <description>From inventories to pools, fleet, profiles, node conditions and taints.</description>
 
   <dependencies>
     <dependency>
@@ -21,10 +21,22 @@
       <groupId>io.javaoperatorsdk</groupId>
       <artifactId>operator-framework-core</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
-      <version>2.5</version>
-    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <!-- The tests of the commands build their nodes as these do. -->
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -22,11 +22,20 @@ class ArchitectureTest {
     private static final String[] COMMON = packagesOf("common");
     private static final String[] LABELLER = packagesOf("labeller");
     private static final String[] OPERATOR = packagesOf("operator");
+    private static final String[] COMMANDS = packagesOf("commands");
 
     @Test
     void labellerAndOperatorNeverDependOnEachOther() {
         forbid(LABELLER, OPERATOR);
         forbid(OPERATOR, LABELLER);
+    }
+
+    @Test
+    void neitherProcessKnowsOfTheCommandsForPeople() {
+        forbid(LABELLER, COMMANDS);
+        forbid(OPERATOR, COMMANDS);
+        forbid(COMMON, COMMANDS);
+        forbid(in("image"), COMMANDS);
     }
 
     @Test

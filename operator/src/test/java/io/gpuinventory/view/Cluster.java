@@ -9,8 +9,6 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.inventory.GpuInventory;
-import io.gpuinventory.survey.Holder;
-import io.gpuinventory.survey.Survey;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -90,16 +88,6 @@ public final class Cluster {
 
     public static PodView labeller(String node, boolean ready) {
         return new PodView("", node, Map.of(), Set.of(), ready, List.of());
-    }
-
-    public static Survey survey(GpuNode... nodes) {
-        var survey = new Survey();
-        for (GpuNode node : nodes) {
-            survey.node(node.node(), Map.of("kubernetes.io/hostname", node.name()));
-            survey.inventories.put(node.name(), node.inventory());
-            node.pods().forEach(pod -> survey.holders.add(new Holder("default", "other", Map.of(), pod)));
-        }
-        return survey;
     }
 
     /** A node's one slice, with a whole NVIDIA device for each address. */

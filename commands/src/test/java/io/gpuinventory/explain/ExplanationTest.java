@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.survey.Survey;
+import io.gpuinventory.survey.Surveys;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import java.util.List;
@@ -85,14 +86,14 @@ class ExplanationTest {
 
         Explanation explanation = Explanation.of(
                 new Workload("deployment", "default", "d", pod, OptionalInt.of(replicas), holder -> false, List.of()),
-                Cluster.survey(Cluster.join(Cluster.node("a", GPU, 8), EIGHT)));
+                Surveys.of(Cluster.join(Cluster.node("a", GPU, 8), EIGHT)));
 
         assertThat(explanation.fitting()).isEqualTo(fitting);
         assertThat(explanation.mainCause().map(Cause::reason)).isEqualTo(Optional.ofNullable(reason));
     }
 
     private static List<Explanation.Group> explain(int devices, String spec, GpuNode... nodes) {
-        Survey survey = Cluster.survey(nodes);
+        Survey survey = Surveys.of(nodes);
         survey.profiles.put(
                 "old", Cluster.parse("{metadata: {name: old}, spec: {builtFor: [sm_70]}}", GpuProfile.class));
         PodSpec pod = Cluster.parse(

@@ -1,4 +1,4 @@
-package io.gpuinventory.admin;
+package io.gpuinventory.reconcile;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;

@@ -1,4 +1,4 @@
-package io.gpuinventory.admin;
+package io.gpuinventory.reconcile;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,8 +10,6 @@ import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.Taints;
-import io.gpuinventory.reconcile.FleetOperator;
-import io.gpuinventory.reconcile.Leadership;
 import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Shutdown;
