@@ -155,6 +155,25 @@ spec:
                 maximum: 2147483647
                 minimum: 0
                 type: integer
+              operatorProblems:
+                description: 'What the operator cannot watch, judge, write or read:
+                  the first 20.'
+                items:
+                  properties:
+                    message:
+                      description: The specifics.
+                      type: string
+                    reason:
+                      description: KindNotWatched, NodeNotJudged, WriteDelayed or
+                        ObjectUnreadable.
+                      type: string
+                    subject:
+                      description: The kind or the object that it concerns.
+                      type: string
+                  required:
+                  - reason
+                  type: object
+                type: array
               problems:
                 description: What is wrong, by reason.
                 items:

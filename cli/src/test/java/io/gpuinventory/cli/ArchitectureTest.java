@@ -97,6 +97,7 @@ class ArchitectureTest {
                         "agent",
                         "command",
                         "reconcile",
+                        "controller",
                         "admin"))
                 .and()
                 .areNotAssignableTo(CustomResource.class)
@@ -125,6 +126,14 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("com.sun.jna..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void controllersDoNotKnowEachOther() {
+        slices().matching("io.gpuinventory.controller.(*)..")
+                .should()
+                .notDependOnEachOther()
                 .check(CLASSES);
     }
 

@@ -15,8 +15,8 @@ import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.KubernetesVersion;
-import io.gpuinventory.cluster.Pages;
-import io.gpuinventory.cluster.StreamedList;
+import io.gpuinventory.cluster.ResourceQuery;
+import io.gpuinventory.cluster.ResourceReader;
 import io.gpuinventory.survey.ClassView;
 import io.gpuinventory.survey.Holder;
 import io.gpuinventory.survey.Sight;
@@ -41,8 +41,8 @@ final class ClusterReader {
 
     final Survey survey = new Survey();
     private final KubernetesClient client;
-    private final StreamedList pruned = new StreamedList(Unread.FIELDS);
-    private final StreamedList whole = new StreamedList(Unread.MANAGED_FIELDS);
+    private final ResourceReader pruned = ResourceReader.skipping(Unread.FIELDS);
+    private final ResourceReader whole = ResourceReader.skipping(Unread.MANAGED_FIELDS);
 
     ClusterReader(KubernetesClient client) {
         this.client = client;
@@ -54,7 +54,7 @@ final class ClusterReader {
                 Sight.NODES,
                 () -> pruned.forEach(
                         client,
-                        Node.class,
+                        ResourceQuery.all(Node.class),
                         node -> survey.node(
                                 NodeView.of(node), node.getMetadata().getLabels())));
         inventories(survey::inventory);
@@ -73,8 +73,9 @@ final class ClusterReader {
         if (failed) {
             allowed(
                     Sight.NODES,
-                    () -> Pages.forEach(
-                            client.nodes().withField("metadata.name", name),
+                    () -> pruned.forEach(
+                            client,
+                            ResourceQuery.named(Node.class, name),
                             node -> survey.node(
                                     NodeView.of(node), node.getMetadata().getLabels())));
             survey.inventory(inventory);
@@ -85,8 +86,7 @@ final class ClusterReader {
             if (failed) {
                 allowed(
                         Sight.DEVICES,
-                        () -> Pages.forEach(
-                                client.resources(ResourceSlice.class).withField("spec.nodeName", name), this::keep));
+                        () -> pruned.forEach(client, ResourceQuery.onNode(ResourceSlice.class, name), this::keep));
                 rules();
             }
         }
@@ -94,13 +94,12 @@ final class ClusterReader {
 
     /** Nothing can be said without these. */
     void inventories(Consumer<GpuInventory> action) {
-        requiring(() -> whole.forEach(client, GpuInventory.class, action));
+        requiring(() -> whole.forEach(client, ResourceQuery.all(GpuInventory.class), action));
     }
 
     Optional<GpuInventory> inventory(String name) {
         var found = new AtomicReference<GpuInventory>();
-        requiring(
-                () -> Pages.forEach(client.resources(GpuInventory.class).withField("metadata.name", name), found::set));
+        requiring(() -> whole.forEach(client, ResourceQuery.named(GpuInventory.class, name), found::set));
         return Optional.ofNullable(found.get());
     }
 
@@ -109,13 +108,13 @@ final class ClusterReader {
                 Sight.POOLS,
                 () -> whole.forEach(
                         client,
-                        GpuPool.class,
+                        ResourceQuery.all(GpuPool.class),
                         pool -> survey.pools.put(pool.getMetadata().getName(), pool)));
         allowed(
                 Sight.PROFILES,
                 () -> whole.forEach(
                         client,
-                        GpuProfile.class,
+                        ResourceQuery.all(GpuProfile.class),
                         profile -> survey.profiles.put(profile.getMetadata().getName(), profile)));
     }
 
@@ -137,12 +136,11 @@ final class ClusterReader {
                         pod.getMetadata().getName(),
                         pod.getMetadata().getLabels(),
                         view)));
-        Runnable everywhere = node == null
-                ? () -> pruned.forEach(client, Pod.class, keep)
-                : () -> Pages.forEach(client.pods().inAnyNamespace().withField("spec.nodeName", node), keep);
-        if (!allowed(Sight.PODS, everywhere)) {
-            ownNamespaces.forEach(namespace ->
-                    allowed(Sight.PODS, () -> Pages.forEach(client.pods().inNamespace(namespace), keep)));
+        ResourceQuery<Pod> everywhere =
+                node == null ? ResourceQuery.all(Pod.class) : ResourceQuery.onNode(Pod.class, node);
+        if (!allowed(Sight.PODS, () -> pruned.forEach(client, everywhere, keep))) {
+            ownNamespaces.forEach(namespace -> allowed(
+                    Sight.PODS, () -> pruned.forEach(client, ResourceQuery.inNamespace(Pod.class, namespace), keep)));
         }
     }
 
@@ -150,19 +148,19 @@ final class ClusterReader {
         Consumer<ResourceClaim> keep = claim -> survey.claims.compute(
                 claim.getMetadata().getNamespace() + "/" + claim.getMetadata().getName(),
                 (key, absent) -> ClaimView.of(claim));
-        if (!allowed(Sight.CLAIMS, () -> pruned.forEach(client, ResourceClaim.class, keep))) {
+        if (!allowed(Sight.CLAIMS, () -> pruned.forEach(client, ResourceQuery.all(ResourceClaim.class), keep))) {
             ownNamespaces.forEach(namespace -> allowed(
                     Sight.CLAIMS,
-                    () -> Pages.forEach(client.resources(ResourceClaim.class).inNamespace(namespace), keep)));
+                    () -> pruned.forEach(client, ResourceQuery.inNamespace(ResourceClaim.class, namespace), keep)));
         }
     }
 
     private void dra(Set<String> ownNamespaces) {
         allowed(Sight.DEVICES, () -> {
-            pruned.forEach(client, ResourceSlice.class, this::keep);
+            pruned.forEach(client, ResourceQuery.all(ResourceSlice.class), this::keep);
             pruned.forEach(
                     client,
-                    DeviceClass.class,
+                    ResourceQuery.all(DeviceClass.class),
                     stored -> survey.classes.put(stored.getMetadata().getName(), ClassView.of(stored)));
         });
         if (!survey.slices.isEmpty() || survey.unseen.contains(Sight.DEVICES)) {
@@ -183,7 +181,7 @@ final class ClusterReader {
                 Sight.RULES,
                 () -> whole.forEach(
                         client,
-                        version,
+                        ResourceQuery.all(version),
                         rule -> survey.rules.compute(
                                 rule.getMetadata().getName(), (name, same) -> TaintRule.of(rule)))));
     }

@@ -6,9 +6,11 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.cluster.ApiErrors;
-import io.gpuinventory.cluster.Pages;
+import io.gpuinventory.cluster.ResourceQuery;
+import io.gpuinventory.cluster.ResourceReader;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.TaintRule;
+import io.gpuinventory.view.Unread;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.LoggerFactory;
@@ -38,19 +40,21 @@ record DraLeftovers(KubernetesClient client) {
 
     List<String> claimsOnOurClasses() {
         List<String> names = new ArrayList<>();
-        whereServed(() -> Pages.forEach(client.resources(ResourceClaim.class).inAnyNamespace(), claim -> {
-            ClaimView view = ClaimView.of(claim);
-            if (view != null && !view.profiles().isEmpty()) {
-                names.add(claim.getMetadata().getNamespace() + "/"
-                        + claim.getMetadata().getName());
-            }
-        }));
+        whereServed(() -> ResourceReader.skipping(Unread.FIELDS)
+                .forEach(client, ResourceQuery.all(ResourceClaim.class), claim -> {
+                    ClaimView view = ClaimView.of(claim);
+                    if (view != null && !view.profiles().isEmpty()) {
+                        names.add(claim.getMetadata().getNamespace() + "/"
+                                + claim.getMetadata().getName());
+                    }
+                }));
         return names;
     }
 
     private <T extends HasMetadata> List<HasMetadata> ours(Class<T> kind) {
         List<HasMetadata> found = new ArrayList<>();
-        whereServed(() -> Pages.forEach(client.resources(kind).withLabels(TaintRule.OUR_LABELS), found::add));
+        whereServed(() ->
+                ResourceReader.WHOLE.forEach(client, ResourceQuery.labelled(kind, TaintRule.OUR_LABELS), found::add));
         return found;
     }
 

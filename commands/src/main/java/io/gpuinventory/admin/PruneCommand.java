@@ -1,6 +1,7 @@
 package io.gpuinventory.admin;
 
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.PlainText;
@@ -8,15 +9,17 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Mirror;
-import io.gpuinventory.cluster.Pages;
 import io.gpuinventory.cluster.PeerLabel;
+import io.gpuinventory.cluster.ResourceQuery;
+import io.gpuinventory.cluster.ResourceReader;
+import io.gpuinventory.controller.node.NodePatches;
 import io.gpuinventory.marks.NodeMarks;
-import io.gpuinventory.reconcile.NodePatches;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.view.NodeChoice;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
+import io.gpuinventory.view.Unread;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -59,8 +62,9 @@ public final class PruneCommand implements Runnable {
                 throw new CommandFailure(objection.get());
             }
             var pruned = new AtomicInteger();
-            Pages.forEach(
-                    client.nodes(),
+            ResourceReader.WHOLE.forEach(
+                    client,
+                    ResourceQuery.all(Node.class),
                     node -> prune(client, node, ATTEMPTS).ifPresent(removed -> {
                         screen.line(node.getMetadata().getName() + ": " + removed);
                         pruned.incrementAndGet();
@@ -105,14 +109,15 @@ public final class PruneCommand implements Runnable {
 
     private static Optional<String> objection(KubernetesClient client) {
         Set<String> peerKeys = new HashSet<>();
-        Pages.forEach(
-                client.nodes(),
+        ResourceReader.WHOLE.forEach(
+                client,
+                ResourceQuery.all(Node.class),
                 node -> PeerLabel.on(node).stream()
                         .filter(PeerLabel::ours)
                         .forEach(label -> peerKeys.add(label.key())));
         List<String> ours = new ArrayList<>();
         List<String> selecting = new ArrayList<>();
-        Pages.forEach(client.pods().inAnyNamespace(), pod -> {
+        ResourceReader.skipping(Unread.FIELDS).forEach(client, ResourceQuery.all(Pod.class), pod -> {
             String name =
                     pod.getMetadata().getNamespace() + "/" + pod.getMetadata().getName();
             if (PodView.finished(pod)) {

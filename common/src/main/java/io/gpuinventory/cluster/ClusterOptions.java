@@ -1,15 +1,9 @@
 package io.gpuinventory.cluster;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.fabric8.kubernetes.api.model.Node;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.internal.CertUtils;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.time.Ticker;
 import java.io.IOException;
@@ -19,7 +13,6 @@ import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -51,13 +44,9 @@ public final class ClusterOptions {
         // The client's own retries have no jitter: 5,000 labellers would all come back in the same instant.
         config.setRequestRetryBackoffLimit(0);
         config.setWatchReconnectInterval(ThreadLocalRandom.current().nextInt(250, 750));
-        // Left to itself the client loads every model class that Kubernetes has, to learn their kinds.
-        var serialization = new KubernetesSerialization(new ObjectMapper(Mappers.forgetful()), false);
-        Stream.of(Node.class, Pod.class, Status.class, GpuInventory.class)
-                .forEach(serialization::registerKubernetesResource);
         return new KubernetesClientBuilder()
                 .withConfig(config)
-                .withKubernetesSerialization(serialization)
+                .withKubernetesSerialization(Mappers.SERIALIZATION)
                 .withHttpClientBuilderConsumer(
                         http -> Connections.prepare(http.addOrReplaceInterceptor("writes", writes)))
                 .build();

@@ -1,26 +1,21 @@
 package io.gpuinventory.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.KubernetesResourceList;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.Watch;
-import io.fabric8.kubernetes.client.Watcher;
-import io.fabric8.kubernetes.client.WatcherException;
-import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Threads;
 import io.gpuinventory.time.Ticker;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,6 +38,9 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
     private static final Duration SHORTEST_GOOD_WATCH = Duration.ofSeconds(10);
 
     private static final Duration RETRY_WHEN_ABSENT = Duration.ofMinutes(10);
+    /** A watch that has been broken for less than this is no news: API servers restart. */
+    private static final Duration BRIEF_OUTAGE = Duration.ofSeconds(30);
+
     private static final int FORBIDDEN = 403;
     private static final int NOT_FOUND = 404;
     private static final int GONE = 410;
@@ -59,15 +57,20 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         void changed(String key, @Nullable V view);
     }
 
+    /** @param noteworthy when it will have lasted long enough to be told */
+    private record Outage(String why, Deadline noteworthy) {}
+
     private final Class<T> kind;
-    private final @Nullable StreamedList streamed;
+    private final ResourceQuery<T> query;
+    private final ResourceReader reader;
     private final KubernetesClient client;
-    private final FilterWatchListDeletable<T, KubernetesResourceList<T>, ?> source;
     private final Views<T, V> views;
     private final Ticker ticker;
     private final Thread thread;
     private final CompletableFuture<Void> synced = new CompletableFuture<>();
-    private volatile @Nullable Session session;
+    private final CompletableFuture<Void> failedOnce = new CompletableFuture<>();
+    private volatile @Nullable WatchStream stream;
+    private volatile @Nullable Outage outage;
     private volatile @Nullable Mirror<?, ?> companion;
     private volatile boolean served;
     private final AtomicInteger recoveries = new AtomicInteger();
@@ -88,55 +91,61 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
             Ticker ticker) {
         this(
                 client,
-                kind,
-                name == null ? Map.of() : Map.of("metadata.name", name),
-                null,
+                name == null ? ResourceQuery.all(kind) : ResourceQuery.named(kind, name),
+                ResourceReader.WHOLE,
                 viewer,
                 (key, view) -> onChange.run(),
                 ticker);
     }
 
-    /** For those of a kind that are on one node. */
-    public static <T extends HasMetadata, V> Mirror<T, V> onNode(
-            KubernetesClient client,
-            Class<T> kind,
-            String node,
-            Function<T, @Nullable V> viewer,
-            Runnable onChange,
-            Ticker ticker) {
-        return new Mirror<>(
-                client, kind, Map.of("spec.nodeName", node), null, viewer, (key, view) -> onChange.run(), ticker);
-    }
-
-    /** For all of a kind, however many and however large they are. */
     public Mirror(
             KubernetesClient client,
-            Class<T> kind,
-            StreamedList streamed,
-            Function<T, @Nullable V> viewer,
-            Listener<V> onChange,
-            Ticker ticker) {
-        this(client, kind, Map.of(), streamed, viewer, onChange, ticker);
-    }
-
-    private Mirror(
-            KubernetesClient client,
-            Class<T> kind,
-            Map<String, String> fields,
-            @Nullable StreamedList streamed,
+            ResourceQuery<T> query,
+            ResourceReader reader,
             Function<T, @Nullable V> viewer,
             Listener<V> onChange,
             Ticker ticker) {
         this.client = client;
-        this.streamed = streamed;
-        this.kind = kind;
+        this.query = query;
+        this.reader = reader;
         this.ticker = ticker;
-        var all = Connections.with(client, requests -> requests.withWatchReconnectLimit(0))
-                .resources(kind)
-                .inAnyNamespace();
-        source = all.withFields(fields);
-        views = new Views<>(viewer, onChange);
+        kind = query.kind();
+        views = new Views<>(kindName(), viewer, onChange);
         thread = Threads.daemon("watch-" + HasMetadata.getPlural(kind), this::follow);
+    }
+
+    /** Gives an object that has never been readable this view, where leaving it out would look like its deletion. */
+    public Mirror<T, V> standingIn(V view) {
+        views.standIn(view);
+        return this;
+    }
+
+    public String kindName() {
+        return HasMetadata.getKind(query.kind());
+    }
+
+    /** Why each of these objects cannot be read, in whole or in part. */
+    public SortedMap<String, String> unreadable() {
+        return Collections.unmodifiableSortedMap(views.flaws());
+    }
+
+    /** Why the kind cannot be watched, once the API server has refused it or it has been so for a while. */
+    public Optional<String> outage() {
+        return Optional.ofNullable(outage)
+                .filter(known -> !live && known.noteworthy().passed())
+                .map(Outage::why);
+    }
+
+    /** Completes when the first list is whole, or has failed. */
+    public CompletableFuture<?> attempted() {
+        return CompletableFuture.anyOf(synced, failedOnce);
+    }
+
+    /** Lists once, on the caller's thread, in the place of {@link #start}. */
+    public void listOnce() {
+        list();
+        served = true;
+        live = true;
     }
 
     /**
@@ -178,7 +187,7 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
 
     /** For when a write got no answer: it may have been made, and the watch's connection may be as dead. */
     public void renew() {
-        Optional.ofNullable(session).ifPresent(current -> current.ended.countDown());
+        Optional.ofNullable(stream).ifPresent(WatchStream::giveUp);
     }
 
     /** By name, or namespace/name. */
@@ -215,7 +224,7 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
                         doWithout(refusal, sign);
                         continue;
                     }
-                    warn(e);
+                    noteOutage(e);
                 }
                 live = false;
                 Thread.sleep(Backoff.API.after(++failures).toMillis());
@@ -244,89 +253,60 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         }
     }
 
+    private void list() {
+        views.startList();
+        views.endList(reader.list(client, query, item -> views.seen(item, true)));
+    }
+
     /** Returns whether the watch broke. If it was only given up, the views count as live while it is renewed. */
     private boolean listAndWatch() throws InterruptedException {
         if (views.position() == null) {
-            views.startList();
-            Consumer<T> keep = resource -> views.seen(resource, true);
-            views.endList(streamed == null ? Pages.forEach(source, keep) : streamed.forEach(client, kind, keep));
+            list();
         }
-        var current = new Session();
-        session = current;
-        Watch watch = null;
-        try {
-            watch = source.watch(
-                    new ListOptionsBuilder()
-                            .withResourceVersion(views.position())
-                            .withAllowWatchBookmarks(true)
-                            .build(),
-                    current);
+        try (var current = new WatchStream(this::take, ticker)) {
+            stream = current;
+            current.open(client, query, requireNonNullElse(views.position(), ""));
             if (!live && synced.isDone()) {
                 recoveries.incrementAndGet();
             }
+            outage = null;
             served = true;
             live = true;
             synced.complete(null);
-            boolean ended = false;
-            while (!ended && !current.silence.passed()) {
-                ended = current.ended.await(current.silence.millisLeftUpTo(LOOK_EVERY), TimeUnit.MILLISECONDS);
+            return current.awaitEnd();
+        }
+    }
+
+    private void take(String text) {
+        try {
+            ResourceReader.WatchEvent<T> event = reader.event(text, kind);
+            if (!event.type().equals("BOOKMARK")) {
+                views.seen(event.item(), !event.type().equals("DELETED"));
             }
-            return current.broke;
-        } catch (KubernetesClientException e) {
-            if (e.getCode() == GONE) {
-                views.moveTo(null);
-            }
+            views.moveTo(event.item().version());
+        } catch (RuntimeException e) {
+            // Only a list gets past a version that is too old, or an event that cannot be handled.
+            views.moveTo(null);
             throw e;
-        } finally {
-            current.leave();
-            Optional.ofNullable(watch).ifPresent(Watch::close);
         }
     }
 
-    private void warn(Throwable failure) {
-        if (!closed) {
-            LOG.warn(
-                    "cannot watch {} objects, and will try again: {}",
-                    kind.getSimpleName(),
-                    ApiErrors.describe(failure));
+    private void noteOutage(RuntimeException failure) {
+        int code = failure instanceof KubernetesClientException answer ? answer.getCode() : 0;
+        if (code == GONE || code == NOT_FOUND) {
+            views.moveTo(null);
         }
-    }
-
-    /** One watch request. What it delivers after it was left is dropped, since the next one delivers that too. */
-    private final class Session implements Watcher<T> {
-        final CountDownLatch ended = new CountDownLatch(1);
-        volatile Deadline silence = ticker.in(LONGEST_SILENCE);
-        volatile boolean broke;
-        private boolean left;
-
-        @Override
-        public synchronized void eventReceived(Action action, T resource) {
-            if (left) {
-                return;
-            }
-            silence = ticker.in(LONGEST_SILENCE);
-            if (action != Action.BOOKMARK) {
-                views.seen(resource, action != Action.DELETED);
-            }
-            views.moveTo(resource.getMetadata().getResourceVersion());
-        }
-
-        /** With a cause, the version is too old or an event could not be read, and only a list gets past that. */
-        @Override
-        public synchronized void onClose(WatcherException ending) {
-            if (!left && ending.getCause() != null) {
-                views.moveTo(null);
-                if (!ending.isHttpGone()) {
-                    warn(ending);
-                }
-            }
-            broke = true;
-            leave();
-        }
-
-        synchronized void leave() {
-            left = true;
-            ended.countDown();
+        // A version that has become too old is in the normal course of things.
+        if (!closed && code != GONE) {
+            String why = ApiErrors.describe(failure);
+            LOG.warn("cannot watch {} objects, and will try again: {}", kind.getSimpleName(), why);
+            Outage before = outage;
+            outage = new Outage(
+                    why,
+                    code == FORBIDDEN || code == NOT_FOUND
+                            ? ticker.in(Duration.ZERO)
+                            : before == null ? ticker.in(BRIEF_OUTAGE) : before.noteworthy());
+            failedOnce.complete(null);
         }
     }
 }

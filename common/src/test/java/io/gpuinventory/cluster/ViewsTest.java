@@ -9,28 +9,28 @@ import org.junit.jupiter.api.Test;
 
 class ViewsTest {
     private final Views<Node, String> views =
-            new Views<>(node -> node.getMetadata().getUid(), (key, view) -> {});
+            new Views<>("Node", node -> node.getMetadata().getUid(), (key, view) -> {});
 
     @BeforeEach
     void list() {
         views.startList();
-        views.seen(node(9, "listed"), true);
+        views.seen(ResourceReader.Item.of(node(9, "listed")), true);
         views.endList("10");
     }
 
     @Test
     void ourOwnWriteStandsUntilTheWatchHasCaughtUp() {
         views.wrote(node(100, "written"));
-        views.seen(node(99, "earlier"), true);
+        views.seen(ResourceReader.Item.of(node(99, "earlier")), true);
         assertThat(view()).isEqualTo("written");
 
-        views.seen(node(101, "later"), true);
+        views.seen(ResourceReader.Item.of(node(101, "later")), true);
         assertThat(view()).isEqualTo("later");
     }
 
     @Test
     void aSlowAnswerToAWriteDoesNotBringBackWhatWasDeletedSince() {
-        views.seen(node(12, "listed"), false);
+        views.seen(ResourceReader.Item.of(node(12, "listed")), false);
         views.moveTo("12");
         views.wrote(node(11, "written"));
 

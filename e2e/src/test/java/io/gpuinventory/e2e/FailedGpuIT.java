@@ -78,7 +78,8 @@ class FailedGpuIT {
         operator.close();
         operator.start();
         await().ignoreExceptions()
-                .until(() -> operator.get("/metrics").body().contains("reconciles_total{kind=\"pod-event\"} 1"));
+                .until(() ->
+                        operator.get("/metrics").body().matches("(?s).*reconciles_total.kind=.pod-event.. [1-9].*"));
         assertThat(toldPods()).isEqualTo("stricken");
         NODES.label("two", Probed.sketch("h100", 2));
         awaitFault("two", "False NoFault");

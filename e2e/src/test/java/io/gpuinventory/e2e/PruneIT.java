@@ -28,7 +28,8 @@ class PruneIT {
                 .create();
         nodes.label("b", Probed.sketch("mi210", 1).without("/dev/kfd"));
         Daemon operator = CLUSTER.start("operator", "--taint-unusable");
-        await().until(() -> nodes.taints("b").size() == 2 && nodes.selected("p").contains("a"));
+        await().until(() ->
+                nodes.taints("b").size() == 2 && nodes.selected("p").contains("a") && nodes.condition("b") != null);
         operator.stop();
         CLUSTER.client
                 .resource(Nodes.pod("user", null, 0)

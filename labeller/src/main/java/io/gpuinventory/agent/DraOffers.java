@@ -9,7 +9,8 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.cluster.ApiErrors;
-import io.gpuinventory.cluster.Pages;
+import io.gpuinventory.cluster.ResourceQuery;
+import io.gpuinventory.cluster.ResourceReader;
 import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.dra.GpuIdentity;
 import io.gpuinventory.dra.Slices;
@@ -84,8 +85,9 @@ record DraOffers(Map<Vendor, Set<GpuIdentity>> published, DraFacts dra) {
         }
         try {
             List<Slice> slices = new ArrayList<>();
-            Pages.forEach(
-                    client.resources(ResourceSlice.class).withField("spec.nodeName", node),
+            ResourceReader.WHOLE.forEach(
+                    client,
+                    ResourceQuery.onNode(ResourceSlice.class, node),
                     slice -> Optional.ofNullable(Slice.of(slice)).ifPresent(slices::add));
             return of(
                     vendors,

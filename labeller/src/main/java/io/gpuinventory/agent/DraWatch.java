@@ -8,6 +8,8 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.cluster.ResourceQuery;
+import io.gpuinventory.cluster.ResourceReader;
 import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.time.Ticker;
 import java.util.List;
@@ -53,8 +55,13 @@ final class DraWatch implements AutoCloseable {
     void follow(List<Vendor> vendors) {
         for (Vendor vendor : vendors) {
             if (slices == null) {
-                slices = started(
-                        Mirror.onNode(client, ResourceSlice.class, node, DraOffers.Slice::of, onChange, ticker));
+                slices = started(new Mirror<>(
+                        client,
+                        ResourceQuery.onNode(ResourceSlice.class, node),
+                        ResourceReader.WHOLE,
+                        DraOffers.Slice::of,
+                        (name, slice) -> onChange.run(),
+                        ticker));
             }
             classes.computeIfAbsent(
                     vendor,

@@ -1,6 +1,7 @@
 package io.gpuinventory.ledger;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.FleetStatus;
@@ -24,7 +25,6 @@ import io.gpuinventory.profile.ProfileSummary;
 import io.gpuinventory.profile.Verdicts;
 import io.gpuinventory.supply.Cohort;
 import io.gpuinventory.supply.DraIndex;
-import io.gpuinventory.supply.FailedHold;
 import io.gpuinventory.supply.Supply;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.GpuNode;
@@ -42,6 +42,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,9 +67,6 @@ public final class Ledger {
 
         @Nullable
         NodeMarks marks;
-
-        @Nullable
-        String reportedStuck;
     }
 
     private final Taints taints;
@@ -82,7 +81,7 @@ public final class Ledger {
     private final Fleet fleet = new Fleet();
 
     private final PoolRegister pools = new PoolRegister();
-    private final FailedHolds failedHolds = new FailedHolds();
+    private final SortedMap<String, String> unjudged = new TreeMap<>();
     private final Alarms alarms = new Alarms();
 
     private Set<String> changedNodes = new HashSet<>();
@@ -158,6 +157,7 @@ public final class Ledger {
     public synchronized void profileDeleted(String name) {
 
         profilesChanged |= profiles.remove(name) != null;
+        touched.profiles.add(name);
     }
 
     /** A GpuPool as it is stored, whose name is not to change. Its spec is null if it has none, or is gone. */
@@ -186,7 +186,23 @@ public final class Ledger {
         // A new set, since an emptied one would keep the size of the largest burst, and be as slow to go through.
         Set<String> names = changedNodes;
         changedNodes = new HashSet<>();
-        names.forEach(name -> settle(name, requireNonNull(entries.get(name)), now));
+        for (String name : names) {
+            Entry entry = requireNonNull(entries.get(name));
+            try {
+                unjudged.remove(name);
+                settle(name, entry, now);
+            } catch (RuntimeException e) {
+                entry.marks = null;
+                unjudged.put(
+                        name,
+                        e
+                                + Stream.of(e.getStackTrace())
+                                        .limit(1)
+                                        .map(frame -> " at " + frame)
+                                        .collect(joining()));
+            }
+        }
+        touched.judgedNodes.addAll(names);
         touched.pools.addAll(pools.settle(cohorts.pools()));
         touched.rules.addAll(rules.settle());
         if (chips.settle()) {
@@ -244,9 +260,29 @@ public final class Ledger {
                 .isPresent();
     }
 
-    /** Empty for a pod that holds no failed GPU. */
-    public synchronized Optional<FailedHold> failedHold(String pod) {
-        return failedHolds.of(pod);
+    /** The node with all that has come in of it. Empty for one that is gone, or that could not be judged. */
+    public synchronized Optional<GpuNode> gpuNode(String name) {
+        return Optional.ofNullable(entries.get(name))
+                .filter(entry -> !unjudged.containsKey(name))
+                .flatMap(entry -> Optional.ofNullable(entry.node)
+                        .map(view ->
+                                new GpuNode(view, entry.inventory, List.copyOf(entry.pods.values()), dra.of(name))));
+    }
+
+    /** By namespace/name. */
+    public synchronized Map<String, PodView> podsOn(String node) {
+        return Optional.ofNullable(entries.get(node))
+                .map(entry -> Map.copyOf(entry.pods))
+                .orElse(Map.of());
+    }
+
+    public synchronized @Nullable ClaimView claimNamed(String key) {
+        return selections.claim(key);
+    }
+
+    /** The nodes whose judging threw, each with the exception. They keep what they last added to the totals. */
+    public synchronized SortedMap<String, String> unjudged() {
+        return new TreeMap<>(unjudged);
     }
 
     public synchronized FleetStatus fleet(Condition.Stamp stamp) {
@@ -275,7 +311,7 @@ public final class Ledger {
             place(entry, null, null);
             chips.sight(name, List.of());
             rules.want(name, Map.of());
-            failedHolds.forget(name);
+
             entry.marks = null;
             if (entry.inventory == null && entry.pods.isEmpty()) {
                 entries.remove(name);
@@ -291,7 +327,6 @@ public final class Ledger {
                 taints.policy().taintDevices()
                         ? DeviceTaints.wanted(node, supply.dra(), rules.storedOn(name))
                         : Map.of());
-        touched.failedPods.addAll(failedHolds.settle(node, supply.dra(), entry.pods, selections::claim));
         NodeMarks current = NodeMarks.on(view);
         if (inventory == null) {
             place(entry, null, Fleet.Share.of(node));
@@ -318,12 +353,6 @@ public final class Ledger {
                             withLabels(verdicts.labels(), kept),
                             taints.wanted(node),
                             NodeMarks.conditionsOf(inventory)));
-        }
-        if (taints.awaitsStart(node)
-                && !view.uid().equals(entry.reportedStuck)
-                && !alarms.waitUntil(name, view.created().plus(MarkPolicy.STUCK_AFTER), now)) {
-            entry.reportedStuck = view.uid();
-            touched.stuck.add(new GpuNode(view, inventory, List.of()));
         }
     }
 

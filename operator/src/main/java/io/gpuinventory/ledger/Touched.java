@@ -1,9 +1,6 @@
 package io.gpuinventory.ledger;
 
-import io.gpuinventory.view.GpuNode;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /** The objects that may no longer be as wanted. */
@@ -17,11 +14,8 @@ public final class Touched {
     /** Nodes whose condition differs. */
     public final Set<String> conditions = new HashSet<>();
 
-    /** Nodes whose startup taint has just stayed too long. */
-    public final List<GpuNode> stuck = new ArrayList<>();
-
-    /** Pods that have come to hold a failed GPU, as namespace/name. */
-    public final Set<String> failedPods = new HashSet<>();
+    /** Every node of which something has changed, whether or not that alters a result. */
+    public final Set<String> judgedNodes = new HashSet<>();
 
     public final Set<String> pools = new HashSet<>();
     public final Set<String> profiles = new HashSet<>();

@@ -19,6 +19,12 @@ import org.jspecify.annotations.Nullable;
  * @param imageCurrent whether that was for this spec
  */
 public record ProfileInput(ProfileSpec spec, @Nullable ImageStatus image, boolean imageCurrent) {
+    /** For a profile whose spec cannot be read. Like one whose image is yet to be read, it changes no label. */
+    public static final ProfileInput UNREADABLE = new ProfileInput(
+            new ProfileSpec(List.of(), null, null, List.of(), null, List.of(), List.of(), null, "unknown", null),
+            null,
+            false);
+
     /** @param spec null for a profile that asks for nothing */
     public static ProfileInput of(
             @Nullable ProfileSpec spec, @Nullable Long generation, @Nullable ProfileStatus status) {

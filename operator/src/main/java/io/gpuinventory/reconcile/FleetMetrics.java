@@ -8,6 +8,7 @@ import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.cluster.Metrics;
+import io.gpuinventory.controller.ClusterCache;
 import java.util.Map;
 import java.util.Optional;
 

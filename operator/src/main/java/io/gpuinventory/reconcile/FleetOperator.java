@@ -4,11 +4,24 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.StatusServer;
+import io.gpuinventory.controller.ClusterCache;
+import io.gpuinventory.controller.ControllerContext;
+import io.gpuinventory.controller.ControllerManager;
+import io.gpuinventory.controller.Pace;
+import io.gpuinventory.controller.deviceclass.DeviceClassController;
+import io.gpuinventory.controller.failedpod.FailedPodController;
+import io.gpuinventory.controller.fleet.FleetController;
+import io.gpuinventory.controller.node.NodeConditionController;
+import io.gpuinventory.controller.node.NodePlacementController;
+import io.gpuinventory.controller.pool.PoolController;
+import io.gpuinventory.controller.profile.ProfileController;
+import io.gpuinventory.controller.startup.StuckStartupController;
+import io.gpuinventory.controller.taintrule.TaintRuleController;
+import io.gpuinventory.ledger.Ledger;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
-import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.function.BooleanSupplier;
@@ -24,9 +37,9 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
 
     private final Ticker ticker;
     private final BooleanSupplier leading;
-    private final Dispatcher dispatcher;
+    private final MarkPolicy policy;
+    private final ControllerManager manager;
     private final ClusterCache cache;
-    private final Operator sdk;
     private volatile Deadline cutOffTooLong;
 
     /** @param leading asked before every write */
@@ -62,24 +75,32 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         this.ticker = ticker;
         this.leading = leading;
         cutOffTooLong = ticker.in(CUT_OFF_TOO_LONG);
-        dispatcher = new Dispatcher(client, clock, ticker, leading, policy, nodesPerSecond, scanning);
-        cache = dispatcher.cache;
-        sdk = new Operator(options -> options.withKubernetesClient(client)
-                .withCloseClientOnStop(false)
-                // Else a reconcile that is under way outlives the client.
-                .withReconciliationTerminationTimeout(Duration.ofSeconds(2))
-                .withConcurrentReconciliationThreads(2));
-        sdk.register(dispatcher.profiles);
+        this.policy = policy;
+        manager = new ControllerManager(client, new Ledger(policy), clock, ticker, leading);
+        ControllerContext context = manager.context();
+        cache = context.cache();
+        var nodeWrites = new Pace(nodesPerSecond, ticker);
+        manager.add(new NodePlacementController(context, nodeWrites))
+                .add(new NodeConditionController(context, nodeWrites))
+                .add(new FleetController(context))
+                .add(new PoolController(context))
+                .add(new ProfileController(context, client, scanning, leading))
+                .add(new DeviceClassController(context))
+                .add(new TaintRuleController(context, new Pace(nodesPerSecond, ticker)))
+                .add(new FailedPodController(context))
+                .add(new StuckStartupController(context, policy));
     }
 
-    /** Returns when the cache is whole. */
+    /** Returns when the cache is whole, but for the kinds that cannot be watched. */
     public void watch() {
         cache.start().join();
     }
 
     public void lead() {
-        dispatcher.start();
-        sdk.start();
+        manager.start();
+        if (policy.taintDevices() && cache.ruleVersion().isEmpty()) {
+            LOG.info("--taint-devices does nothing until the cluster serves DeviceTaintRule, and lets us watch it");
+        }
         LOG.info(
                 "keeping the fleet of {}",
                 PlainText.count(cache.nodes.snapshot().size(), "node"));
@@ -87,21 +108,21 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
 
     /** Whether nothing is left to write. */
     public boolean settled() {
-        return dispatcher.settled();
+        return manager.settled();
     }
 
     /** A restart is the last thing to try for a watch that stays broken. */
     @Override
     public boolean healthy() {
-        if (cache.live()) {
+        if (cache.coreLive()) {
             cutOffTooLong = ticker.in(CUT_OFF_TOO_LONG);
         }
-        return !cutOffTooLong.passed() && dispatcher.alive();
+        return !cutOffTooLong.passed() && manager.alive();
     }
 
     @Override
     public boolean ready() {
-        return cache.live();
+        return cache.coreLive();
     }
 
     @Override
@@ -110,13 +131,13 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         metrics.gauge("operator_leading", "1 in the operator that writes.", leads ? 1 : 0);
         if (leads) {
             FleetMetrics.report(metrics, cache);
-            dispatcher.report(metrics);
+            manager.report(metrics);
         }
     }
 
     @Override
     public void close() {
-        sdk.stop();
-        dispatcher.close();
+
+        manager.close();
     }
 }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.Api;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.Kinds;
@@ -84,7 +86,7 @@ public final class OperatorCommand implements Callable<Integer> {
         KubernetesClient client = cluster.connect(Api.OPERATOR);
         var server = new StatusServer(httpPort, cluster.writes());
         ApiErrors.outlastingOutage(() -> {
-            Kinds.requireAll(client);
+            Kinds.require(client, GpuInventory.class, GpuFleet.NAME);
             return client;
         });
 

@@ -1,2 +1,2 @@
-/** Takes those keys, works out each object from the ledger, and writes the difference. All of the operator's I/O is here. */
+/** The running operator: its flags, its lease, its metrics, and the list of its controllers. */
 package io.gpuinventory.reconcile;

@@ -50,7 +50,10 @@ public record FleetStatus(
 
         @JsonPropertyDescription(
                 "Image to profile, in each spelling, for the profiles that steer pods. The admission policies read it.")
-        Map<String, String> steeredImages) {
+        Map<String, String> steeredImages,
+
+        @JsonPropertyDescription("What the operator cannot watch, judge, write or read: the first 20.")
+        List<OperatorProblem> operatorProblems) {
 
     /** The problem of a node that offers GPUs, and whose inventory is absent or cannot be current. */
     public static final String NOT_REPORTING = "NotReporting";
@@ -64,6 +67,38 @@ public record FleetStatus(
         renderGids = Api.orEmpty(renderGids);
         conditions = Api.orEmpty(conditions);
         steeredImages = Api.orEmpty(steeredImages);
+        operatorProblems = Api.orEmpty(operatorProblems);
+    }
+
+    public FleetStatus(
+            int nodeCount,
+            int gpuCount,
+            int usableGpuCount,
+            List<Problem> problems,
+            List<Driver> drivers,
+            @Nullable BuildTargets buildTargets,
+            Map<String, Map<String, String>> unusableNodes,
+            Map<String, String> unusableHostnames,
+            Map<String, String> remedies,
+            List<Long> renderGids,
+            List<Condition> conditions,
+            @Nullable Integer unusableNodesOmitted,
+            Map<String, String> steeredImages) {
+        this(
+                nodeCount,
+                gpuCount,
+                usableGpuCount,
+                problems,
+                drivers,
+                buildTargets,
+                unusableNodes,
+                unusableHostnames,
+                remedies,
+                renderGids,
+                conditions,
+                unusableNodesOmitted,
+                steeredImages,
+                List.of());
     }
 
     public FleetStatus(

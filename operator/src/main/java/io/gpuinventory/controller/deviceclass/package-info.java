@@ -1,0 +1,2 @@
+/** Keeps each profile's DeviceClass. */
+package io.gpuinventory.controller.deviceclass;

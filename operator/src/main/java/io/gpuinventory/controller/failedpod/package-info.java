@@ -1,0 +1,2 @@
+/** Tells each pod that holds a failed GPU. */
+package io.gpuinventory.controller.failedpod;

@@ -1,0 +1,2 @@
+/** Keeps the GpuFleet. */
+package io.gpuinventory.controller.fleet;

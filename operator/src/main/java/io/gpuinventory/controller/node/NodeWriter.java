@@ -1,0 +1,58 @@
+package io.gpuinventory.controller.node;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.controller.ControllerContext;
+import io.gpuinventory.controller.Pace;
+import io.gpuinventory.controller.Writes;
+import io.gpuinventory.marks.NodeMarks;
+import io.gpuinventory.view.NodeView;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+
+/** Writes a part of a Node's marks, in its turn. */
+record NodeWriter(ControllerContext context, Pace pace) {
+    static final int AT_ONCE = 8;
+
+    interface Patch {
+        Node apply(KubernetesClient client, Mirror.Seen<NodeView> seen, NodeMarks wanted);
+    }
+
+    private record Change(Mirror.Seen<NodeView> seen, NodeMarks wanted) {}
+
+    /** @param part is given the marks that the Node has and all that it should have, and returns those that this write should leave */
+    Optional<Duration> write(String key, String name, BinaryOperator<NodeMarks> part, Patch patch)
+            throws InterruptedException {
+        Writes writes = context.writes();
+        Optional<Change> first = change(name, part);
+        if (first.isPresent()) {
+            Optional<Duration> wait = writes.held(
+                    key, first.get().seen().resourceVersion(), first.get().wanted());
+            if (wait.isPresent()) {
+                return wait;
+            }
+            pace.awaitTurn();
+        }
+        // The turn may have been long in coming.
+        Optional<Duration> again = first.flatMap(before -> change(name, part))
+                .flatMap(change -> writes.write(
+                        key,
+                        change.seen().resourceVersion(),
+                        change.wanted(),
+                        client -> patch.apply(client, change.seen(), change.wanted())));
+        return again.isPresent() || change(name, part).isPresent() ? again : writes.done(key);
+    }
+
+    private Optional<Change> change(String name, BinaryOperator<NodeMarks> part) {
+        return context.cache().nodes.get(name).flatMap(seen -> {
+            NodeMarks has = NodeMarks.on(seen.view());
+            return context.ledger()
+                    .marks(seen.view())
+                    .map(all -> part.apply(has, all))
+                    .filter(wanted -> !wanted.equals(has))
+                    .map(wanted -> new Change(seen, wanted));
+        });
+    }
+}

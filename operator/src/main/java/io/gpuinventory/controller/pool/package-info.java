@@ -1,0 +1,2 @@
+/** Keeps the GpuPools. */
+package io.gpuinventory.controller.pool;

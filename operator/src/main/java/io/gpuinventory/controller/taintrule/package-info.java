@@ -1,0 +1,2 @@
+/** Keeps the DeviceTaintRules of unusable GPUs. */
+package io.gpuinventory.controller.taintrule;

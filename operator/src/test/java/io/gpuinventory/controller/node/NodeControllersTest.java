@@ -1,0 +1,82 @@
+package io.gpuinventory.controller.node;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeCondition;
+import io.gpuinventory.api.fleet.OperatorProblem;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.controller.Rig;
+import io.gpuinventory.marks.MarkPolicy;
+import io.gpuinventory.view.Cluster;
+import io.gpuinventory.view.NodeView;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class NodeControllersTest {
+    private static final String GPU = "nvidia.com/gpu";
+    private static final String HEALTHY = "gpus: [" + Cluster.gpus("sm_90", 2, 81559, "") + "]";
+    private static final String LOST = "gpus: [" + Cluster.sick("sm_90", "GpuLost") + "]";
+
+    @AutoClose
+    private final Rig rig = new Rig(new MarkPolicy(true, null));
+
+    @BeforeEach
+    void wire() {
+        rig.with(context -> new NodeConditionController(context, rig.pace()))
+                .with(context -> new NodePlacementController(context, rig.pace()));
+        rig.profile("p", "");
+    }
+
+    @Test
+    void labelsComeBeforeConditionsAndANodeAtRestIsNotWritten() {
+        rig.node(Cluster.node("a", GPU, 2), HEALTHY);
+
+        assertThat(rig.after(0)).containsExactly("PATCH /api/v1/nodes/a", "PATCH /api/v1/nodes/a/status");
+        assertThat(view().profileLabels()).containsOnlyKeys(LabelKeys.PROFILE_PREFIX + "p");
+        assertThat(view().conditions()).map(NodeCondition::getStatus).containsExactly("True", "False");
+        assertThat(rig.after(3600)).isEmpty();
+    }
+
+    @Test
+    void aConditionThatIsRefusedWaitsAsideAndIsNamedWhenItHasWaitedLong() {
+        rig.node(Cluster.node("a", GPU, 2), LOST);
+        rig.refused = "PATCH .*nodes/a/status";
+
+        rig.after(0);
+        assertThat(view().taints()).hasSize(1);
+        assertThat(rig.after(0)).isEmpty();
+        rig.after(121);
+        assertThat(rig.context.problems().get())
+                .extracting(OperatorProblem::reason, OperatorProblem::subject)
+                .containsExactly(tuple("WriteDelayed", "condition a"));
+
+        rig.refused = "none";
+        rig.after(30);
+        assertThat(view().conditions()).hasSize(2);
+        assertThat(rig.context.problems().get()).isEmpty();
+    }
+
+    @Test
+    void whileProfilesCannotBeWatchedTheirLabelsStayAndTaintsFollow() {
+        rig.node(
+                Cluster.node("a", GPU, 2)
+                        .editMetadata()
+                        .addToLabels(LabelKeys.PROFILE_PREFIX + "p", "true")
+                        .endMetadata(),
+                LOST);
+
+        rig.after(0, rig.context.cache().profiles);
+        assertThat(view().taints()).hasSize(1);
+        assertThat(view().profileLabels()).hasSize(1);
+
+        rig.after(10);
+        assertThat(view().profileLabels()).isEmpty();
+    }
+
+    private NodeView view() {
+        return NodeView.of(rig.get(Node.class, "a"));
+    }
+}
