@@ -342,6 +342,11 @@ spec:
                     count:
                       description: How many are allocatable.
                       type: integer
+                    healthyCapacity:
+                      description: 'While a GPU is not usable: the Node''s capacity
+                        when all last were. It tells how many times each device is
+                        offered.'
+                      type: integer
                     lastCount:
                       description: 'While the device plugin is down: how many there
                         were before.'

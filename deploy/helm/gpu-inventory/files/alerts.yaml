@@ -62,6 +62,13 @@ groups:
         annotations:
           summary: "No labeller reports on {{ $value }} of the GPU nodes, so their labels may be out of date."
           runbook_url: "docs/troubleshooting.md#a-node-is-not-reporting"
+      - alert: GpuInventoryOperatorBehind
+        expr: max(gpu_inventory_operator_behind) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The operator cannot keep up the pools, the profiles or a node's labels. gpu-inventory status says why."
+          runbook_url: "docs/troubleshooting.md#labels-or-counts-are-out-of-date"
       - alert: GpuInventoryOperatorDown
         expr: absent(gpu_inventory_operator_leading == 1)
         for: 10m

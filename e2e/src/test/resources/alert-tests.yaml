@@ -95,3 +95,16 @@ tests:
             exp_annotations:
               summary: No labeller reports on 3 of the GPU nodes, so their labels may be out of date.
               runbook_url: docs/troubleshooting.md#a-node-is-not-reporting
+  - name: an operator that is behind for a moment, and later for long
+    interval: 1m
+    input_series:
+      - {series: gpu_inventory_operator_behind, values: 1x2 0x10 1x20}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: GpuInventoryOperatorBehind}
+      - eval_time: 25m
+        alertname: GpuInventoryOperatorBehind
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The operator cannot keep up the pools, the profiles or a node's labels. gpu-inventory status says why.
+              runbook_url: docs/troubleshooting.md#labels-or-counts-are-out-of-date

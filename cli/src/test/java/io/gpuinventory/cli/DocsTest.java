@@ -13,6 +13,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Keeps the reference pages in step with the code. */
 class DocsTest {
@@ -52,6 +54,16 @@ class DocsTest {
         assertThat(PublicNames.flags().map(flag -> flag.split(" ")[1]).filter(flag -> flag.startsWith("--")))
                 .isNotEmpty()
                 .allSatisfy(flag -> assertThat(page).containsPattern(flag + "\\b"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "integrations.md,deviceClassMappings",
+        "integrations.md,--ignore-dra-requests",
+        "install.md,## Roll back"
+    })
+    void whatOtherToolsAndOlderReleasesNeedIsNamed(String page, String words) throws IOException {
+        assertThat(page(page)).contains(words);
     }
 
     @Test

@@ -110,6 +110,7 @@ record ClaimCauses(Place place, DraSupply dra, DeviceClasses classes, Profiles p
                     .flatMap(profiles::named)
                     .flatMap(profile ->
                             Optional.ofNullable(inventory).flatMap(known -> Profiles.rejection(profile, known)))
+                    .or(() -> classes.rejection(ask, dra))
                     .orElse(Cause.blocking(
                             "NoMatchingDevice",
                             "The pod claims " + ask.describe() + ", which takes none of the node's devices.",

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.dra.DraDriver;
-import io.gpuinventory.profile.AmdChips;
 import io.gpuinventory.profile.DeviceRule;
+import io.gpuinventory.profile.FleetDevices;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.supply.DraSupply;
 import io.gpuinventory.survey.Place;
@@ -31,15 +31,14 @@ final class DeviceClasses {
 
     private final Survey survey;
     private final Profiles profiles;
-    private final AmdChips chips;
+    private final FleetDevices devices;
     private final Map<Ask, Optional<Selection>> known = new HashMap<>();
 
     DeviceClasses(Survey survey, Profiles profiles, List<Place> places) {
         this.survey = survey;
         this.profiles = profiles;
-        chips = AmdChips.of(places.stream()
-                .flatMap(place -> Stream.ofNullable(place.inventory())
-                        .flatMap(inventory -> AmdChips.Sighting.on(inventory, new DraSupply(place.node())).stream()))
+        devices = FleetDevices.of(places.stream()
+                .flatMap(place -> FleetDevices.sightings(place.inventory(), new DraSupply(place.node())).stream())
                 .collect(toSet()));
     }
 
@@ -52,7 +51,7 @@ final class DeviceClasses {
         String name = ask.deviceClass();
         Optional<Profile> profile = ProfileClass.profileOf(name).flatMap(profiles::named);
         if (profile.isPresent()) {
-            Optional<DeviceRule> rule = profile.get().deviceRule(chips);
+            Optional<DeviceRule> rule = profile.get().deviceRule(devices);
             Set<Vendor> vendors = Arrays.stream(Vendor.values())
                     .filter(profile.get()::isMeantFor)
                     .collect(toSet());
@@ -81,6 +80,20 @@ final class DeviceClasses {
                 ? Optional.empty()
                 : Optional.of(new Selection(
                         named, kind -> named.contains(kind.driver().vendor()), false));
+    }
+
+    /** Why a profile's class takes none of the devices of a node that the profile matches. */
+    Optional<Cause> rejection(Ask ask, DraSupply dra) {
+        return ProfileClass.profileOf(ask.deviceClass())
+                .flatMap(profiles::named)
+                .flatMap(profile -> profile.deviceRule(devices))
+                .flatMap(rule -> dra.slots().stream()
+                        .flatMap(slot -> rule.rejection(slot.ware().kind()).stream())
+                        .findFirst())
+                .map(why -> Cause.blocking(
+                        why.reason(),
+                        "The class " + ask.deviceClass() + " takes none of the node's devices: " + why.message() + ".",
+                        null));
     }
 
     /** Why no node can meet it, if its class does not exist. */

@@ -3,6 +3,7 @@ package io.gpuinventory.explain;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Vendor;
@@ -117,9 +118,19 @@ public record Explanation(
                 .filter(certain)
                 .findFirst()
                 .or(() -> groups.get(0).causes().stream().filter(certain).min(Comparator.comparing(Cause::effect)))
-                .or(() -> Optional.of(
-                                Cause.blocking("NoFreeDevices", "The nodes that suit it have no more free.", null))
+                .or(() -> Optional.of(Cause.blocking(
+                                "NoFreeDevices",
+                                "All GPUs on the " + PlainText.count(matchingNodes(), "matching node") + " are in use.",
+                                null))
                         .filter(full -> wanted > 0));
+    }
+
+    private int matchingNodes() {
+        return groups.stream()
+                .filter(group -> group.causes().stream()
+                        .allMatch(cause -> cause.effect() == Cause.Effect.UNSURE || WILL_PASS.contains(cause.reason())))
+                .mapToInt(group -> group.nodes().size())
+                .sum();
     }
 
     private static long room(Workload workload, Survey survey, Judge judge, Map<Place, Fit> fits) {

@@ -119,7 +119,7 @@ final class Judge {
                     "The pod selects labels that only the Nodes show, and you may not read those."));
         }
         if (!workload.placed()) {
-            causes.addAll(new NodeCauses(workload.pod()).of(place.node().node()));
+            causes.addAll(new NodeCauses(workload.pod()).of(place.node()));
         }
         return causes;
     }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.gpuinventory.api.Api;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.fleet.FleetStatus;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.OperatorProblem;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
@@ -149,7 +151,21 @@ public final class Census {
                                 .reversed()
                                 .thenComparing(Overview.Change::node))
                         .toList(),
-                Sight.describe(survey.unseen));
+                Sight.describe(survey.unseen),
+                fleet.map(this::operatorProblems).orElse(List.of()));
+    }
+
+    /** An operator that is down, or cannot write, names no problem. It shows in a fleet that has stopped following the inventories. */
+    private List<OperatorProblem> operatorProblems(FleetStatus fleet) {
+        Stream<OperatorProblem> stale = Stream.of(new OperatorProblem(
+                        OperatorProblem.WRITE_DELAYED,
+                        "GpuFleet " + GpuFleet.NAME,
+                        "It counts " + fleet.usableGpuCount() + " of " + PlainText.count(fleet.gpuCount(), "GPU")
+                                + " usable, and the inventories " + usable + " of " + gpus + "."))
+                .filter(problem -> fleet.gpuCount() != gpus || fleet.usableGpuCount() != usable);
+        return Stream.concat(fleet.operatorProblems().stream().limit(MAX_FINDINGS), stale)
+                .sorted(Comparator.comparing(problem -> !problem.stalls()))
+                .toList();
     }
 
     /** The largest first. */

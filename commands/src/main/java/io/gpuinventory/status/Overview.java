@@ -3,6 +3,7 @@ package io.gpuinventory.status;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.PlainText;
+import io.gpuinventory.api.fleet.OperatorProblem;
 import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.terminal.Screen;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param states how many GPU nodes are in each
  * @param changes newest first
+ * @param operatorProblems those that the fleet names, and a fleet that disagrees with the inventories
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Overview(
@@ -27,7 +29,8 @@ public record Overview(
         List<Profile> profiles,
         List<Driver> drivers,
         List<Change> changes,
-        List<String> notSeen) {
+        List<String> notSeen,
+        List<OperatorProblem> operatorProblems) {
 
     /** @param nodes the one that has had it longest is first, and the rest of the record is about that one */
     @JsonInclude(JsonInclude.Include.NON_NULL)

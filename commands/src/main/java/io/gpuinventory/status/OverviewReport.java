@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.gpuinventory.api.Api;
 import io.gpuinventory.api.PlainText;
+import io.gpuinventory.api.fleet.OperatorProblem;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.HistoryEntry;
 import io.gpuinventory.api.inventory.NodeState;
@@ -40,6 +41,7 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                         .filter(fleet.states()::containsKey)
                         .map(state -> fleet.states().get(state) + " " + state)
                         .collect(joining(", ")));
+        printOperatorProblems(fleet.operatorProblems());
         int[] shown = share(
                 fleet.problems().size(),
                 fleet.pools().size(),
@@ -115,7 +117,10 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                         change.time(),
                         Ages.of(Instant.parse(change.time()), now),
                         change.node(),
-                        (HistoryEntry.ENDED.equals(change.change()) ? Tone.GOOD : Tone.BAD).of(change.change()),
+                        (HistoryEntry.ENDED.equals(change.change())
+                                        ? Tone.GOOD
+                                        : HistoryEntry.BEGAN.equals(change.change()) ? Tone.BAD : Tone.PLAIN)
+                                .of(change.change()),
                         change.reason(),
                         NodeReport.gpus(change.gpuIds())));
     }
@@ -129,6 +134,25 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                                 .map(node -> Screen.row(
                                         node, driver.vendor() + " " + driver.version(), driver.cudaVersion())))
                         .toList());
+    }
+
+    private void printOperatorProblems(List<OperatorProblem> problems) {
+        if (problems.isEmpty()) {
+            return;
+        }
+        screen.line();
+        screen.line(
+                problems.stream().anyMatch(OperatorProblem::stalls)
+                        ? Tone.BAD.of("The operator is behind, so pools, profiles and their labels may be out of date.")
+                        : Tone.WARY.of("The operator cannot read all of some objects."));
+        int shown = all ? problems.size() : 2;
+        problems.stream()
+                .limit(shown)
+                .forEach(problem -> screen.paragraph(problem.subject() + ": " + problem.message()));
+        more(problems.stream()
+                .skip(shown)
+                .map(problem -> String.valueOf(problem.subject()))
+                .toList());
     }
 
     private void print(Overview.Problem problem) {

@@ -3,7 +3,9 @@ package io.gpuinventory.explain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.survey.Survey;
 import io.gpuinventory.survey.Surveys;
 import io.gpuinventory.view.Cluster;
@@ -63,6 +65,25 @@ class ExplanationTest {
         Cause cause = explain(asked, "hostname: x", node).get(0).causes().get(0);
         assertThat(cause).extracting(Cause::reason, Cause::blocking).containsExactly(reason, blocking);
         assertThat(cause.message()).contains(blocking ? "other pods leave" : "Usable and free: 5");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,MemoryFault", "false,GpuLost"})
+    void onANodeThatIsCordonedOrHasOurTaintTheFaultComesFirst(boolean cordoned, String reason) {
+        var node = Cluster.node("a", GPU, 8)
+                .editSpec()
+                .withUnschedulable(cordoned)
+                .withTaints(
+                        cordoned ? List.of() : List.of(new Taint("NoSchedule", LabelKeys.DEGRADED_TAINT, null, null)))
+                .endSpec();
+        String status = "gpus: [" + Cluster.gpus("sm_90", 7, 81559, "") + ","
+                + Cluster.sick("sm_90", reason).replace("severity:", "action: Replace, severity:") + "]";
+
+        List<Cause> causes =
+                explain(1, "hostname: x", Cluster.join(node, status)).get(0).causes();
+
+        assertThat(causes.get(0)).extracting(Cause::reason, Cause::blocking).containsExactly(reason, true);
+        assertThat(causes).map(Cause::remedy).containsOnly("mend it");
     }
 
     @Test

@@ -245,7 +245,7 @@ class FleetBenchmark {
         CLUSTER.client.resource(pod.build()).create();
     }
 
-    private static void inParallel(int from, int to, IntConsumer action) {
+    static void inParallel(int from, int to, IntConsumer action) {
         ExecutorService workers = Executors.newFixedThreadPool(16);
         try {
             IntStream.range(from, to)

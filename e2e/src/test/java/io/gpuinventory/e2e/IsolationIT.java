@@ -130,7 +130,7 @@ class IsolationIT {
     void aNodeIsTaintedWhileItsPluginOffersADeadGpu() {
         NODES.label("changing", Probed.sketch("mi210", 4).renderGroup(109).without("/dev/dri/renderD128"));
         await().until(() -> NODES.taints("changing").equals(List.of(LabelKeys.DEGRADED_TAINT))
-                && NODES.profileStatus("p").freeDevices() == 7);
+                && NODES.profileStatus("p").freeDevices() == 4);
 
         CLUSTER.kubectl(
                 "patch", "node", "changing", "--subresource=status", "-p", "status: {allocatable: {amd.com/gpu: 3}}");

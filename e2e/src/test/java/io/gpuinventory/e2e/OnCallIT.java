@@ -155,8 +155,7 @@ class OnCallIT {
                 .succeeded();
 
         assertThat(answer.lines().findFirst().orElseThrow())
-                .isEqualTo(
-                        "job default/big  1 of 2 pods fit.  NoFreeDevices: The nodes that suit it have no more free.");
+                .isEqualTo("job default/big  1 of 2 pods fit.  NoFreeDevices: All GPUs on the");
         assertThat(answer)
                 .contains(
                         "Fits  1 node: h100-a",

@@ -1,6 +1,7 @@
 package io.gpuinventory.assess;
 
 import io.gpuinventory.api.Condition;
+import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.Candidates;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
@@ -40,7 +41,7 @@ public final class Assessment {
             if (!members.isEmpty()) {
                 VendorRules rules = VendorRules.of(
                         vendor, members.stream().map(Roster.Member::observed).toList(), recall.previous(), policy);
-                Offering offering = Offering.of(vendor.vendor(), facts);
+                Offering offering = Offering.of(vendor.vendor(), facts, facts.advertised());
                 Map<Roster.Member, List<LogVerdicts.Logged>> logs = new LinkedHashMap<>();
                 members.forEach(member -> logs.put(member, log.ofGpu(member, members.size() == 1)));
                 Optional<Instant> firstFault =
@@ -72,6 +73,8 @@ public final class Assessment {
                                 .toList());
             }
         }
+        List<Advertised> advertised =
+                recall.advertised(facts, diagnoses.stream().map(Diagnosis::gpu).toList());
         var status = new InventoryStatus(
                 null,
                 diagnoses.stream()
@@ -80,9 +83,9 @@ public final class Assessment {
                         .toList(),
                 software.nvidia(),
                 software.amd(),
-                recall.advertised(facts),
+                advertised,
                 recall.host(facts.host(), facts.uptime(), now),
-                complete(findings, facts, diagnoses, recall, policy),
+                complete(findings, facts, advertised, diagnoses, recall, policy),
                 null,
                 List.of(),
                 List.of(),
@@ -126,7 +129,12 @@ public final class Assessment {
     }
 
     private static List<Finding> complete(
-            FindingList findings, Facts facts, List<Diagnosis> diagnoses, Recall recall, Policy policy) {
+            FindingList findings,
+            Facts facts,
+            List<Advertised> advertised,
+            List<Diagnosis> diagnoses,
+            Recall recall,
+            Policy policy) {
         List<Judgement> judgements =
                 diagnoses.stream().map(Diagnosis::judgement).toList();
         List<Gpu> gpus = judgements.stream().map(Judgement::gpu).toList();
@@ -136,7 +144,7 @@ public final class Assessment {
                 diagnosis, candidateIds.contains(diagnosis.gpu().id())));
         for (Vendor vendor : Vendor.values()) {
             if (candidates.stream().anyMatch(gpu -> gpu.madeBy(vendor))) {
-                Offering.of(vendor, facts)
+                Offering.of(vendor, facts, advertised)
                         .mismatch(judgements.stream()
                                 .filter(one -> one.gpu().madeBy(vendor))
                                 .toList())

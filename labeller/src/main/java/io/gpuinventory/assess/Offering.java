@@ -17,6 +17,7 @@ import io.gpuinventory.facts.Facts;
 import io.gpuinventory.facts.GpuDraft;
 import io.gpuinventory.facts.ObservedGpu;
 import io.gpuinventory.facts.Symptom;
+import io.gpuinventory.hardware.PluginOffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,12 +31,10 @@ import org.jspecify.annotations.Nullable;
  */
 record Offering(
         Vendor vendor, List<Advertised> resources, @Nullable Set<GpuIdentity> published, DraFacts dra) {
-    static Offering of(Vendor vendor, Facts facts) {
+    /** @param advertised with what is remembered of each resource */
+    static Offering of(Vendor vendor, Facts facts, List<Advertised> advertised) {
         return new Offering(
-                vendor,
-                Advertised.of(vendor, facts.advertised()),
-                facts.published().get(vendor),
-                facts.dra());
+                vendor, Advertised.of(vendor, advertised), facts.published().get(vendor), facts.dra());
     }
 
     /** Under dynamic MIG instances come and go with claims, so the GPU is described as a whole, and needs none. */
@@ -102,13 +101,12 @@ record Offering(
                         || one.needs(Finding.REBOOT)
                         || one.needs(Finding.REPLACE))
                 .toList();
-        long offered = resources.stream().mapToLong(Advertised::count).sum();
+        PluginOffer offer = PluginOffer.of(resources);
+        long offered = offer.allocatable();
         if (offered == 0 || fit.stream().anyMatch(one -> one.gpu().deviceCount() == null)) {
             return Optional.empty();
         }
-        long capacity = resources.stream()
-                .mapToLong(resource -> requireNonNullElse(resource.capacity(), resource.count()))
-                .sum();
+        long capacity = offer.capacity();
         long all = devices(visible.stream());
         long most = devices(fit.stream());
         long usable = devices(fit.stream().filter(one -> one.gpu().verdict() == Verdict.TRUE));
@@ -122,10 +120,7 @@ record Offering(
                                     + " unhealthy, and may keep them so until it restarts."
                             : "the device plugin started before they were all there, or is set to leave some out."));
         }
-        // A capacity that divides among the fit devices may be theirs alone.
-        boolean offersUnfit =
-                shared ? offered == capacity && most < all && (most == 0 || capacity % most != 0) : offered > most;
-        return offersUnfit
+        return offer.beyond(all, most) > 0
                 ? mismatch(figures + "the device plugin still hands out a GPU that cannot be used.")
                 : Optional.empty();
     }

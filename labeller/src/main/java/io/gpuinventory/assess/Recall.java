@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,7 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
     }
 
     /** A restart of the device plugin or the kubelet must not turn a time-sliced node into an exclusive one. A move to DRA does. */
-    List<Advertised> advertised(Facts facts) {
+    List<Advertised> advertised(Facts facts, List<Gpu> gpus) {
         List<Advertised> seen = facts.advertised();
         return seen.stream()
                 .map(resource -> Vendor.ofResource(resource.resourceName())
@@ -77,7 +78,31 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
                                 .findFirst())
                         .map(old -> new Advertised(resource.resourceName(), 0, old.usualCount()))
                         .orElse(resource))
+                .map(resource -> withHealthyCapacity(resource, gpus))
                 .toList();
+    }
+
+    private Advertised withHealthyCapacity(Advertised resource, List<Gpu> gpus) {
+        if (allUsable(resource, gpus)) {
+            return resource;
+        }
+        Long healthy = previous.advertised().stream()
+                .filter(old -> old.resourceName().equals(resource.resourceName()))
+                .findFirst()
+                .map(old -> allUsable(old, previous.gpus())
+                        ? Long.valueOf(requireNonNullElse(old.capacity(), old.usualCount()))
+                        : old.healthyCapacity())
+                .filter(capacity -> capacity > 0)
+                .orElse(null);
+        return new Advertised(
+                resource.resourceName(), resource.count(), resource.lastCount(), resource.capacity(), healthy);
+    }
+
+    private static boolean allUsable(Advertised resource, List<Gpu> gpus) {
+        Optional<Vendor> vendor = Vendor.ofResource(resource.resourceName());
+        return gpus.stream()
+                .filter(gpu -> vendor.filter(gpu::madeBy).isPresent())
+                .allMatch(gpu -> gpu.verdict() == Verdict.TRUE);
     }
 
     /** A read that fails does not undo what a whole census found earlier in this boot. */

@@ -6,6 +6,8 @@ import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.inventory.Advertised;
+import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.facts.Facts;
 import io.gpuinventory.plan.GpuModel;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
@@ -15,6 +17,7 @@ import io.gpuinventory.testing.Probed;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -57,6 +60,28 @@ class CapacityTest {
                 .hasSize(cause == null ? 0 : 1)
                 .allMatch(finding ->
                         finding.message().contains(cause) && finding.severity().equals("Warning"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"16,12,false", "12,12,true", "12,9,false"})
+    void whatTheNodeOfferedBeforeTellsHowItsGpusAreShared(long before, long now, boolean stillOffered) {
+        Function<Long, List<Advertised>> offering = count -> List.of(new Advertised("nvidia.com/gpu", count));
+        Facts sick = Probes.of(
+                        Probed.sketch("t4", 4)
+                                .reply("nvmlDeviceGetComputeMode/3", 0, 2)
+                                .machine(),
+                        null)
+                .all()
+                .withAdvertised(offering.apply(now));
+
+        Probed probed = Probed.of(
+                        Probes.of(Probed.sketch("t4", 4).machine(), null).all().withAdvertised(offering.apply(before)))
+                .then(sick, Probed.LENIENT)
+                .then(sick, Probed.LENIENT);
+
+        assertThat(probed.status().advertised().get(0).healthyCapacity()).isEqualTo(before);
+        assertThat(probed.status().findings().stream().anyMatch(finding -> finding.hasReason(Reason.CAPACITY_MISMATCH)))
+                .isEqualTo(stillOffered);
     }
 
     @Test

@@ -7,7 +7,10 @@ import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.api.fleet.ClaimTemplate;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.fleet.PodHint;
+import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.supply.Cohort;
 import io.gpuinventory.supply.Lot;
 import io.gpuinventory.view.NodeView;
 import java.util.Collection;
@@ -17,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
     private static final int MAX_LIST = 50;
     private static final int MAX_OF_ONE_NODE = 8;
+    private static final int MAX_VALUES = 100;
 
     public static final String NVIDIA_RUNTIME_CLASS = "nvidia";
 
@@ -66,7 +71,8 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
                 claim == null && lots.stream().allMatch(lot -> lot.gpus().vendor() == Vendor.NVIDIA);
         var podSpec = new PodHint(
                 placement.nodeSelector(),
-                PodHint.Affinity.requiring(placement.affinity()),
+                PodHint.Affinity.requiring(Stream.concat(flavorKeys(lots, placement), placement.affinity().stream())
+                        .toList()),
                 sorted(lots.stream().flatMap(lot -> lot.traits().tolerations().stream()), MAX_LIST),
                 nvidia && nvidiaRuntimeClass ? NVIDIA_RUNTIME_CLASS : null,
                 groups.isEmpty() ? null : new PodHint.SecurityContext(groups),
@@ -81,6 +87,38 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
                 placement.env(),
                 lots.get(0).offer().deviceClassName(),
                 claim);
+    }
+
+    /** Kueue ignores selector keys that its flavors lack, so a hint repeats its choice in the keys that they have. */
+    private Stream<PodHint.Requirement> flavorKeys(List<Lot> lots, Placement placement) {
+        if (!kueue) {
+            return Stream.empty();
+        }
+        BiFunction<String, Function<PoolSpec, @Nullable Object>, Optional<PodHint.Requirement>> ofPool =
+                (key, field) -> oneOf(
+                        key,
+                        lots,
+                        traits -> Optional.ofNullable(traits.pool()).map(field).map(Object::toString));
+        return Stream.of(
+                        ofPool.apply(LabelKeys.PRODUCT, PoolSpec::product),
+                        oneOf(LabelKeys.MODEL, lots, traits -> Optional.ofNullable(traits.model())),
+                        ofPool.apply(LabelKeys.PARTITIONING, PoolSpec::partitioning),
+                        ofPool.apply(LabelKeys.OVERSUBSCRIBED, PoolSpec::oversubscribed))
+                .flatMap(Optional::stream)
+                .filter(requirement -> !placement.nodeSelector().containsKey(requirement.key()));
+    }
+
+    /** Empty where a node lacks the label or the list would be cut, since a node would be shut out. */
+    private static Optional<PodHint.Requirement> oneOf(
+            String key, List<Lot> lots, Function<Cohort.Traits, Optional<String>> label) {
+        List<Optional<String>> values =
+                lots.stream().map(lot -> label.apply(lot.traits())).distinct().toList();
+        return values.contains(Optional.<String>empty()) || values.size() > MAX_VALUES
+                ? Optional.empty()
+                : Optional.of(new PodHint.Requirement(
+                        key,
+                        "In",
+                        values.stream().flatMap(Optional::stream).sorted().toList()));
     }
 
     /** What a pod needs to get past a Node's GPU taints. */

@@ -17,8 +17,8 @@ import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.marks.Taints;
 import io.gpuinventory.pool.Pools;
-import io.gpuinventory.profile.AmdChips;
 import io.gpuinventory.profile.DeviceRule;
+import io.gpuinventory.profile.FleetDevices;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.profile.ProfileSummary;
@@ -321,7 +321,7 @@ public final class Ledger {
         InventoryView inventory = entry.inventory;
         var node = new GpuNode(view, inventory, entry.pods.values(), dra.of(name));
         Supply supply = Supply.of(node);
-        chips.sight(name, inventory == null ? List.of() : AmdChips.Sighting.on(inventory, supply.dra()));
+        chips.sight(name, FleetDevices.sightings(inventory, supply.dra()));
         rules.want(
                 name,
                 taints.policy().taintDevices()

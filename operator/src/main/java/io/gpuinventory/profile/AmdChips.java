@@ -27,11 +27,11 @@ public record AmdChips(Map<String, Set<Gfx>> targets) {
             AmdModels.targets().entrySet().stream().collect(toMap(row -> "0x" + row.getKey(), Map.Entry::getValue));
 
     /** What one node has found of a chip. */
-    public record Sighting(GpuView.Chip chip, Verdict verdict, boolean published) {
-        public static List<Sighting> on(InventoryView inventory, DraSupply dra) {
+    public record ChipSighting(GpuView.Chip chip, Verdict verdict, boolean published) implements FleetDevices.Sighting {
+        public static List<ChipSighting> on(InventoryView inventory, DraSupply dra) {
             return inventory.each().stream()
                     .filter(gpu -> gpu.chip() != null)
-                    .map(gpu -> new Sighting(
+                    .map(gpu -> new ChipSighting(
                             requireNonNull(gpu.chip()),
                             gpu.verdict(),
                             dra.slots().stream().anyMatch(slot -> gpu.equals(slot.gpu()))))
@@ -42,15 +42,15 @@ public record AmdChips(Map<String, Set<Gfx>> targets) {
     }
 
     /** The table speaks for the ids that it has, so that no node can change what they mean for the others. */
-    public static AmdChips of(Set<Sighting> fleet) {
-        Map<String, List<Sighting>> seen =
+    public static AmdChips of(Set<ChipSighting> fleet) {
+        Map<String, List<ChipSighting>> seen =
                 fleet.stream().collect(groupingBy(sighting -> sighting.chip().deviceId()));
         var targets = new TreeMap<String, Set<Gfx>>();
         Stream.concat(TABLE.keySet().stream(), seen.keySet().stream().sorted())
                 .distinct()
                 .limit(MAX_IDS)
                 .forEach(id -> {
-                    List<Sighting> own = seen.getOrDefault(id, List.of());
+                    List<ChipSighting> own = seen.getOrDefault(id, List.of());
                     Set<Gfx> all = TABLE.containsKey(id)
                             ? Set.of(TABLE.get(id))
                             : own.stream()
@@ -64,7 +64,7 @@ public record AmdChips(Map<String, Set<Gfx>> targets) {
     }
 
     /** A class cannot tell one node's chip from another's. A sick card is for a taint rule to take out, but an iGPU is often never usable. */
-    private static boolean safe(Gfx target, List<Sighting> sightings) {
+    private static boolean safe(Gfx target, List<ChipSighting> sightings) {
         if (!target.supportedByRocm() || target.smallIntegrated()) {
             return !sightings.isEmpty() && sightings.stream().allMatch(sighting -> sighting.verdict() == Verdict.TRUE);
         }

@@ -2,7 +2,9 @@ package io.gpuinventory.profile;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
+import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.view.DeviceKind;
@@ -10,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -19,25 +22,61 @@ public final class DeviceRule {
     private final Set<String> amdIds;
     private final long minMemory;
     private final boolean wholeOnly;
+    private final boolean exclusiveOnly;
 
-    DeviceRule(Requirements wanted, List<CapabilityRange> capabilities, AmdChips chips) {
+    /** The architectures whose devices publish no memory, and have enough. */
+    private final Set<Sm> enoughUnstated;
+
+    DeviceRule(Requirements wanted, List<CapabilityRange> capabilities, FleetDevices devices) {
         this.capabilities = capabilities;
-        amdIds = chips.targets().entrySet().stream()
+        amdIds = devices.amdChips().targets().entrySet().stream()
                 .filter(chip -> wanted.wants(Vendor.AMD)
                         && chip.getValue().stream().allMatch(target -> wanted.takes(target, null)))
                 .map(Map.Entry::getKey)
                 .collect(toCollection(TreeSet::new));
         minMemory = wanted.minMemory();
         wholeOnly = wanted.needsWholeGpus();
+        exclusiveOnly = devices.anyShared() && !wanted.allowsOversubscribed();
+        enoughUnstated = devices.unstatedMemory().entrySet().stream()
+                .filter(arch -> arch.getValue() >= minMemory)
+                .map(Map.Entry::getKey)
+                .collect(toSet());
     }
 
     public boolean selects(DeviceKind kind) {
         return (kind.form() == DraDriver.Form.WHOLE || (kind.form() == DraDriver.Form.PARTITION && !wholeOnly))
-                && kind.memoryBytes() >= minMemory
+                && hasMemory(kind)
+                && !(exclusiveOnly && kind.shared())
                 && switch (kind.driver()) {
                     case AMD -> kind.deviceId() != null && amdIds.contains(kind.deviceId());
                     case NVIDIA -> capabilities.stream().anyMatch(range -> range.takes(kind));
                 };
+    }
+
+    /** Why the class leaves a device out though its GPU may suit the profile. */
+    public Optional<Rejection> rejection(DeviceKind kind) {
+        if (exclusiveOnly && kind.shared()) {
+            return Rejection.because(
+                    "Oversubscribed",
+                    "the DRA driver lets several claims share each device; set allowOversubscribed: true to accept that");
+        }
+        if (kind.driver() == DraDriver.AMD && kind.deviceId() == null) {
+            return Rejection.because(
+                    "DeviceNotDescribed",
+                    "AMD's DRA driver publishes no PCI device id, so no DeviceClass can tell the architecture; upgrade it to a release of April 2026 or later");
+        }
+        return kind.memoryBytes() == 0 && !hasMemory(kind)
+                ? Rejection.because(
+                        "DeviceNotDescribed",
+                        "the DRA driver publishes no memory for the device, and not every node with such a device has enough")
+                : Optional.empty();
+    }
+
+    private boolean hasMemory(DeviceKind kind) {
+        return kind.memoryBytes() >= minMemory
+                || (kind.memoryBytes() == 0
+                        && kind.form() == DraDriver.Form.WHOLE
+                        && enoughUnstated.contains(kind.capability()));
     }
 
     /** Every read is guarded: one device that lacks an attribute would otherwise keep the claim off every node. */
@@ -59,15 +98,22 @@ public final class DeviceRule {
         if (vendors.isEmpty()) {
             return "false";
         }
-        String memory = "device.capacity[device.driver]." + DeviceKind.MEMORY;
         return bind(
                 "a",
                 "device.attributes[device.driver]",
-                "(" + String.join(" || ", vendors) + ")"
-                        + (minMemory == 0
-                                ? ""
-                                : " && has(" + memory + ") && " + memory + ".compareTo(quantity('" + minMemory
-                                        + "')) >= 0"));
+                "(" + String.join(" || ", vendors) + ")" + (minMemory == 0 ? "" : " && " + memoryExpression())
+                        + (exclusiveOnly ? " && !device.allowMultipleAllocations" : ""));
+    }
+
+    private String memoryExpression() {
+        String memory = "device.capacity[device.driver]." + DeviceKind.MEMORY;
+        String stated = "has(" + memory + ") && " + memory + ".compareTo(quantity('" + minMemory + "')) >= 0";
+        if (enoughUnstated.isEmpty()) {
+            return stated;
+        }
+        return "(" + stated + " || !has(" + memory + ") && " + among("type", DraDriver.NVIDIA.types(true)) + " && ("
+                + level(DeviceKind.CAPABILITY, 10, 1) + ") in "
+                + enoughUnstated.stream().map(Sm::level).sorted().toList() + ")";
     }
 
     /** For a claim on AMD's own class, which takes iGPUs and devices for virtual machines too. */

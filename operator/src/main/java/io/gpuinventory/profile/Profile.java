@@ -33,7 +33,7 @@ public final class Profile {
     private final @Nullable Requirements requirements;
     private final String fault;
     private @Nullable List<CapabilityRange> capabilities;
-    private @Nullable AmdChips ruledChips;
+    private @Nullable FleetDevices ruledDevices;
     private @Nullable DeviceRule rule;
 
     /** One that cannot be read, or whose image has not been, knows of no node whether it matches, and so changes no label. */
@@ -81,13 +81,13 @@ public final class Profile {
     }
 
     /** Empty for one that cannot be read. It is worked out when first asked for, since a cluster without DRA never asks. */
-    public Optional<DeviceRule> deviceRule(AmdChips chips) {
-        if (requirements != null && !chips.equals(ruledChips)) {
+    public Optional<DeviceRule> deviceRule(FleetDevices devices) {
+        if (requirements != null && !devices.equals(ruledDevices)) {
             if (capabilities == null) {
                 capabilities = requirements.wants(Vendor.NVIDIA) ? CapabilityRange.of(requirements) : List.of();
             }
-            rule = new DeviceRule(requirements, capabilities, chips);
-            ruledChips = chips;
+            rule = new DeviceRule(requirements, capabilities, devices);
+            ruledDevices = devices;
         }
         return Optional.ofNullable(rule);
     }

@@ -14,6 +14,7 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.supply.Cohort;
 import io.gpuinventory.supply.Lot;
+import io.gpuinventory.supply.Stock;
 import io.gpuinventory.view.ProfileClass;
 import io.gpuinventory.view.Shape;
 import io.gpuinventory.view.VendorView;
@@ -26,7 +27,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +40,7 @@ public final class ProfileSummary {
 
     private final Profile profile;
     private final Hints hints;
-    private final AmdChips chips;
+    private final FleetDevices devices;
     private final List<Lot> lots = new ArrayList<>();
 
     /** The lots without those that offer the same GPUs again. */
@@ -53,8 +53,8 @@ public final class ProfileSummary {
 
     private int matching;
 
-    public ProfileSummary(Profile profile, Hints hints, AmdChips chips) {
-        this.chips = chips;
+    public ProfileSummary(Profile profile, Hints hints, FleetDevices devices) {
+        this.devices = devices;
         this.profile = profile;
         this.hints = hints;
     }
@@ -76,13 +76,17 @@ public final class ProfileSummary {
                     .filter(gpus -> !match.possible().contains(gpus))
                     .forEach(bystanders::add);
         }
-        if (labelled || claims.stream().anyMatch(this::enoughAreUsable)) {
+        // Where DRA alone offers the GPUs, the label does not help a pod if the class takes none of them.
+        Optional<Rejection> unclaimable =
+                plugins.isEmpty() && claims.isEmpty() ? classRejection(cohort, match) : Optional.empty();
+        if (unclaimable.isEmpty() && (labelled || claims.stream().anyMatch(this::enoughAreUsable))) {
             matching += cohort.size();
         } else if (shape.state() != NodeState.NO_GPU) {
+            Rejection rejection = match.rejection().or(() -> unclaimable).orElseThrow();
             rejected.computeIfAbsent(
                             new Why(
-                                    match.rejection().orElseThrow().reason(),
-                                    match.rejection().orElseThrow().message(),
+                                    rejection.reason(),
+                                    rejection.message(),
                                     shape.state() != NodeState.UNKNOWN
                                             && shape.vendors().stream()
                                                     .noneMatch(gpus ->
@@ -126,7 +130,7 @@ public final class ProfileSummary {
         if (cohort.traits().published().isEmpty()) {
             return List.of();
         }
-        return profile.deviceRule(chips).stream()
+        return profile.deviceRule(devices).stream()
                 .flatMap(rule -> cohort
                         .claimLots(
                                 ProfileClass.nameFor(profile.name()),
@@ -137,8 +141,17 @@ public final class ProfileSummary {
                 .toList();
     }
 
+    private Optional<Rejection> classRejection(Cohort cohort, Profile.Match match) {
+        return cohort.traits().published().keySet().stream()
+                .map(Stock.Ware::kind)
+                .filter(kind -> match.possible().stream()
+                        .anyMatch(gpus -> gpus.vendor() == kind.driver().vendor()))
+                .flatMap(kind -> profile.deviceRule(devices).flatMap(rule -> rule.rejection(kind)).stream())
+                .min(Comparator.comparing(Rejection::message));
+    }
+
     private boolean enoughAreUsable(Lot lot) {
-        DeviceRule rule = profile.deviceRule(chips).orElseThrow();
+        DeviceRule rule = profile.deviceRule(devices).orElseThrow();
         return lot.traits().published().entrySet().stream()
                         .filter(ware -> ware.getKey().kind().driver().vendor()
                                         == lot.gpus().vendor()
@@ -161,30 +174,6 @@ public final class ProfileSummary {
     /** A hint is pasted and kept, so it names what is here today only where it must. */
     private Hints.Placement placement(List<Lot> group) {
         List<PodHint.Requirement> affinity = new ArrayList<>();
-        if (hints.kueue()) {
-            // Kueue ignores selector keys that its flavors lack, so the affinity repeats the choice in keys that they
-            // have.
-            oneOf(
-                            LabelKeys.PRODUCT,
-                            group,
-                            traits ->
-                                    traits.pool() == null ? null : traits.pool().product())
-                    .ifPresent(affinity::add);
-            oneOf(LabelKeys.MODEL, group, Cohort.Traits::model).ifPresent(affinity::add);
-            oneOf(
-                            LabelKeys.PARTITIONING,
-                            group,
-                            traits ->
-                                    traits.pool() == null ? null : traits.pool().partitioning())
-                    .ifPresent(affinity::add);
-            oneOf(
-                            LabelKeys.OVERSUBSCRIBED,
-                            group,
-                            traits -> traits.pool() == null
-                                    ? null
-                                    : Objects.toString(traits.pool().oversubscribed(), null))
-                    .ifPresent(affinity::add);
-        }
         Vendor vendor = group.get(0).gpus().vendor();
         Set<@Nullable String> wanted =
                 group.stream().map(lot -> lot.gpus().hardware().archLabel()).collect(toCollection(HashSet::new));
@@ -201,17 +190,6 @@ public final class ProfileSummary {
             affinity.add(new PodHint.Requirement(LabelKeys.arch(vendor), "NotIn", unwanted));
         }
         return new Hints.Placement(Map.of(profile.label(), "true"), affinity, List.of(), null);
-    }
-
-    /** Empty where a node lacks the label or the list would be cut, since a node would be shut out. */
-    private static Optional<PodHint.Requirement> oneOf(
-            String key, List<Lot> group, Function<Cohort.Traits, @Nullable String> label) {
-        List<@Nullable String> values =
-                group.stream().map(lot -> label.apply(lot.traits())).distinct().toList();
-        return values.stream().anyMatch(Objects::isNull) || values.size() > MAX_VALUES
-                ? Optional.empty()
-                : Optional.of(new PodHint.Requirement(
-                        key, "In", values.stream().sorted().toList()));
     }
 
     private List<ProfileStatus.Rejected> rejections() {

@@ -112,6 +112,10 @@ public final class Requirements {
         return minMemory > 0 && arch instanceof Gfx gfx && gfx.smallIntegrated();
     }
 
+    boolean allowsOversubscribed() {
+        return allowOversubscribed;
+    }
+
     boolean needsWholeGpus() {
         return minCount > 1;
     }

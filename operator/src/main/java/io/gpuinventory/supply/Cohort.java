@@ -1,5 +1,7 @@
 package io.gpuinventory.supply;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.fleet.PoolSpec;
@@ -8,6 +10,7 @@ import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.Shape;
 import io.gpuinventory.view.VendorView;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -55,7 +58,7 @@ public final class Cohort {
             List<Offer> offers = inventory.vendors().stream()
                     .flatMap(gpus -> supply.plugins().offers(gpus).stream())
                     .toList();
-            boolean available = node.available();
+            boolean open = node.takesPods();
             return new Member(
                     node.name(),
                     new Traits(
@@ -67,23 +70,36 @@ public final class Cohort {
                             tolerations,
                             kept,
                             supply.dra().published()),
-                    available,
+                    node.available(),
                     offers.stream()
-                            .map(offer -> available
+                            .map(offer -> open
                                             && offer.resourceName() != null
                                             && offer.gpus().usable()
                                     ? supply.plugins().free(offer.resourceName())
                                     : 0)
                             .toList(),
-                    available ? supply.dra().free() : Stock.EMPTY,
-                    available ? Supply.whenIdle(node) : 0);
+                    open ? supply.dra().free() : Stock.EMPTY,
+                    open ? supply.total() : 0);
         }
     }
+
+    /** Many profiles want the same of a cohort's few kinds of device. */
+    private record Demand(Set<Stock.Ware> wares, boolean byShares) {
+        long freeIn(Stock stock) {
+            return stock.count(wares::contains, byShares);
+        }
+    }
+
+    private static final int MAX_DEMANDS = 256;
 
     private final Traits traits;
     private final NavigableSet<String> names = new TreeSet<>();
     private final List<Lot> lots;
     private final Tally<Stock> stocks = new Tally<>();
+
+    /** How many nodes have each number of free devices. Kept up node by node, since under dynamic MIG few nodes have the same stock. */
+    private final Map<Demand, Tally<Long>> freeByDemand = new HashMap<>();
+
     private int available;
     private long total;
 
@@ -103,6 +119,7 @@ public final class Cohort {
         }
         available += member.available() ? change : 0;
         stocks.count(member.stock(), change);
+        freeByDemand.forEach((demand, free) -> free.count(demand.freeIn(member.stock()), change));
         total += change * member.total();
         for (int i = 0; i < lots.size(); i++) {
             lots.get(i).free().count(member.free().get(i), change);
@@ -142,13 +159,24 @@ public final class Cohort {
     public List<Lot> claimLots(String deviceClassName, Predicate<Stock.Ware> wanted, boolean byShares) {
         List<Lot> found = new ArrayList<>();
         for (VendorView gpus : traits.shape().vendors()) {
-            Predicate<Stock.Ware> own = wanted.and(ware -> ware.kind().driver().vendor() == gpus.vendor());
-            if (traits.published().keySet().stream().anyMatch(own)) {
-                var free = new Tally<Long>();
-                stocks.counts().forEach((stock, nodes) -> free.count(stock.count(own, byShares), nodes));
-                found.add(new Lot(traits, new Offer(gpus, null, deviceClassName), free));
+            Set<Stock.Ware> own = traits.published().keySet().stream()
+                    .filter(ware -> ware.kind().driver().vendor() == gpus.vendor() && wanted.test(ware))
+                    .collect(toSet());
+            if (!own.isEmpty()) {
+                found.add(new Lot(traits, new Offer(gpus, null, deviceClassName), free(new Demand(own, byShares))));
             }
         }
         return found;
+    }
+
+    private Tally<Long> free(Demand demand) {
+        if (freeByDemand.size() > MAX_DEMANDS) {
+            freeByDemand.clear();
+        }
+        return freeByDemand.computeIfAbsent(demand, absent -> {
+            var free = new Tally<Long>();
+            stocks.counts().forEach((stock, nodes) -> free.count(demand.freeIn(stock), nodes));
+            return free;
+        });
     }
 }

@@ -46,6 +46,7 @@ public final class DraSupply {
     private final GpuNode node;
     private final List<Slot> slots = new ArrayList<>();
     private final Map<String, Long> counters = new HashMap<>();
+    private @Nullable Stock free;
 
     public DraSupply(GpuNode node) {
         this.node = node;
@@ -85,9 +86,12 @@ public final class DraSupply {
 
     /** What is offered, not held and usable. */
     public Stock free() {
-        return slots.isEmpty()
-                ? Stock.EMPTY
-                : STOCKS.of(stock(slot -> slot.usable() && slot.taints().isEmpty()));
+        if (free == null) {
+            free = slots.isEmpty()
+                    ? Stock.EMPTY
+                    : STOCKS.of(stock(slot -> slot.usable() && slot.taints().isEmpty()));
+        }
+        return free;
     }
 
     /** What the scheduler would hand out of these devices. */

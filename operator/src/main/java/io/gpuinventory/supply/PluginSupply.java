@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.Vendor;
+import io.gpuinventory.hardware.PluginOffer;
 import io.gpuinventory.view.Devices;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
@@ -71,7 +72,7 @@ public record PluginSupply(GpuNode node, DraSupply dra) {
         return name.find() ? Optional.of(requireNonNullElse(name.group(1), name.group(2))) : Optional.empty();
     }
 
-    /** How many more the plugin offers than the good devices can account for. A time-sliced device is offered several times. */
+    /** How many more the plugin offers than the good devices can account for. */
     private long offeredBeyond(String resourceName, ToLongFunction<Devices.Count> good) {
         InventoryView inventory = node.inventory();
         if (inventory == null || inventory.sick().isEmpty()) {
@@ -81,12 +82,15 @@ public record PluginSupply(GpuNode node, DraSupply dra) {
                 .filter(resource -> resource.resourceName().equals(resourceName))
                 .mapToLong(resource -> {
                     Devices.Count count = behind(resourceName, inventory);
-                    if (good.applyAsLong(count) == count.all()) {
-                        return 0;
-                    }
-                    long replicas =
-                            (requireNonNullElse(resource.capacity(), resource.count()) + count.all() - 1) / count.all();
-                    return Math.max(0, resource.count() - good.applyAsLong(count) * replicas);
+                    Long healthy = Vendor.ofResource(resourceName)
+                            .map(inventory.sick()::get)
+                            .map(devices -> devices.healthyCapacities().get(resourceName))
+                            .orElse(null);
+                    return new PluginOffer(
+                                    resource.count(),
+                                    requireNonNullElse(resource.capacity(), resource.count()),
+                                    healthy)
+                            .beyond(count.all(), good.applyAsLong(count));
                 })
                 .sum();
     }

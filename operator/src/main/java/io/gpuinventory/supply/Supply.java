@@ -13,18 +13,40 @@ public record Supply(PluginSupply plugins, DraSupply dra) {
         return new Supply(new PluginSupply(node, dra), dra);
     }
 
-    /** How many devices of the node's candidates would be free if no pod held any. */
-    static long whenIdle(GpuNode node) {
+    /**
+     * How many devices the node's candidates have for pods. Under dynamic MIG a claim for one instance turns a whole GPU into
+     * several devices, so there can be more than an idle node has.
+     */
+    long total() {
+        long whenIdle = whenIdle(plugins.node());
+        if (dra.free().counters().isEmpty()) {
+            return whenIdle;
+        }
+        return Math.max(
+                whenIdle,
+                free()
+                        + dra.slots().stream()
+                                .filter(slot -> slot.held()
+                                        && slot.usable()
+                                        && slot.ware().forPools())
+                                .count());
+    }
+
+    private static long whenIdle(GpuNode node) {
         NodeDra dra = node.dra();
-        Supply idle = of(new GpuNode(
-                node.node(),
-                node.inventory(),
-                List.of(),
-                new NodeDra(dra.pools(), List.of(), dra.rules(), dra.partialPoolsServe())));
-        return Stream.ofNullable(node.inventory())
+        return of(new GpuNode(
+                        node.node(),
+                        node.inventory(),
+                        List.of(),
+                        new NodeDra(dra.pools(), List.of(), dra.rules(), dra.partialPoolsServe())))
+                .free();
+    }
+
+    private long free() {
+        return Stream.ofNullable(plugins.node().inventory())
                 .flatMap(inventory -> inventory.vendors().stream())
                 .filter(gpus -> gpus.leading() && gpus.usable())
-                .mapToLong(idle::free)
+                .mapToLong(this::free)
                 .sum();
     }
 

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cuda the newest that NVIDIA's driver supports
  * @param deviceId AMD's, as published: 0x744c
+ * @param shared whether several claims can have it at once
  */
 public record DeviceKind(
         DraDriver driver,
@@ -22,7 +23,8 @@ public record DeviceKind(
         @Nullable Sm capability,
         @Nullable CudaVersion cuda,
         @Nullable String deviceId,
-        long memoryBytes) {
+        long memoryBytes,
+        boolean shared) {
     public static final String CAPABILITY = "cudaComputeCapability";
     public static final String CUDA = "cudaDriverVersion";
     public static final String DEVICE_ID = "deviceID";
@@ -46,7 +48,8 @@ public record DeviceKind(
                                 .map(DeviceCapacity::getValue)
                                 .map(Amounts::of)
                                 .orElse(0L)
-                        / 1000));
+                        / 1000,
+                Boolean.TRUE.equals(device.getAllowMultipleAllocations())));
     }
 
     /** Whether the vendor's own class of that name takes it. */

@@ -1,7 +1,10 @@
 package io.gpuinventory.view;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toUnmodifiableMap;
 
+import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
@@ -19,8 +22,9 @@ import java.util.Optional;
  *
  * @param byProfile the partitions by their profile, and whole GPUs under the empty name
  * @param reason why the first GPU that is not usable is not, with its remedy; else empty
+ * @param healthyCapacities of each resource, when all the GPUs were last usable
  */
-public record Devices(Map<String, Count> byProfile, String reason, String remedy) {
+public record Devices(Map<String, Count> byProfile, String reason, String remedy, Map<String, Long> healthyCapacities) {
     public static final String WHOLE = "";
 
     /** Those that are neither usable nor unusable could not be judged. */
@@ -69,6 +73,13 @@ public record Devices(Map<String, Count> byProfile, String reason, String remedy
         return Optional.of(new Devices(
                 Map.copyOf(byProfile),
                 cause.map(Checked::reason).orElse("Unusable"),
-                cause.map(finding -> Checked.remedy(finding, node)).orElse("")));
+                cause.map(finding -> Checked.remedy(finding, node)).orElse(""),
+                Advertised.of(vendor, status.advertised()).stream()
+                        .filter(resource -> resource.healthyCapacity() != null)
+                        .limit(16)
+                        .collect(toUnmodifiableMap(
+                                resource -> requireNonNull(Checked.word(resource.resourceName())),
+                                resource -> requireNonNull(resource.healthyCapacity()),
+                                Math::max))));
     }
 }

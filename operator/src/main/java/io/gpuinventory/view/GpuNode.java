@@ -1,8 +1,10 @@
 package io.gpuinventory.view;
 
+import io.gpuinventory.api.labels.LabelKeys;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,9 +21,17 @@ public record GpuNode(NodeView node, @Nullable InventoryView inventory, Collecti
         return node.name();
     }
 
-    /** Whether its devices count as free. It never decides a label. */
+    /** Whether it is in service. It never decides a label. */
     public boolean available() {
         return node.ready() && !node.cordoned() && reporting();
+    }
+
+    /** Whether a pod that follows a hint can start here. No hint tolerates our own taints. */
+    public boolean takesPods() {
+        return available()
+                && node.taints().stream()
+                        .noneMatch(taint -> Set.of(LabelKeys.UNUSABLE_TAINT, LabelKeys.DEGRADED_TAINT)
+                                .contains(taint.getKey()));
     }
 
     /** Whether it has an inventory that can be current: from this boot, and with a labeller pod that is Ready if there is one. */

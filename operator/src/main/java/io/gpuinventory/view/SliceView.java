@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 public record SliceView(String nodeName, Slices.Pool pool, List<Published> devices, Map<String, Long> counters) {
     private static final Shared<Map<String, Long>> COUNTERS = new Shared<>();
 
+    /** Under dynamic MIG dozens of devices name one GPU. */
+    private static final Shared<GpuIdentity> GPUS = new Shared<>();
+
     /**
      * One device.
      *
@@ -71,7 +74,7 @@ public record SliceView(String nodeName, Slices.Pool pool, List<Published> devic
         return new Published(
                 device.getName().intern(),
                 DeviceKind.of(driver, device),
-                GpuIdentity.of(driver, device),
+                GPUS.of(GpuIdentity.of(driver, device)),
                 device.getTaints().stream()
                         .filter(taint -> repels(taint.getEffect()))
                         .map(taint -> new Taint(taint.getEffect(), taint.getKey(), null, taint.getValue()))

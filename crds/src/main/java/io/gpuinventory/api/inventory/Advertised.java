@@ -24,10 +24,19 @@ public record Advertised(
 
         @JsonPropertyDescription("The Node's capacity, where the device plugin holds some of it back as unhealthy.")
         @Nullable
-        Long capacity) {
+        Long capacity,
+
+        @JsonPropertyDescription(
+                "While a GPU is not usable: the Node's capacity when all last were. It tells how many times each device is offered.")
+        @Nullable
+        Long healthyCapacity) {
 
     /** More than any node has, and small enough that no sum of them overflows. */
     private static final BigDecimal MAX_COUNT = BigDecimal.valueOf(Integer.MAX_VALUE);
+
+    public Advertised(String resourceName, long count, @Nullable Long lastCount, @Nullable Long capacity) {
+        this(resourceName, count, lastCount, capacity, null);
+    }
 
     public Advertised(String resourceName, long count, @Nullable Long lastCount) {
         this(resourceName, count, lastCount, null);
