@@ -1,7 +1,7 @@
 package io.gpuinventory.admin;
 
 import io.gpuinventory.image.Inspector;
-import io.gpuinventory.image.limit.Budget;
+import io.gpuinventory.image.limit.ScanBudget;
 import io.gpuinventory.image.source.Platform;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Durations;
@@ -42,7 +42,7 @@ final class ImageOptions {
             paramLabel = "TIME",
             converter = Durations.class,
             description = "How long one image may take. Default: 2h.")
-    private Duration time = Budget.USUAL_TIME;
+    private Duration time = ScanBudget.USUAL_TIME;
 
     Inspector inspector(ProgressBar bar) {
         Path home = variable("HOME").orElse(Path.of(System.getProperty("user.home")));

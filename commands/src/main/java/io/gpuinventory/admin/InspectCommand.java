@@ -99,7 +99,7 @@ public final class InspectCommand implements Callable<Integer> {
             throw CommandFailure.usage("--check needs --arch");
         }
         Inspection found = inspect();
-        var verdicts = new LinkedHashMap<GpuArch, ImageCode.Judgement>();
+        var verdicts = new LinkedHashMap<GpuArch, ImageCode.ArchVerdict>();
         (named.isEmpty() ? Architectures.COMMON : named)
                 .forEach(arch -> verdicts.put(arch, found.code().judge(arch, driver)));
         var result = new InspectionReport(source, found, verdicts);

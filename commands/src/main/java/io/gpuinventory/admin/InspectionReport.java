@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An inspection, in each of its four forms. */
-record InspectionReport(String source, Inspection found, Map<GpuArch, ImageCode.Judgement> verdicts) {
+record InspectionReport(String source, Inspection found, Map<GpuArch, ImageCode.ArchVerdict> verdicts) {
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private record Data(
             @Nullable String digest,

@@ -42,7 +42,7 @@ final class ImageCauses {
         return gpus.hardware().archs().stream()
                 .sorted(Comparator.comparing(GpuArch::toString))
                 .flatMap(arch -> {
-                    ImageCode.Judgement judgement =
+                    ImageCode.ArchVerdict judgement =
                             code.judge(arch, requireNonNullElse(gpus.driver().cuda(), RunsWhere.NEW_ENOUGH));
                     String reason = "Image" + judgement.verdict().id();
                     String message = image + " on " + arch + ": " + judgement.describe() + ".";

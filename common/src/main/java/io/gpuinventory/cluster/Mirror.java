@@ -64,7 +64,7 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
     private final ResourceQuery<T> query;
     private final ResourceReader reader;
     private final KubernetesClient client;
-    private final Views<T, V> views;
+    private final ViewStore<T, V> views;
     private final Ticker ticker;
     private final Thread thread;
     private final CompletableFuture<Void> synced = new CompletableFuture<>();
@@ -110,7 +110,7 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         this.reader = reader;
         this.ticker = ticker;
         kind = query.kind();
-        views = new Views<>(kindName(), viewer, onChange);
+        views = new ViewStore<>(kindName(), viewer, onChange);
         thread = Threads.daemon("watch-" + HasMetadata.getPlural(kind), this::follow);
     }
 

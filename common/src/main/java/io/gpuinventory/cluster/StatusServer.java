@@ -51,7 +51,7 @@ public final class StatusServer implements AutoCloseable {
             exchange.getResponseHeaders().set("Content-Type", Metrics.CONTENT_TYPE);
             respond(exchange, 200, metrics.text());
         });
-        server.setExecutor(new Exchanges());
+        server.setExecutor(new HttpExchangePool());
         server.start();
     }
 

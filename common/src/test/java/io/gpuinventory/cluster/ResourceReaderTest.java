@@ -18,8 +18,8 @@ class ResourceReaderTest {
             ResourceReader.skipping(Map.of(ObjectMeta.class, Set.of("managedFields")));
     private static final String DEEP = "{\"a\":".repeat(9000) + 1 + "}".repeat(9000);
 
-    private final Views<Pod, String> views =
-            new Views<>("Pod", pod -> pod.getSpec().getNodeName(), (key, view) -> {});
+    private final ViewStore<Pod, String> views =
+            new ViewStore<>("Pod", pod -> pod.getSpec().getNodeName(), (key, view) -> {});
 
     @Test
     void whatIsTooDeepOrTooLongIsNamedAndCostsNothingWhereItIsSkipped() {

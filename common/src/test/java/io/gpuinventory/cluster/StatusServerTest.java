@@ -22,7 +22,7 @@ class StatusServerTest {
     void clientsThatStallDoNotHoldUpTheHealthCheck(String sent) throws Exception {
         List<Socket> stalled = new ArrayList<>();
         try (var server = new StatusServer(0, new WriteCounter(Ticker.SYSTEM))) {
-            for (int i = 0; i < 2 * Exchanges.MAX_AT_ONCE; i++) {
+            for (int i = 0; i < 2 * HttpExchangePool.MAX_AT_ONCE; i++) {
                 stalled.add(new Socket(InetAddress.getLoopbackAddress(), server.port()));
                 stalled.get(i).getOutputStream().write(sent.getBytes(UTF_8));
             }

@@ -8,15 +8,15 @@ import io.gpuinventory.image.code.FileScanner;
 import io.gpuinventory.image.layer.Blob;
 import io.gpuinventory.image.layer.LayerCache;
 import io.gpuinventory.image.layer.Layers;
-import io.gpuinventory.image.limit.Budget;
 import io.gpuinventory.image.limit.ImageFailure;
-import io.gpuinventory.image.source.Bundle;
+import io.gpuinventory.image.limit.ScanBudget;
 import io.gpuinventory.image.source.DockerCredentials;
 import io.gpuinventory.image.source.Image;
+import io.gpuinventory.image.source.ImageArchive;
 import io.gpuinventory.image.source.Platform;
 import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.image.verdict.ImageCode;
-import io.gpuinventory.image.verdict.Role;
+import io.gpuinventory.image.verdict.LibraryRole;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -75,7 +75,7 @@ public record Inspector(
                     + (e instanceof AccessDeniedException ? "permission denied" : e.getMessage()));
         }
         if (LOOKS_LIKE_A_PATH.matcher(text).matches()) {
-            throw new ImageFailure(ImageFailure.Kind.NOT_FOUND, "there is no file or folder " + text);
+            throw new ImageFailure(ImageFailure.FailureReason.NOT_FOUND, "there is no file or folder " + text);
         }
         return pull(text);
     }
@@ -84,9 +84,9 @@ public record Inspector(
     public Inspection pull(String name) {
         Reference reference = Reference.parse(name)
                 .orElseThrow(() -> new ImageFailure(
-                        ImageFailure.Kind.NOT_FOUND,
+                        ImageFailure.FailureReason.NOT_FOUND,
                         "'" + name + "' is no name of an image, such as registry.example/team/app:1.0"));
-        var budget = new Budget(time);
+        var budget = new ScanBudget(time);
         return ofImage(
                 Image.pull(
                         reference,
@@ -101,19 +101,22 @@ public record Inspector(
     private Inspection ofBundle(boolean docker, String place) throws IOException {
         int colon = Files.exists(Path.of(place)) ? -1 : place.indexOf(':');
         String tag = colon < 0 ? "" : place.substring(colon + 1);
-        try (var bundle = new Bundle(Path.of(colon < 0 ? place : place.substring(0, colon)))) {
+        try (var bundle = new ImageArchive(Path.of(colon < 0 ? place : place.substring(0, colon)))) {
             return ofImage(
                     docker ? bundle.docker(tag) : bundle.oci(tag, requireNonNullElse(platform, Platform.USUAL)),
-                    new Budget(time));
+                    new ScanBudget(time));
         }
     }
 
-    private Inspection ofImage(Image image, Budget budget) {
+    private Inspection ofImage(Image image, ScanBudget budget) {
         Optional.ofNullable(platform).ifPresent(image::require);
         long all = image.layers().stream().mapToLong(Blob::size).sum();
         var done = new AtomicLong();
         var layers = new Layers(
-                budget, new LayerCache(cache), Role::mattersByName, count -> progress.at(done.addAndGet(count), all));
+                budget,
+                new LayerCache(cache),
+                LibraryRole::mattersByName,
+                count -> progress.at(done.addAndGet(count), all));
         image.layers().forEach(layers::add);
         Optional<CudaVersion> declared = image.environment().stream()
                 .filter(variable -> variable.startsWith("CUDA_VERSION="))
@@ -123,8 +126,8 @@ public record Inspector(
     }
 
     private Inspection ofPath(Path path) throws IOException {
-        var budget = new Budget(time);
-        var scanner = new FileScanner(budget, Role::mattersByName);
+        var budget = new ScanBudget(time);
+        var scanner = new FileScanner(budget, LibraryRole::mattersByName);
         var files = new TreeMap<String, FileCode>();
         if (Files.isDirectory(path)) {
             Files.walkFileTree(path.toRealPath(), new Walk(path, scanner, budget, files));
@@ -152,10 +155,10 @@ public record Inspector(
         private final Path given;
         private final Path real;
         private final FileScanner scanner;
-        private final Budget budget;
+        private final ScanBudget budget;
         private final Map<String, FileCode> files;
 
-        Walk(Path given, FileScanner scanner, Budget budget, Map<String, FileCode> files) throws IOException {
+        Walk(Path given, FileScanner scanner, ScanBudget budget, Map<String, FileCode> files) throws IOException {
             this.given = given;
             real = given.toRealPath();
             this.scanner = scanner;

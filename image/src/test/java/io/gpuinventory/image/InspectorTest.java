@@ -10,8 +10,8 @@ import io.gpuinventory.image.layer.Blob;
 import io.gpuinventory.image.layer.Digest;
 import io.gpuinventory.image.layer.LayerCache;
 import io.gpuinventory.image.layer.Layers;
-import io.gpuinventory.image.limit.Budget;
 import io.gpuinventory.image.limit.ImageFailure;
+import io.gpuinventory.image.limit.ScanBudget;
 import io.gpuinventory.image.source.Platform;
 import io.gpuinventory.image.testing.Code;
 import io.gpuinventory.image.testing.Oci;
@@ -166,11 +166,11 @@ class InspectorTest {
         var blob = new Blob(Digest.of(layer), false, layer.length, () -> new ByteArrayInputStream(layer));
         Map.of(
                         "1 files",
-                        new Budget(1, 9999, Duration.ofHours(1), Ticker.SYSTEM),
+                        new ScanBudget(1, 9999, Duration.ofHours(1), Ticker.SYSTEM),
                         "bytes when expanded",
-                        new Budget(9, 4000, Duration.ofHours(1), Ticker.SYSTEM),
+                        new ScanBudget(9, 4000, Duration.ofHours(1), Ticker.SYSTEM),
                         "0 s",
-                        new Budget(Duration.ZERO))
+                        new ScanBudget(Duration.ZERO))
                 .forEach((limit, budget) -> assertThatThrownBy(
                                 () -> new Layers(budget, new LayerCache(null), path -> false, count -> {}).add(blob))
                         .hasMessageContaining(limit));

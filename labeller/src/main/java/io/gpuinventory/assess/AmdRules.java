@@ -26,14 +26,14 @@ final class AmdRules implements VendorRules {
         this.policy = policy;
         siblings = gpus;
         searchFault = seen.searchFault();
-        software = recalled(seen.amd(), before, gpus.stream().anyMatch(Recall::blind), searchFault != null);
+        software = recalled(seen.amd(), before, gpus.stream().anyMatch(PreviousInventory::blind), searchFault != null);
     }
 
     @Override
-    public Stream<Symptom> symptoms(ObservedGpu gpu, Past past) {
+    public Stream<Symptom> symptoms(ObservedGpu gpu, PreviousGpu previousGpu) {
         return Stream.of(
                         archUnknown(gpu.description()),
-                        rocmMissing(gpu.description(), past),
+                        rocmMissing(gpu.description(), previousGpu),
                         archUnsupported(gpu.description()),
                         accessDenied(gpu),
                         groupRequired(gpu),
@@ -77,7 +77,7 @@ final class AmdRules implements VendorRules {
                 "Neither KFD, ip_discovery nor the device id gives the gfx target of the GPU.");
     }
 
-    private Optional<Symptom> rocmMissing(Gpu gpu, Past past) {
+    private Optional<Symptom> rocmMissing(Gpu gpu, PreviousGpu previousGpu) {
         boolean small = gpu.gfx()
                 .filter(gfx -> gfx.smallIntegrated() && !policy.allows(gfx))
                 .isPresent();
@@ -94,7 +94,7 @@ final class AmdRules implements VendorRules {
                         Reason.ROCM_RUNTIME_MISSING,
                         gpu.arch()
                                 + " is a small integrated GPU that stock ROCm images do not run on, and the host has no ROCm.");
-        return Optional.of(searchFault == null || past.hadFault(missing.reason()) ? missing : searchFault);
+        return Optional.of(searchFault == null || previousGpu.hadFault(missing.reason()) ? missing : searchFault);
     }
 
     private Optional<Symptom> archUnsupported(Gpu gpu) {

@@ -28,36 +28,39 @@ public final class Assessment {
     private Assessment() {}
 
     public static InventoryStatus assess(Facts facts, @Nullable InventoryStatus previous, Policy policy, Instant now) {
-        Recall recall = Recall.of(previous, facts.host());
-        List<Roster.Member> roster = Roster.of(facts, recall, policy.expectedGpus());
-        var log = new LogVerdicts(facts.log(), recall, policy.clearFaults(), now);
-        var findings = new FindingList(policy, recall.previous(), now);
+        PreviousInventory previousInventory = PreviousInventory.of(previous, facts.host());
+        List<ExpectedGpus.ExpectedGpu> expectedGpus = ExpectedGpus.of(facts, previousInventory, policy.expectedGpus());
+        var log = new LogVerdicts(facts.log(), previousInventory, policy.clearFaults(), now);
+        var findings = new FindingList(policy, previousInventory.previous(), now);
         List<Diagnosis> diagnoses = new ArrayList<>();
         VendorFacts.Software software = VendorFacts.Software.UNKNOWN;
         for (VendorFacts vendor : facts.vendors()) {
-            List<Roster.Member> members = roster.stream()
+            List<ExpectedGpus.ExpectedGpu> members = expectedGpus.stream()
                     .filter(member -> member.vendor() == vendor.vendor())
                     .toList();
             if (!members.isEmpty()) {
                 VendorRules rules = VendorRules.of(
-                        vendor, members.stream().map(Roster.Member::observed).toList(), recall.previous(), policy);
-                Offering offering = Offering.of(vendor.vendor(), facts, facts.advertised());
-                Map<Roster.Member, List<LogVerdicts.Logged>> logs = new LinkedHashMap<>();
+                        vendor,
+                        members.stream().map(ExpectedGpus.ExpectedGpu::observed).toList(),
+                        previousInventory.previous(),
+                        policy);
+                AdvertisementCheck advertisements = AdvertisementCheck.of(vendor.vendor(), facts, facts.advertised());
+                Map<ExpectedGpus.ExpectedGpu, List<LogVerdicts.Logged>> logs = new LinkedHashMap<>();
                 members.forEach(member -> logs.put(member, log.ofGpu(member, members.size() == 1)));
                 Optional<Instant> firstFault =
                         CudaBlame.firstFault(logs.values().stream().flatMap(List::stream));
-                List<Judgement> own = new ArrayList<>();
+                List<GpuVerdict> own = new ArrayList<>();
                 logs.forEach((member, logged) -> {
                     findings.backdate(member.gpu().id(), logged);
-                    Judgement judgement = judge(
+                    GpuVerdict gpuVerdict = judge(
                             vendor,
-                            amended(member, offering, firstFault, log.cleared()),
+                            amended(member, advertisements, firstFault, log.cleared()),
                             rules,
-                            offering,
+                            advertisements,
                             policy,
                             logged);
-                    own.add(judgement);
-                    diagnoses.add(Diagnosis.of(vendor.vendor(), judgement, logged, now));
+                    own.add(gpuVerdict);
+                    diagnoses.add(Diagnosis.of(vendor.vendor(), gpuVerdict, logged, now));
                 });
                 if (!candidates(own).isEmpty()) {
                     List<LogVerdicts.Logged> logged = log.ofVendor(vendor.vendor(), members.size() == 1);
@@ -69,12 +72,12 @@ public final class Assessment {
                         software,
                         own.stream()
                                 .filter(one -> described.contains(one.gpu().id()))
-                                .map(Judgement::observed)
+                                .map(GpuVerdict::observed)
                                 .toList());
             }
         }
-        List<Advertised> advertised =
-                recall.advertised(facts, diagnoses.stream().map(Diagnosis::gpu).toList());
+        List<Advertised> advertised = previousInventory.advertised(
+                facts, diagnoses.stream().map(Diagnosis::gpu).toList());
         var status = new InventoryStatus(
                 null,
                 diagnoses.stream()
@@ -84,48 +87,52 @@ public final class Assessment {
                 software.nvidia(),
                 software.amd(),
                 advertised,
-                recall.host(facts.host(), facts.uptime(), now),
-                complete(findings, facts, advertised, diagnoses, recall, policy),
+                previousInventory.host(facts.host(), facts.uptime(), now),
+                complete(findings, facts, advertised, diagnoses, previousInventory, policy),
                 null,
                 List.of(),
                 List.of(),
                 log.position());
-        return Outcome.addTo(
-                History.addTo(status, recall.previous(), FindingList.date(now)),
-                new Condition.Stamp(recall.previous().conditions(), now));
+        return InventorySummary.addTo(
+                History.addTo(status, previousInventory.previous(), FindingList.date(now)),
+                new Condition.Stamp(previousInventory.previous().conditions(), now));
     }
 
     /** Adds what one look at one GPU cannot know. */
-    private static Roster.Member amended(
-            Roster.Member member, Offering offering, Optional<Instant> firstFault, boolean cleared) {
-        Past past = member.past();
-        ObservedGpu whole = offering.withDynamicMig(member.observed(), past);
-        ObservedGpu linked = cleared ? Amended.cleared(whole) : LinkMemory.compared(member.vendor(), whole, past);
-        return new Roster.Member(
+    private static ExpectedGpus.ExpectedGpu amended(
+            ExpectedGpus.ExpectedGpu member,
+            AdvertisementCheck advertisements,
+            Optional<Instant> firstFault,
+            boolean cleared) {
+        PreviousGpu previousGpu = member.previousGpu();
+        ObservedGpu whole = advertisements.withDynamicMig(member.observed(), previousGpu);
+        ObservedGpu linked =
+                cleared ? GpuAmendments.cleared(whole) : LinkMemory.compared(member.vendor(), whole, previousGpu);
+        return new ExpectedGpus.ExpectedGpu(
                 member.vendor(),
                 firstFault
-                        .map(fault -> CudaBlame.explained(linked, past, fault))
+                        .map(fault -> CudaBlame.explained(linked, previousGpu, fault))
                         .orElse(linked),
-                past);
+                previousGpu);
     }
 
-    private static Judgement judge(
+    private static GpuVerdict judge(
             VendorFacts facts,
-            Roster.Member member,
+            ExpectedGpus.ExpectedGpu member,
             VendorRules rules,
-            Offering offering,
+            AdvertisementCheck advertisements,
             Policy policy,
             List<LogVerdicts.Logged> logged) {
         Stream<Symptom> ofAnyVendor = Stream.of(
-                        policy.ignored(member.gpu()), offering.notAdvertised(member.gpu(), member.past()))
+                        policy.ignored(member.gpu()), advertisements.notAdvertised(member.gpu(), member.previousGpu()))
                 .flatMap(Optional::stream);
-        return Judgement.of(
+        return GpuVerdict.of(
                 facts,
                 member.observed(),
-                Stream.concat(rules.symptoms(member.observed(), member.past()), ofAnyVendor)
+                Stream.concat(rules.symptoms(member.observed(), member.previousGpu()), ofAnyVendor)
                         .toList(),
                 logged.stream().map(LogVerdicts.Logged::symptom).toList(),
-                member.past());
+                member.previousGpu());
     }
 
     private static List<Finding> complete(
@@ -133,30 +140,32 @@ public final class Assessment {
             Facts facts,
             List<Advertised> advertised,
             List<Diagnosis> diagnoses,
-            Recall recall,
+            PreviousInventory previousInventory,
             Policy policy) {
-        List<Judgement> judgements =
-                diagnoses.stream().map(Diagnosis::judgement).toList();
-        List<Gpu> gpus = judgements.stream().map(Judgement::gpu).toList();
-        List<Gpu> candidates = candidates(judgements).all();
+        List<GpuVerdict> gpuVerdicts =
+                diagnoses.stream().map(Diagnosis::gpuVerdict).toList();
+        List<Gpu> gpus = gpuVerdicts.stream().map(GpuVerdict::gpu).toList();
+        List<Gpu> candidates = candidates(gpuVerdicts).all();
         List<String> candidateIds = ids(candidates);
         diagnoses.forEach(diagnosis -> findings.addOfGpu(
                 diagnosis, candidateIds.contains(diagnosis.gpu().id())));
         for (Vendor vendor : Vendor.values()) {
             if (candidates.stream().anyMatch(gpu -> gpu.madeBy(vendor))) {
-                Offering.of(vendor, facts, advertised)
-                        .mismatch(judgements.stream()
+                AdvertisementCheck.of(vendor, facts, advertised)
+                        .mismatch(gpuVerdicts.stream()
                                 .filter(one -> one.gpu().madeBy(vendor))
                                 .toList())
                         .ifPresent(mismatch -> findings.addOfVendor(mismatch, vendor));
             }
         }
         List<Symptom> blindSpots = facts.vendors().stream()
-                .flatMap(vendor -> blindSpots(vendor, recall))
+                .flatMap(vendor -> blindSpots(vendor, previousInventory))
                 .toList();
         blindSpots.forEach(blindSpot -> findings.addOfHost(
                 blindSpot,
-                gpus.isEmpty() && recall.knownToHaveNoGpu() && blindSpot.reason() != Reason.DRIVER_LIBRARY_MISSING
+                gpus.isEmpty()
+                                && previousInventory.knownToHaveNoGpu()
+                                && blindSpot.reason() != Reason.DRIVER_LIBRARY_MISSING
                         ? Finding.INFO
                         : Finding.WARNING));
         findings.addNotes(Stream.concat(
@@ -166,23 +175,23 @@ public final class Assessment {
         } else if (blindSpots.isEmpty()) {
             policy.expectedGpus()
                     .filter(count -> count > 0)
-                    .ifPresent(count -> findings.addOfHost(Roster.shortfall(count, 0), Finding.ERROR));
+                    .ifPresent(count -> findings.addOfHost(ExpectedGpus.shortfall(count, 0), Finding.ERROR));
         }
         return findings.sorted();
     }
 
     /** Those that are worth a finding of the host. GPUs that are known already wait for a pending driver in silence. */
-    private static Stream<Symptom> blindSpots(VendorFacts vendor, Recall recall) {
-        boolean hadGpus = !recall.cards(vendor).isEmpty();
+    private static Stream<Symptom> blindSpots(VendorFacts vendor, PreviousInventory previousInventory) {
+        boolean hadGpus = !previousInventory.cards(vendor).isEmpty();
         return vendor.blindSpots().stream()
                 .filter(symptom ->
                         hadGpus ? vendor.stage() != VendorFacts.Stage.PENDING : symptom.verdict() != Verdict.TRUE);
     }
 
-    private static Candidates candidates(List<Judgement> judgements) {
-        return Candidates.among(judgements.stream()
-                .filter(judgement -> !judgement.reserved())
-                .map(Judgement::gpu)
+    private static Candidates candidates(List<GpuVerdict> gpuVerdicts) {
+        return Candidates.among(gpuVerdicts.stream()
+                .filter(gpuVerdict -> !gpuVerdict.reserved())
+                .map(GpuVerdict::gpu)
                 .toList());
     }
 

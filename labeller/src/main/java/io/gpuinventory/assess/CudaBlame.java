@@ -20,11 +20,12 @@ final class CudaBlame {
     }
 
     /** A failure that is older than the fault has another cause, and stands. */
-    static ObservedGpu explained(ObservedGpu gpu, Past past, Instant fault) {
-        boolean older = past.sameBoot()
-                && past.finding(Reason.CUDA_INIT_FAILED)
+    static ObservedGpu explained(ObservedGpu gpu, PreviousGpu previousGpu, Instant fault) {
+        boolean older = previousGpu.sameBoot()
+                && previousGpu
+                        .finding(Reason.CUDA_INIT_FAILED)
                         .filter(old -> old.began().orElse(Instant.MIN).isBefore(fault.truncatedTo(ChronoUnit.SECONDS)))
                         .isPresent();
-        return older || !gpu.shows(Reason.CUDA_INIT_FAILED) ? gpu : Amended.excused(gpu, Reason.CUDA_INIT_FAILED);
+        return older || !gpu.shows(Reason.CUDA_INIT_FAILED) ? gpu : GpuAmendments.excused(gpu, Reason.CUDA_INIT_FAILED);
     }
 }

@@ -16,19 +16,21 @@ import java.util.stream.Stream;
  *
  * @param others the symptoms that have no action
  */
-record Diagnosis(Judgement judgement, Gpu gpu, List<Faults.Fault> faults, List<Symptom> others) {
-    static Diagnosis of(Vendor vendor, Judgement judgement, List<LogVerdicts.Logged> logged, Instant now) {
-        List<Faults.Fault> faults = Faults.of(judgement, logged, now);
-        Gpu judged = judgement.gpu();
+record Diagnosis(GpuVerdict gpuVerdict, Gpu gpu, List<Faults.MergedFault> faults, List<Symptom> others) {
+    static Diagnosis of(Vendor vendor, GpuVerdict gpuVerdict, List<LogVerdicts.Logged> logged, Instant now) {
+        List<Faults.MergedFault> faults = Faults.of(gpuVerdict, logged, now);
+        Gpu judged = gpuVerdict.gpu();
         GpuDraft draft = GpuDraft.of(vendor, judged);
-        draft.recentFaults = Recall.bare(judged) ? List.of() : Relapses.times(judgement.past(), faults, now);
+        draft.recentFaults =
+                PreviousInventory.bare(judged) ? List.of() : FaultCounter.times(gpuVerdict.previousGpu(), faults, now);
         // A judgement may repeat the earlier findings, and this one is worked out afresh.
-        Stream<Symptom> others = Faults.besides(judgement).filter(symptom -> symptom.reason() != Reason.REPEATED_FAULT);
+        Stream<Symptom> others =
+                Faults.besides(gpuVerdict).filter(symptom -> symptom.reason() != Reason.REPEATED_FAULT);
         return new Diagnosis(
-                judgement,
+                gpuVerdict,
                 draft.judged(judged.verdict(), requireNonNullElse(judged.failedProbes(), 0)),
                 faults,
-                Stream.concat(others, Relapses.warning(draft.recentFaults).stream())
+                Stream.concat(others, FaultCounter.warning(draft.recentFaults).stream())
                         .toList());
     }
 }

@@ -26,31 +26,35 @@ final class Faults {
      * @param symptom has the gravest reason and remedy, and the words of the first cause
      * @param continued whether the previous inventory had it
      */
-    record Fault(Symptom symptom, @Nullable String since, List<String> otherSources, boolean continued) {}
+    record MergedFault(Symptom symptom, @Nullable String since, List<String> otherSources, boolean continued) {}
 
-    private record Cause(String message, @Nullable String since) {}
+    private record FirstCause(String message, @Nullable String since) {}
 
     private Faults() {}
 
-    static List<Fault> of(Judgement judgement, List<LogVerdicts.Logged> logged, Instant now) {
+    static List<MergedFault> of(GpuVerdict gpuVerdict, List<LogVerdicts.Logged> logged, Instant now) {
         return Stream.of(Finding.REBOOT, Finding.REPLACE)
                 .flatMap(action -> {
-                    List<Symptom> shown = judgement.symptoms().stream()
+                    List<Symptom> shown = gpuVerdict.symptoms().stream()
                             .filter(symptom -> symptom.reason().action().equals(Optional.of(action)))
                             .toList();
                     return shown.isEmpty()
                             ? Stream.empty()
                             : Stream.of(merged(
-                                    shown, judgement, logged, judgement.past().faults(action), now));
+                                    shown,
+                                    gpuVerdict,
+                                    logged,
+                                    gpuVerdict.previousGpu().faults(action),
+                                    now));
                 })
                 .toList();
     }
 
     /** The symptoms that are findings of their own. */
-    static Stream<Symptom> besides(Judgement judgement) {
-        return judgement.symptoms().stream()
+    static Stream<Symptom> besides(GpuVerdict gpuVerdict) {
+        return gpuVerdict.symptoms().stream()
                 .filter(symptom -> symptom.reason().action().isEmpty()
-                        && !(judgement.needs(Finding.REBOOT) && ECHOES.contains(symptom.source())));
+                        && !(gpuVerdict.needs(Finding.REBOOT) && ECHOES.contains(symptom.source())));
     }
 
     static boolean needsReboot(Symptom symptom) {
@@ -61,9 +65,9 @@ final class Faults {
         return symptom.remedy().endsWith("--gpu-reset");
     }
 
-    private static Fault merged(
+    private static MergedFault merged(
             List<Symptom> shown,
-            Judgement judgement,
+            GpuVerdict gpuVerdict,
             List<LogVerdicts.Logged> logged,
             List<Finding> stored,
             Instant now) {
@@ -76,8 +80,8 @@ final class Faults {
                 .toList();
         // A log starts anew with each boot, so only a source that can be asked shows that a fault has outlived one.
         Optional<Finding> earlier = stored.stream()
-                .filter(old -> judgement.past().sameBoot()
-                        || (!Past.isLogged(old) && (old.source() == null || sources.contains(old.source()))))
+                .filter(old -> gpuVerdict.previousGpu().sameBoot()
+                        || (!PreviousGpu.isLogged(old) && (old.source() == null || sources.contains(old.source()))))
                 .findFirst();
         Symptom gravest = Collections.min(
                 shown,
@@ -85,25 +89,25 @@ final class Faults {
                         .thenComparing(Symptom::reason)
                         .thenComparing(Symptom::source, Comparator.nullsLast(Comparator.naturalOrder())));
         // The words of a GPU that stands for a number must follow that number.
-        boolean placeholder = Recall.bare(judgement.gpu());
+        boolean placeholder = PreviousInventory.bare(gpuVerdict.gpu());
         // Of equal dates the earlier in this list wins. The log can tell of a cause that came before what was seen
         // first.
-        Cause first = Stream.concat(
+        FirstCause first = Stream.concat(
                         earlier.stream()
-                                .map(old -> new Cause(
+                                .map(old -> new FirstCause(
                                         placeholder || old.message() == null ? gravest.message() : old.message(),
                                         old.since())),
                         logged.stream()
                                 .filter(one -> shown.contains(one.symptom()))
                                 .sorted(Comparator.comparing(LogVerdicts.Logged::began))
-                                .map(one -> new Cause(one.symptom().message(), FindingList.date(one.began()))))
+                                .map(one -> new FirstCause(one.symptom().message(), FindingList.date(one.began()))))
                 .min(Comparator.comparing(cause -> Api.time(cause.since()).orElse(Instant.MIN)))
-                .orElse(new Cause(gravest.message(), FindingList.date(now)));
+                .orElse(new FirstCause(gravest.message(), FindingList.date(now)));
         Reason reason = shown.stream()
                 .map(Symptom::reason)
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
-        return new Fault(
+        return new MergedFault(
                 new Symptom(
                         reason,
                         Verdict.FALSE,

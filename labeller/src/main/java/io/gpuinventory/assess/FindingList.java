@@ -57,17 +57,17 @@ final class FindingList {
     }
 
     void addOfGpu(Diagnosis diagnosis, boolean candidate) {
-        Judgement judgement = diagnosis.judgement();
-        Gpu gpu = judgement.gpu();
+        GpuVerdict gpuVerdict = diagnosis.gpuVerdict();
+        Gpu gpu = gpuVerdict.gpu();
         Map<String, String> values = Map.of(
                 "<module>", Vendor.of(gpu.vendor()).orElseThrow().module(),
                 "<address>", requireNonNullElse(gpu.pciAddress(), gpu.id().replaceFirst("^uuid:", "")),
                 "<arch>", String.valueOf(gpu.arch()),
                 "<gid>",
-                        RenderAccess.of(judgement.observed().devices())
+                        RenderAccess.of(gpuVerdict.observed().devices())
                                 .map(RenderAccess::gidList)
                                 .orElse(""));
-        for (Faults.Fault fault : diagnosis.faults()) {
+        for (Faults.MergedFault fault : diagnosis.faults()) {
             add(finding(
                             fault.symptom(),
                             severity(fault.symptom(), candidate),
@@ -84,7 +84,7 @@ final class FindingList {
                             gpu.vendor(),
                             values,
                             gpu.id(),
-                            judgement.past().continuedBy(symptom)))
+                            gpuVerdict.previousGpu().continuedBy(symptom)))
                     .add(gpu.id());
         }
     }

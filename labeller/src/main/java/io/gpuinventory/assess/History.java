@@ -71,9 +71,9 @@ final class History {
     }
 
     private static List<HistoryEntry> replacements(List<Gpu> before, List<Gpu> after, String now) {
-        var pairing = new Pairing(after, before);
+        var matcher = new GpuMatcher(after, before);
         return after.stream()
-                .flatMap(gpu -> pairing.replacedBy(gpu).stream()
+                .flatMap(gpu -> matcher.replacedBy(gpu).stream()
                         .map(old -> change(
                                 HistoryEntry.CARD_REPLACED,
                                 List.of(gpu),

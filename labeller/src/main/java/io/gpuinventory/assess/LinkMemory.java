@@ -17,8 +17,8 @@ final class LinkMemory {
     private LinkMemory() {}
 
     /** MIG turns the links off, so it starts the count anew. */
-    static ObservedGpu compared(Vendor vendor, ObservedGpu gpu, Past past) {
-        Interconnect had = past.gpu() == null ? null : past.gpu().interconnect();
+    static ObservedGpu compared(Vendor vendor, ObservedGpu gpu, PreviousGpu previousGpu) {
+        Interconnect had = previousGpu.gpu() == null ? null : previousGpu.gpu().interconnect();
         Interconnect has = gpu.description().interconnect();
         if (had == null
                 || had.links() == null
@@ -38,9 +38,9 @@ final class LinkMemory {
         if (steady == null
                 || steady >= most
                 || gpu.symptoms().stream().anyMatch(symptom -> symptom.source() == Source.NVLINKS)) {
-            return Amended.unheard(kept, Source.NVLINKS);
+            return GpuAmendments.unheard(kept, Source.NVLINKS);
         }
-        return Amended.showing(
+        return GpuAmendments.showing(
                 kept,
                 new Symptom(
                                 Reason.LINK_DEGRADED,

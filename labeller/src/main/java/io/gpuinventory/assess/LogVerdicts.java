@@ -55,38 +55,38 @@ final class LogVerdicts {
             return symptom.verdict() == Verdict.FALSE;
         }
 
-        private Kind kind() {
-            return new Kind(
+        private FindingKey kind() {
+            return new FindingKey(
                     Faults.needsReboot(symptom) ? Reason.RESET_REQUIRED : symptom.reason(),
                     symptom.source() != null && symptom.source().lasting());
         }
     }
 
     /** A GPU has one finding of each. All faults that need a reboot are of one kind. */
-    private record Kind(Reason reason, boolean lasting) {}
+    private record FindingKey(Reason reason, boolean lasting) {}
 
-    private static final Kind ERRORS = new Kind(Reason.HARDWARE_ERRORS, false);
+    private static final FindingKey ERRORS = new FindingKey(Reason.HARDWARE_ERRORS, false);
 
     private final LogFacts log;
-    private final Recall recall;
+    private final PreviousInventory previousInventory;
     private final Instant now;
     private final @Nullable String clearedBy;
     private final boolean cleared;
     private final long position;
     private boolean moved;
 
-    LogVerdicts(LogFacts log, Recall recall, Optional<String> clearFaults, Instant now) {
+    LogVerdicts(LogFacts log, PreviousInventory previousInventory, Optional<String> clearFaults, Instant now) {
         this.log = log;
-        this.recall = recall;
+        this.previousInventory = previousInventory;
         this.now = now;
-        LogPosition stored = requireNonNullElse(recall.previous().kernelLog(), LogPosition.START);
+        LogPosition stored = requireNonNullElse(previousInventory.previous().kernelLog(), LogPosition.START);
         clearedBy = clearFaults.orElse(null);
         cleared = clearedBy != null && !clearedBy.equals(stored.clearedBy());
-        position = recall.sameBoot() ? requireNonNullElse(stored.sequence(), -1L) : -1;
+        position = previousInventory.sameBoot() ? requireNonNullElse(stored.sequence(), -1L) : -1;
     }
 
     /** @param alone whether it is its vendor's only GPU, so that a line without an address can mean no other */
-    List<Logged> ofGpu(Roster.Member member, boolean alone) {
+    List<Logged> ofGpu(ExpectedGpus.ExpectedGpu member, boolean alone) {
         Optional<PciAddress> address = Optional.ofNullable(member.gpu().pciAddress())
                 .flatMap(PciAddress::parse)
                 .map(PciAddress::firstFunction);
@@ -95,11 +95,11 @@ final class LogVerdicts {
                         ? alone && event.line().ofOneGpu()
                         : address.equals(Optional.of(event.line().address())))
                 .toList();
-        Past past = member.past();
+        PreviousGpu previousGpu = member.previousGpu();
         return judge(
                 events,
-                inherited(past.loggedFindings(), past),
-                mended(events, member.observed(), Relapses.within(LogFacts.WARNINGS_LAST, past, now)),
+                inherited(previousGpu.loggedFindings(), previousGpu),
+                mended(events, member.observed(), FaultCounter.within(LogFacts.WARNINGS_LAST, previousGpu, now)),
                 UnaryOperator.identity());
     }
 
@@ -110,16 +110,17 @@ final class LogVerdicts {
 
     /** Of the lines that name no GPU. They only warn, since there is no telling which GPU to take out. */
     List<Logged> ofVendor(Vendor vendor, boolean oneGpu) {
-        List<Finding> stored = recall.previous().findings().stream()
-                .filter(finding ->
-                        finding.gpuIds().isEmpty() && vendor.id().equals(finding.vendor()) && Past.isLogged(finding))
+        List<Finding> stored = previousInventory.previous().findings().stream()
+                .filter(finding -> finding.gpuIds().isEmpty()
+                        && vendor.id().equals(finding.vendor())
+                        && PreviousGpu.isLogged(finding))
                 .toList();
         return judge(
                 events(vendor)
                         .filter(event -> event.line().address() == null
                                 && !(oneGpu && event.line().ofOneGpu()))
                         .toList(),
-                inherited(stored, Past.NONE),
+                inherited(stored, PreviousGpu.NONE),
                 false,
                 symptom -> symptom.verdict() == Verdict.TRUE
                         ? symptom
@@ -140,13 +141,14 @@ final class LogVerdicts {
     }
 
     /** Of an earlier boot there stays only the warning that a fault left. */
-    private List<Logged> inherited(List<Finding> stored, Past past) {
+    private List<Logged> inherited(List<Finding> stored, PreviousGpu previousGpu) {
         Stream<Logged> kept = stored.stream()
-                .filter(finding -> recall.sameBoot() || Source.RECOVERY.id().equals(finding.source()))
-                .flatMap(finding -> past.symptom(finding).stream()
+                .filter(finding ->
+                        previousInventory.sameBoot() || Source.RECOVERY.id().equals(finding.source()))
+                .flatMap(finding -> previousGpu.symptom(finding).stream()
                         .map(symptom -> new Logged(symptom, finding.began().orElse(now))));
-        Stream<Logged> rebooted = past.faults(Finding.REBOOT).stream()
-                .filter(fault -> !recall.sameBoot())
+        Stream<Logged> rebooted = previousGpu.faults(Finding.REBOOT).stream()
+                .filter(fault -> !previousInventory.sameBoot())
                 .limit(1)
                 .map(fault -> new Logged(
                         new Symptom(Reason.HARDWARE_ERRORS, "The node was rebooted after this: " + fault.message())
@@ -160,9 +162,9 @@ final class LogVerdicts {
         if (cleared) {
             return List.of();
         }
-        Map<Kind, Logged> standing = new LinkedHashMap<>();
+        Map<FindingKey, Logged> standing = new LinkedHashMap<>();
         inherited.forEach(logged -> standing.put(logged.kind(), logged));
-        Map<Kind, Logged> before = Map.copyOf(standing);
+        Map<FindingKey, Logged> before = Map.copyOf(standing);
         for (LogFacts.Event event : events) {
             Symptom said = event.line().symptom();
             if (said != null && event.sequence() > position) {
@@ -184,14 +186,14 @@ final class LogVerdicts {
         if (standing.values().stream().anyMatch(Logged::fault)) {
             standing.remove(ERRORS);
         }
-        if (standing.containsKey(new Kind(Reason.MEMORY_FAULT, false))) {
-            standing.remove(new Kind(Reason.HARDWARE_ERRORS, true));
+        if (standing.containsKey(new FindingKey(Reason.MEMORY_FAULT, false))) {
+            standing.remove(new FindingKey(Reason.HARDWARE_ERRORS, true));
         }
         moved |= !standing.equals(before);
         return List.copyOf(standing.values());
     }
 
-    private void begin(LogFacts.Event event, Symptom said, Map<Kind, Logged> standing) {
+    private void begin(LogFacts.Event event, Symptom said, Map<FindingKey, Logged> standing) {
         var logged = new Logged(
                 said.source() != null && said.source().ofLog() ? said : said.from(Source.KERNEL_LOG),
                 now.minus(log.age(event)));
@@ -251,7 +253,7 @@ final class LogVerdicts {
                         .isPresent();
     }
 
-    private void lowerFaults(Map<Kind, Logged> standing, Map<Kind, Logged> before) {
+    private void lowerFaults(Map<FindingKey, Logged> standing, Map<FindingKey, Logged> before) {
         Optional<Logged> first = standing.values().stream()
                 .filter(logged -> logged.fault() && !logged.kind().lasting())
                 .min(Comparator.comparing(Logged::began));

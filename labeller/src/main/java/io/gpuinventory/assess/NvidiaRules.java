@@ -25,7 +25,7 @@ final class NvidiaRules implements VendorRules {
     }
 
     @Override
-    public Stream<Symptom> symptoms(ObservedGpu gpu, Past past) {
+    public Stream<Symptom> symptoms(ObservedGpu gpu, PreviousGpu previousGpu) {
         return Stream.ofNullable(software).flatMap(nvidia -> toolkitNewerThanDriver(nvidia).stream());
     }
 

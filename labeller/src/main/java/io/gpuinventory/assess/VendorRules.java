@@ -19,7 +19,7 @@ sealed interface VendorRules permits AmdRules, NvidiaRules {
     }
 
     /** The findings that depend on the policy or on the rest of the node. Probes bring the others. */
-    Stream<Symptom> symptoms(ObservedGpu gpu, Past past);
+    Stream<Symptom> symptoms(ObservedGpu gpu, PreviousGpu previousGpu);
 
     /**
      * Adds the vendor's part of the inventory's software.

@@ -68,7 +68,7 @@ public record Capture(
                         XidRule.parse(settings.getOrDefault("xid", "")))
                 .all();
 
-        var masks = new Masks();
+        var masks = new SerialMasks();
         files.texts().replaceAll(masks::file);
         if (logPath != null && facts.log().unread() == null) {
             files.texts()

@@ -58,8 +58,8 @@ final class BoundedProbe implements VendorProbe {
     /** A GPU that another driver holds is left to what was known of it. */
     private VendorFacts fromTheBus(Symptom failure) {
         HostFiles files = machine.files().get();
-        PciBus.Census census = new PciBus(vendor()).census(files);
-        List<ObservedGpu> gpus = census.gpus().values().stream()
+        PciBus.BusScan scan = new PciBus(vendor()).scan(files);
+        List<ObservedGpu> gpus = scan.gpus().values().stream()
                 .filter(gpu -> gpu.boundTo(vendor()))
                 .map(gpu -> ObservedGpu.unseen(
                         gpu.draft(vendor(), new Attributes(files)).observed().description(),
@@ -73,7 +73,7 @@ final class BoundedProbe implements VendorProbe {
                 List.of(failure),
                 List.of(),
                 VendorFacts.Stage.FRESH,
-                census.functionIds(),
+                scan.functionIds(),
                 false);
     }
 }

@@ -31,13 +31,13 @@ final class InventoryWriter {
 
     private final KubernetesClient client;
     private final WriteGuard guard;
-    private final Repairs repairs;
+    private final RewriteLimiter rewrites;
     private @Nullable String uid;
 
     InventoryWriter(KubernetesClient client, Ticker ticker) {
         this.client = client;
         guard = new WriteGuard(ticker);
-        repairs = new Repairs("our GpuInventory", ticker);
+        rewrites = new RewriteLimiter("our GpuInventory", ticker);
     }
 
     /** Returns whether the inventory was as wanted already. */
@@ -59,7 +59,7 @@ final class InventoryWriter {
                 return true;
             }
         }
-        if (!repairs.allow(wanted) || !guard.due("inventory", version, wanted)) {
+        if (!rewrites.allow(wanted) || !guard.due("inventory", version, wanted)) {
             return false;
         }
         GpuInventory result = Resources.named(new GpuInventory(), node.name());
@@ -86,7 +86,7 @@ final class InventoryWriter {
             result = new JsonPatch().add("/status", status).applyToStatus(client, result);
         }
         guard.wrote("inventory", version, wanted, result);
-        repairs.wrote(wanted);
+        rewrites.wrote(wanted);
         onWrite.accept(result);
         return false;
     }

@@ -26,7 +26,7 @@ public final class NodeLabels implements LabelSink {
     private final WriteGuard guard;
     private final Map<Vendor, PeerClaim> claims = new EnumMap<>(Vendor.class);
     private final Ticker ticker;
-    private final Repairs repairs;
+    private final RewriteLimiter rewrites;
 
     /** @param clock is not used: all waiting is by a monotonic clock */
     public NodeLabels(KubernetesClient client, InstantSource clock) {
@@ -37,7 +37,7 @@ public final class NodeLabels implements LabelSink {
         this.client = client;
         ticker = Ticker.SYSTEM;
         guard = new WriteGuard(ticker);
-        repairs = new Repairs("our labels", ticker);
+        rewrites = new RewriteLimiter("our labels", ticker);
     }
 
     @Override
@@ -67,14 +67,14 @@ public final class NodeLabels implements LabelSink {
         if (current.equals(wanted)) {
             return true;
         }
-        if (repairs.allow(wanted) && guard.due("labels", seen.resourceVersion(), wanted)) {
+        if (rewrites.allow(wanted) && guard.due("labels", seen.resourceVersion(), wanted)) {
             var patch = new JsonPatch().test("/metadata/uid", node.uid());
             if (!node.labelled()) {
                 patch.ifUnchangedSince(seen.resourceVersion()).add("/metadata/labels", Map.of());
             }
             Node result = patch.labels(current, wanted).applyToNode(client, node.name());
             guard.wrote("labels", seen.resourceVersion(), wanted, result);
-            repairs.wrote(wanted);
+            rewrites.wrote(wanted);
             onWrite.accept(result);
             shares.forEach(share -> share.claim().wrote(share));
             LOG.info(

@@ -65,17 +65,18 @@ class CapacityTest {
     @ParameterizedTest
     @CsvSource({"16,12,false", "12,12,true", "12,9,false"})
     void whatTheNodeOfferedBeforeTellsHowItsGpusAreShared(long before, long now, boolean stillOffered) {
-        Function<Long, List<Advertised>> offering = count -> List.of(new Advertised("nvidia.com/gpu", count));
+        Function<Long, List<Advertised>> advertisements = count -> List.of(new Advertised("nvidia.com/gpu", count));
         Facts sick = Probes.of(
                         Probed.sketch("t4", 4)
                                 .reply("nvmlDeviceGetComputeMode/3", 0, 2)
                                 .machine(),
                         null)
                 .all()
-                .withAdvertised(offering.apply(now));
+                .withAdvertised(advertisements.apply(now));
 
-        Probed probed = Probed.of(
-                        Probes.of(Probed.sketch("t4", 4).machine(), null).all().withAdvertised(offering.apply(before)))
+        Probed probed = Probed.of(Probes.of(Probed.sketch("t4", 4).machine(), null)
+                        .all()
+                        .withAdvertised(advertisements.apply(before)))
                 .then(sick, Probed.LENIENT)
                 .then(sick, Probed.LENIENT);
 

@@ -97,7 +97,7 @@ class SparedReadsTest {
     }
 
     private int gpus(PciBus bus) {
-        return bus.census(new RootedFiles(host.root())).gpus().size();
+        return bus.scan(new RootedFiles(host.root())).gpus().size();
     }
 
     private static List<Object> fingerprints(List<VendorProbe> probes) {

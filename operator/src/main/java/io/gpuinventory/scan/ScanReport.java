@@ -48,10 +48,10 @@ public record ScanReport(
         List<String> targets = Architectures.builtFor(code);
         boolean whole = code.conclusive() && !targets.isEmpty() && targets.size() <= MOST_TARGETS;
         ImageVerdict verdict = code.forEveryGpu()
-                .map(ImageCode.Judgement::verdict)
+                .map(ImageCode.ArchVerdict::verdict)
                 .orElse(whole ? ImageVerdict.HAS_CODE : ImageVerdict.UNKNOWN);
         String message = code.forEveryGpu()
-                .map(ImageCode.Judgement::describe)
+                .map(ImageCode.ArchVerdict::describe)
                 .orElse("decided by " + PlainText.firstFew(code.decidingFiles())
                         + (code.unread().isEmpty()
                                 ? ""
@@ -101,7 +101,7 @@ public record ScanReport(
 
     private boolean sound() {
         if (failure != null) {
-            return Arrays.stream(ImageFailure.Kind.values())
+            return Arrays.stream(ImageFailure.FailureReason.values())
                     .anyMatch(kind -> kind.id().equals(failure));
         }
         return digest != null

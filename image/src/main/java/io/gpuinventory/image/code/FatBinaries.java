@@ -28,7 +28,7 @@ final class FatBinaries {
     private FatBinaries() {}
 
     /** Returns false, and has not moved, where the magic number is there by chance. */
-    static boolean read(Window in, Units units) throws IOException {
+    static boolean read(LookaheadStream in, CodeUnits units) throws IOException {
         long offset = in.position();
         ByteBuffer start = in.peek(HEADER + ENTRY);
         if (start.limit() < HEADER + ENTRY) {

@@ -1,7 +1,7 @@
 package io.gpuinventory.image.code;
 
 import io.gpuinventory.api.PlainText;
-import io.gpuinventory.image.limit.Budget;
+import io.gpuinventory.image.limit.ScanBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -23,12 +23,12 @@ public final class FileScanner {
 
     private static final Pattern ARCHIVE = Pattern.compile("(?i).*[.](whl|jar|war|egg|zip)", Pattern.DOTALL);
 
-    private final Budget budget;
+    private final ScanBudget budget;
     private final Predicate<String> mattersByName;
-    private final byte[][] buffers = new byte[DEEPEST_ARCHIVE + 1][Window.SIZE];
+    private final byte[][] buffers = new byte[DEEPEST_ARCHIVE + 1][LookaheadStream.SIZE];
 
     /** @param mattersByName paths that are to be reported though they have no code */
-    public FileScanner(Budget budget, Predicate<String> mattersByName) {
+    public FileScanner(ScanBudget budget, Predicate<String> mattersByName) {
         this.budget = budget;
         this.mattersByName = mattersByName;
     }
@@ -36,14 +36,14 @@ public final class FileScanner {
     /** Returns what it finds by what follows the path: "" for the file itself, or "!/" and a path in it. The stream stays open. */
     public Map<String, FileCode> scan(String path, InputStream content) throws IOException {
         var found = new LinkedHashMap<String, FileCode>();
-        scan(path, "", new Window(content, buffers[0]), 0, found);
+        scan(path, "", new LookaheadStream(content, buffers[0]), 0, found);
         return found;
     }
 
     /** For a file that the user names, which is an archive whatever its name. Empty if it is nothing that can hold GPU code. */
     public Optional<Map<String, FileCode>> scanNamed(String path, InputStream content) throws IOException {
         var found = new LinkedHashMap<String, FileCode>();
-        var in = new Window(content, buffers[0]);
+        var in = new LookaheadStream(content, buffers[0]);
         if (in.peekText(2).equals("PK")) {
             archive(path, "", in, 0, found);
             return Optional.of(found);
@@ -53,7 +53,7 @@ public final class FileScanner {
         return elf || !found.isEmpty() ? Optional.of(found) : Optional.empty();
     }
 
-    private void scan(String path, String inside, Window in, int depth, Map<String, FileCode> found)
+    private void scan(String path, String inside, LookaheadStream in, int depth, Map<String, FileCode> found)
             throws IOException {
         String whole = path + inside;
         if (in.peekText(4).equals("PK\3\4") && ARCHIVE.matcher(whole).matches()) {
@@ -65,31 +65,31 @@ public final class FileScanner {
         }
     }
 
-    private static Optional<FileCode> code(String path, Window in) throws IOException {
+    private static Optional<FileCode> code(String path, LookaheadStream in) throws IOException {
         String start = in.peekText(6);
-        ByteBuffer header = in.peek(Sections.ELF_HEADER);
+        ByteBuffer header = in.peek(ElfSections.ELF_HEADER);
         if (start.startsWith("KPAK")) {
             return Optional.of(FileCode.unread("it is a kpack archive, which we do not read"));
         }
-        if (header.limit() >= Long.BYTES && Libraries.startsAUnit(header.getLong(0))) {
-            return Libraries.read(in, null);
+        if (header.limit() >= Long.BYTES && LibraryScanner.startsAUnit(header.getLong(0))) {
+            return LibraryScanner.read(in, null);
         }
         // CUDA and ROCm are for 64-bit, little-endian machines.
         if (!start.equals("\177ELF\2\1")) {
             return Optional.empty();
         }
-        if (header.limit() < Sections.ELF_HEADER) {
+        if (header.limit() < ElfSections.ELF_HEADER) {
             return Optional.of(FileCode.unread("it is cut off"));
         }
         return switch (header.getShort(18)) {
-            case Kernels.CUDA_MACHINE -> Optional.of(Kernels.cubin(in));
-            case Kernels.AMDGPU_MACHINE ->
-                Optional.of(Kernels.codeObject(in, path.substring(path.lastIndexOf('/') + 1)));
-            default -> Libraries.read(in, Sections.of(header));
+            case KernelFiles.CUDA_MACHINE -> Optional.of(KernelFiles.cubin(in));
+            case KernelFiles.AMDGPU_MACHINE ->
+                Optional.of(KernelFiles.codeObject(in, path.substring(path.lastIndexOf('/') + 1)));
+            default -> LibraryScanner.read(in, ElfSections.of(header));
         };
     }
 
-    private void archive(String path, String inside, Window in, int depth, Map<String, FileCode> found)
+    private void archive(String path, String inside, LookaheadStream in, int depth, Map<String, FileCode> found)
             throws IOException {
         if (depth == DEEPEST_ARCHIVE) {
             keep(path, inside, FileCode.unread("it is an archive inside " + DEEPEST_ARCHIVE + " others"), found);
@@ -104,13 +104,13 @@ public final class FileScanner {
                 if (entry.getMethod() != ZipArchiveEntry.STORED && entry.getMethod() != ZipArchiveEntry.DEFLATED) {
                     throw new IOException("it uses compression method " + entry.getMethod());
                 }
-                var content = new Window(new Counted(zip), buffers[depth + 1]);
+                var content = new LookaheadStream(new Counted(zip), buffers[depth + 1]);
                 scan(
                         path,
                         inside
                                 + INSIDE
                                 + entry.getName()
-                                        .substring(0, Math.min(entry.getName().length(), Budget.MAX_PATH)),
+                                        .substring(0, Math.min(entry.getName().length(), ScanBudget.MAX_PATH)),
                         content,
                         depth + 1,
                         found);

@@ -37,7 +37,7 @@ final class OffloadBundles {
     private OffloadBundles() {}
 
     /** Returns false, and has not moved, where the words are there by chance, as they are in AMD's runtime. */
-    static boolean readPlain(Window in, Units units) throws IOException {
+    static boolean readPlain(LookaheadStream in, CodeUnits units) throws IOException {
         long offset = in.position();
         Optional<Table> table = table(in.peek(TABLE));
         if (table.isEmpty()) {
@@ -51,7 +51,7 @@ final class OffloadBundles {
     }
 
     /** As above. Version 1 does not give its length, so the scan goes on through its payload. */
-    static boolean readCompressed(Window in, Units units) throws IOException {
+    static boolean readCompressed(LookaheadStream in, CodeUnits units) throws IOException {
         long offset = in.position();
         ByteBuffer header = in.peek(36);
         if (header.limit() < 36) {
@@ -79,7 +79,7 @@ final class OffloadBundles {
         return true;
     }
 
-    private static Optional<ByteBuffer> start(Window in, boolean zstd, long length) {
+    private static Optional<ByteBuffer> start(LookaheadStream in, boolean zstd, long length) {
         InputStream payload = new Piece(in, length);
         try (InputStream plain = zstd
                 ? new ZstdInputStreamNoFinalizer(payload).setLongMax(LARGEST_WINDOW_LOG)
@@ -101,7 +101,7 @@ final class OffloadBundles {
         }
     }
 
-    private static void add(long offset, Table table, Units units) {
+    private static void add(long offset, Table table, CodeUnits units) {
         units.add(offset, table.targets(), table.length(), null);
         if (!table.allKnown()) {
             units.unread("an offload bundle in it has a target that we do not know");
@@ -146,10 +146,10 @@ final class OffloadBundles {
 
     /** So much of the window, which closing it leaves open. */
     private static final class Piece extends InputStream {
-        private final Window in;
+        private final LookaheadStream in;
         private long left;
 
-        Piece(Window in, long length) {
+        Piece(LookaheadStream in, long length) {
             this.in = in;
             left = length;
         }

@@ -1,7 +1,7 @@
 package io.gpuinventory.image.layer;
 
 import io.gpuinventory.image.code.FileCode;
-import io.gpuinventory.image.limit.Budget;
+import io.gpuinventory.image.limit.ScanBudget;
 import java.util.Map;
 
 /**
@@ -24,7 +24,7 @@ public record Layer(
         long[] emptied) {
 
     /** Counts one that was not read now. */
-    void charge(Budget budget) {
+    void charge(ScanBudget budget) {
         budget.files(covered.length + folders.length);
         files.forEach((path, found) ->
                 found.forEach((inside, code) -> budget.keep(path.length() + inside.length() + code.weight())));

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.gpuinventory.image.code.FileCode;
 import io.gpuinventory.image.code.FileScanner;
-import io.gpuinventory.image.limit.Budget;
 import io.gpuinventory.image.limit.ImageFailure;
-import io.gpuinventory.image.limit.Metered;
+import io.gpuinventory.image.limit.MeteredStream;
+import io.gpuinventory.image.limit.ScanBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
@@ -27,7 +27,7 @@ final class LayerReader {
     /** The tar reader keeps an entry's whole header in memory. */
     private static final long LONGEST_HEADER = 2 << 20;
 
-    private final Budget budget;
+    private final ScanBudget budget;
     private final Predicate<String> mattersByName;
     private final Map<String, Map<String, FileCode>> files = new HashMap<>();
     private final Map<String, String> hardLinks = new HashMap<>();
@@ -38,7 +38,7 @@ final class LayerReader {
     private final PathSet own = new PathSet();
     private long headerLeft = Long.MAX_VALUE;
 
-    LayerReader(Budget budget, Predicate<String> mattersByName) {
+    LayerReader(ScanBudget budget, Predicate<String> mattersByName) {
         this.budget = budget;
         this.mattersByName = mattersByName;
     }
@@ -46,9 +46,9 @@ final class LayerReader {
     Layer read(InputStream plain, Function<IOException, ImageFailure> damaged) throws IOException {
         var scanner = new FileScanner(budget, mattersByName);
         var tar = new TarArchiveInputStream(
-                new Metered(plain, (buffer, offset, count) -> header(count), damaged), UTF_8.name());
+                new MeteredStream(plain, (buffer, offset, count) -> header(count), damaged), UTF_8.name());
         // Counted here and not under the tar, where a sparse file is still small.
-        var content = new Metered(tar, (buffer, offset, count) -> budget.expanded(count), damaged);
+        var content = new MeteredStream(tar, (buffer, offset, count) -> budget.expanded(count), damaged);
         var rest = new byte[1 << 16];
         for (TarArchiveEntry entry = next(tar); entry != null; entry = next(tar)) {
             budget.files(1);
@@ -67,8 +67,8 @@ final class LayerReader {
 
     /** Without "." and "..", and without a slash at its end. The root is empty. */
     static String normal(String path) {
-        if (path.length() > Budget.MAX_PATH) {
-            throw ImageFailure.beyond(Budget.MAX_PATH, "characters in one path");
+        if (path.length() > ScanBudget.MAX_PATH) {
+            throw ImageFailure.beyond(ScanBudget.MAX_PATH, "characters in one path");
         }
         var parts = new ArrayDeque<String>();
         for (String part : path.split("/", -1)) {

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.gpuinventory.image.code.FileCode;
-import io.gpuinventory.image.limit.Budget;
 import io.gpuinventory.image.limit.ImageFailure;
-import io.gpuinventory.image.limit.Metered;
+import io.gpuinventory.image.limit.MeteredStream;
+import io.gpuinventory.image.limit.ScanBudget;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,7 +28,7 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 public final class Layers {
     private static final int MOST_LINKS_IN_A_ROW = 8;
 
-    private final Budget budget;
+    private final ScanBudget budget;
     private final LayerCache cache;
     private final Predicate<String> mattersByName;
     private final LongConsumer progress;
@@ -36,7 +36,7 @@ public final class Layers {
     private final Map<String, String> links = new TreeMap<>();
 
     /** @param progress is told how many more stored bytes are done */
-    public Layers(Budget budget, LayerCache cache, Predicate<String> mattersByName, LongConsumer progress) {
+    public Layers(ScanBudget budget, LayerCache cache, Predicate<String> mattersByName, LongConsumer progress) {
         this.budget = budget;
         this.cache = cache;
         this.mattersByName = mattersByName;
@@ -108,7 +108,7 @@ public final class Layers {
         Function<Exception, ImageFailure> damaged = e -> ImageFailure.unreadable("the layer " + blob.digest()
                 + " is damaged or cut off: " + requireNonNullElse(e.getMessage(), "it ends too soon"));
         var storedLeft = new AtomicLong(blob.size());
-        Metered.Meter onStored = (buffer, offset, count) -> {
+        MeteredStream.Meter onStored = (buffer, offset, count) -> {
             if (storedLeft.addAndGet(-count) < 0) {
                 throw ImageFailure.unreadable("the layer " + blob.digest() + " is longer than its manifest says");
             }
@@ -116,13 +116,13 @@ public final class Layers {
             budget.expanded(0);
             progress.accept(count);
         };
-        try (InputStream stored = new Metered(blob.opener().open(), onStored, damaged::apply);
-                InputStream plain = new Metered(
+        try (InputStream stored = new MeteredStream(blob.opener().open(), onStored, damaged::apply);
+                InputStream plain = new MeteredStream(
                         expanded(stored),
                         (buffer, offset, count) -> hasher.update(buffer, offset, blob.ofExpanded() ? count : 0),
                         damaged::apply)) {
             Layer layer = new LayerReader(budget, mattersByName).read(plain, damaged::apply);
-            new Metered(plain, (buffer, offset, count) -> budget.expanded(count), damaged::apply)
+            new MeteredStream(plain, (buffer, offset, count) -> budget.expanded(count), damaged::apply)
                     .transferTo(OutputStream.nullOutputStream());
             stored.transferTo(OutputStream.nullOutputStream());
             blob.digest().verify(hasher, "layer");

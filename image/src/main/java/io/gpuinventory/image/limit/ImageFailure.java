@@ -5,7 +5,7 @@ import io.gpuinventory.api.PlainText;
 /** A scan that has no answer. It is unchecked, so that no reader of one file takes it for a fault of that file. */
 public final class ImageFailure extends RuntimeException {
     /** Their names are the reasons of a profile's Ready condition. */
-    public enum Kind {
+    public enum FailureReason {
         UNREACHABLE("RegistryUnreachable"),
         REFUSED("RegistryRefused"),
         NOT_FOUND("ImageNotFound"),
@@ -14,7 +14,7 @@ public final class ImageFailure extends RuntimeException {
 
         private final String id;
 
-        Kind(String id) {
+        FailureReason(String id) {
             this.id = id;
         }
 
@@ -23,23 +23,23 @@ public final class ImageFailure extends RuntimeException {
         }
     }
 
-    private final Kind kind;
+    private final FailureReason kind;
 
-    public ImageFailure(Kind kind, String message) {
+    public ImageFailure(FailureReason kind, String message) {
         super(PlainText.line(message, 500));
         this.kind = kind;
     }
 
     public static ImageFailure unreadable(String message) {
-        return new ImageFailure(Kind.UNREADABLE, message);
+        return new ImageFailure(FailureReason.UNREADABLE, message);
     }
 
     public static ImageFailure beyond(long limit, String what) {
         return new ImageFailure(
-                Kind.TOO_LARGE, "the image has more than " + limit + " " + what + ", which is the limit");
+                FailureReason.TOO_LARGE, "the image has more than " + limit + " " + what + ", which is the limit");
     }
 
-    public Kind kind() {
+    public FailureReason kind() {
         return kind;
     }
 }

@@ -56,7 +56,8 @@ public record DockerCredentials(List<Path> folders) {
             config = JSON.readTree(file.toFile());
         } catch (IOException e) {
             // The parser's message would quote the file.
-            throw new ImageFailure(ImageFailure.Kind.REFUSED, "cannot read the logins in " + file + " as JSON");
+            throw new ImageFailure(
+                    ImageFailure.FailureReason.REFUSED, "cannot read the logins in " + file + " as JSON");
         }
         return Optional.of(entry(config.path("credHelpers"), registry)
                         .asText(config.path("credsStore").asText("")))
@@ -89,7 +90,7 @@ public record DockerCredentials(List<Path> folders) {
                     new String(Base64.getMimeDecoder().decode(entry.path("auth").asText()), UTF_8).split(":", 2);
             return Optional.of(new Login(parts[0], parts.length > 1 ? parts[1] : ""));
         } catch (IllegalArgumentException e) {
-            throw new ImageFailure(ImageFailure.Kind.REFUSED, "a login in " + file + " is not in Base64");
+            throw new ImageFailure(ImageFailure.FailureReason.REFUSED, "a login in " + file + " is not in Base64");
         }
     }
 

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gpuinventory.image.layer.Blob;
 import io.gpuinventory.image.layer.Digest;
-import io.gpuinventory.image.limit.Budget;
 import io.gpuinventory.image.limit.ImageFailure;
+import io.gpuinventory.image.limit.ScanBudget;
 import java.util.List;
 import java.util.function.Function;
 
@@ -19,7 +19,7 @@ public record Image(Digest digest, Platform platform, List<String> environment, 
     private static final int DEEPEST_INDEX = 4;
 
     public static Image pull(
-            Reference name, Platform wanted, boolean plainHttp, DockerCredentials credentials, Budget budget) {
+            Reference name, Platform wanted, boolean plainHttp, DockerCredentials credentials, ScanBudget budget) {
         var registry = new Registry(name, plainHttp, credentials, budget);
         byte[] top = SmallJson.bytes(registry::top, "manifest");
         Digest digest = name.digest() == null ? Digest.of(top) : Digest.parse(name.digest());
@@ -27,7 +27,7 @@ public record Image(Digest digest, Platform platform, List<String> environment, 
     }
 
     /** A layer's "urls" are never followed. */
-    static Image in(Store store, Digest digest, JsonNode top, Platform wanted) {
+    static Image in(BlobStore store, Digest digest, JsonNode top, Platform wanted) {
         JsonNode manifest = top;
         for (int depth = 0; manifest.has("manifests"); depth++) {
             if (depth == DEEPEST_INDEX) {
@@ -59,8 +59,8 @@ public record Image(Digest digest, Platform platform, List<String> environment, 
     }
 
     static Image of(Digest digest, JsonNode config, List<Blob> layers) {
-        if (layers.size() > Budget.MAX_LAYERS) {
-            throw ImageFailure.beyond(Budget.MAX_LAYERS, "layers");
+        if (layers.size() > ScanBudget.MAX_LAYERS) {
+            throw ImageFailure.beyond(ScanBudget.MAX_LAYERS, "layers");
         }
         return new Image(
                 digest,
@@ -72,7 +72,8 @@ public record Image(Digest digest, Platform platform, List<String> environment, 
     /** An image that is no index is read whatever it is for, unless a platform was asked for. */
     public void require(Platform wanted) {
         if (!platform.unnamed() && !wanted.takes(platform)) {
-            throw new ImageFailure(ImageFailure.Kind.NOT_FOUND, "the image is for " + platform + ", not " + wanted);
+            throw new ImageFailure(
+                    ImageFailure.FailureReason.NOT_FOUND, "the image is for " + platform + ", not " + wanted);
         }
     }
 
@@ -88,7 +89,7 @@ public record Image(Digest digest, Platform platform, List<String> environment, 
                         || (entries.size() == 1 && platform.apply(entry).unnamed()))
                 .findFirst()
                 .orElseThrow(() -> new ImageFailure(
-                        ImageFailure.Kind.NOT_FOUND,
+                        ImageFailure.FailureReason.NOT_FOUND,
                         "the image is not for " + wanted + "; --platform can be "
                                 + entries.valueStream()
                                         .map(platform)

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gpuinventory.image.layer.Digest;
-import io.gpuinventory.image.limit.Budget;
 import io.gpuinventory.image.limit.ImageFailure;
-import io.gpuinventory.image.limit.Metered;
+import io.gpuinventory.image.limit.MeteredStream;
+import io.gpuinventory.image.limit.ScanBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -28,8 +28,8 @@ import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Pulls from one repository. It follows each redirect by itself, because {@link Hops} must see every one. */
-final class Registry implements Store {
+/** Pulls from one repository. It follows each redirect by itself, because {@link RedirectPolicy} must see every one. */
+final class Registry implements BlobStore {
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
     private static final Duration CONNECTING = Duration.ofSeconds(15);
     private static final int MOST_REDIRECTS = 5;
@@ -44,12 +44,12 @@ final class Registry implements Store {
     private final Reference image;
     private final URI base;
     private final DockerCredentials credentials;
-    private final Budget budget;
-    private final Hops.Reach reach;
+    private final ScanBudget budget;
+    private final RedirectPolicy.Reach reach;
     private @Nullable String authorization;
     private String advice = "";
 
-    Registry(Reference image, boolean plainHttp, DockerCredentials credentials, Budget budget) {
+    Registry(Reference image, boolean plainHttp, DockerCredentials credentials, ScanBudget budget) {
         this.image = image;
         this.credentials = credentials;
         this.budget = budget;
@@ -81,7 +81,8 @@ final class Registry implements Store {
             HttpURLConnection answer = follow(base.resolve(path), base, authorization, null);
             // A token may run out during a long pull, so any request can be asked for a new one.
             if (answer.getResponseCode() == 401
-                    && Hops.sameOrigin(base, URI.create(answer.getURL().toString()))) {
+                    && RedirectPolicy.sameOrigin(
+                            base, URI.create(answer.getURL().toString()))) {
                 logIn(requireNonNullElse(answer.getHeaderField("WWW-Authenticate"), ""));
                 answer = follow(base.resolve(path), base, authorization, null);
             }
@@ -106,7 +107,7 @@ final class Registry implements Store {
                         found -> requireNonNullElse(found.group(2), found.group(3)),
                         (first, again) -> first));
         URI realm = permitted(address(base, parameters.getOrDefault("realm", "")));
-        if (login.isPresent() && !Hops.ownTokenService(base, realm)) {
+        if (login.isPresent() && !RedirectPolicy.ownTokenService(base, realm)) {
             advice = ": it wants the login sent to " + realm.getHost() + ", which is not its own domain";
             login = Optional.empty();
         }
@@ -144,7 +145,7 @@ final class Registry implements Store {
             connection.setReadTimeout((int) LONGEST_SILENCE.toMillis());
             connection.setRequestProperty("Accept", MANIFESTS + ", */*");
             connection.setRequestProperty("User-Agent", "gpu-inventory");
-            if (secret != null && Hops.sameOrigin(owner, at)) {
+            if (secret != null && RedirectPolicy.sameOrigin(owner, at)) {
                 connection.setRequestProperty("Authorization", secret);
             }
             if (form != null && hop == 0) {
@@ -166,7 +167,7 @@ final class Registry implements Store {
     private InputStream body(HttpURLConnection answer) throws IOException {
         int code = answer.getResponseCode();
         if (code == 200) {
-            return new Metered(
+            return new MeteredStream(
                     answer.getInputStream(), (buffer, offset, count) -> budget.expanded(0), this::unreachable);
         }
         answer.disconnect();
@@ -174,33 +175,34 @@ final class Registry implements Store {
             case 401, 403 -> refused("refuses " + image.repository() + " with " + code + advice);
             case 404 ->
                 new ImageFailure(
-                        ImageFailure.Kind.NOT_FOUND,
+                        ImageFailure.FailureReason.NOT_FOUND,
                         "the registry " + image.registry() + " does not have " + image + ", or a part of it");
             case 429 -> refused("answered 429: too many pulls; log in, or wait");
             default ->
                 new ImageFailure(
-                        ImageFailure.Kind.UNREACHABLE, "the registry " + image.registry() + " answered " + code);
+                        ImageFailure.FailureReason.UNREACHABLE,
+                        "the registry " + image.registry() + " answered " + code);
         };
     }
 
     private URI permitted(URI next) {
-        Hops.objection(base, reach, next, reachOf(next)).ifPresent(why -> {
+        RedirectPolicy.objection(base, reach, next, reachOf(next)).ifPresent(why -> {
             throw refused("leads to " + requireNonNullElse(next.getHost(), "an address") + ", which " + why);
         });
         return next;
     }
 
     /** A name that only a proxy can resolve is that proxy's to judge. Java keeps an answer for 30 s, so we connect to what was judged. */
-    private static Hops.Reach reachOf(URI address) {
+    private static RedirectPolicy.Reach reachOf(URI address) {
         try {
             return address.getHost() == null
-                    ? Hops.Reach.FORBIDDEN
+                    ? RedirectPolicy.Reach.FORBIDDEN
                     : Arrays.stream(InetAddress.getAllByName(address.getHost()))
-                            .map(Hops::reachOf)
+                            .map(RedirectPolicy::reachOf)
                             .max(Comparator.naturalOrder())
                             .orElseThrow();
         } catch (UnknownHostException e) {
-            return Hops.Reach.PUBLIC;
+            return RedirectPolicy.Reach.PUBLIC;
         }
     }
 
@@ -217,7 +219,7 @@ final class Registry implements Store {
     }
 
     private ImageFailure refused(String what) {
-        return new ImageFailure(ImageFailure.Kind.REFUSED, "the registry " + image.registry() + " " + what);
+        return new ImageFailure(ImageFailure.FailureReason.REFUSED, "the registry " + image.registry() + " " + what);
     }
 
     private ImageFailure unreachable(IOException e) {
@@ -225,7 +227,7 @@ final class Registry implements Store {
                 ? "there is no host " + e.getMessage()
                 : String.valueOf(e.getMessage());
         return new ImageFailure(
-                ImageFailure.Kind.UNREACHABLE,
+                ImageFailure.FailureReason.UNREACHABLE,
                 "cannot reach the registry " + image.registry() + ": " + why
                         + (e instanceof SSLException ? ". One without TLS needs --plain-http" : ""));
     }

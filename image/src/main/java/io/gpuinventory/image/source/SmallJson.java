@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.gpuinventory.image.layer.Blob;
 import io.gpuinventory.image.layer.Digest;
-import io.gpuinventory.image.limit.Budget;
 import io.gpuinventory.image.limit.ImageFailure;
+import io.gpuinventory.image.limit.ScanBudget;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -18,9 +18,9 @@ final class SmallJson {
 
     static byte[] bytes(Blob.Opener source, String what) {
         try (InputStream in = source.open()) {
-            byte[] bytes = in.readNBytes(Budget.MAX_DOCUMENT_BYTES + 1);
-            if (bytes.length > Budget.MAX_DOCUMENT_BYTES) {
-                throw ImageFailure.beyond(Budget.MAX_DOCUMENT_BYTES, "bytes in its " + what);
+            byte[] bytes = in.readNBytes(ScanBudget.MAX_DOCUMENT_BYTES + 1);
+            if (bytes.length > ScanBudget.MAX_DOCUMENT_BYTES) {
+                throw ImageFailure.beyond(ScanBudget.MAX_DOCUMENT_BYTES, "bytes in its " + what);
             }
             return bytes;
         } catch (NoSuchFileException e) {

@@ -28,7 +28,7 @@ public final class ImageCode {
      * @param why in words, without the files
      * @param files those that decide, or that lack the GPU
      */
-    public record Judgement(ImageVerdict verdict, String why, List<String> files) {
+    public record ArchVerdict(ImageVerdict verdict, String why, List<String> files) {
         /** With the names of the first few files. */
         public String describe() {
             List<String> names = files.stream()
@@ -40,8 +40,8 @@ public final class ImageCode {
         }
     }
 
-    private final List<Part> parts = new ArrayList<>();
-    private final List<Part> engines;
+    private final List<CodeGroup> parts = new ArrayList<>();
+    private final List<CodeGroup> engines;
     private final List<String> compilers = new ArrayList<>();
     private final Map<String, String> unread = new TreeMap<>();
 
@@ -50,29 +50,30 @@ public final class ImageCode {
         var kernels = new TreeMap<String, Set<String>>();
         var lists = new TreeMap<String, Set<String>>();
         files.forEach((path, code) -> {
-            Role role = Role.of(path);
+            LibraryRole role = LibraryRole.of(path);
             String folder = path.substring(0, path.lastIndexOf('/') + 1);
-            if (role != Role.PROFILER && code.unread() != null) {
+            if (role != LibraryRole.PROFILER && code.unread() != null) {
                 unread.put(path, code.unread());
             }
-            if (role == Role.COMPILER || role == Role.TOOLKIT) {
+            if (role == LibraryRole.COMPILER || role == LibraryRole.TOOLKIT) {
                 compilers.add(path);
-            } else if (role == Role.TENSILE) {
+            } else if (role == LibraryRole.TENSILE) {
                 lists.computeIfAbsent(folder, absent -> new HashSet<>())
                         .add(TENSILE_TARGET.matcher(path).replaceFirst("$1"));
-            } else if (role != Role.PROFILER && (code.kernel() || path.endsWith(".co") || path.endsWith(".hsaco"))) {
+            } else if (role != LibraryRole.PROFILER
+                    && (code.kernel() || path.endsWith(".co") || path.endsWith(".hsaco"))) {
                 // Such files often lie in a folder for each target.
                 kernels.computeIfAbsent(
                                 folder.replaceFirst("(?<![^/])(amd-)?(sm_?|gfx)[0-9][^/]*/.*", ""),
                                 absent -> new HashSet<>())
                         .addAll(code.targets());
-            } else if (role != Role.PROFILER && !code.units().isEmpty()) {
-                parts.add(new Part(
+            } else if (role != LibraryRole.PROFILER && !code.units().isEmpty()) {
+                parts.add(new CodeGroup(
                         path,
                         role,
-                        Role.family(path),
+                        LibraryRole.family(path),
                         code.units().stream()
-                                .map(unit -> Part.Unit.of(unit.targets(), unit.bytes()))
+                                .map(unit -> CodeGroup.CodeUnit.of(unit.targets(), unit.bytes()))
                                 .toList(),
                         Optional.ofNullable(code.cuda())
                                 .flatMap(CudaVersion::parse)
@@ -82,7 +83,7 @@ public final class ImageCode {
         });
         lists.forEach((folder, targets) -> parts.add(ofFolder(
                 folder,
-                folder.contains("rocblas/") ? Role.BLAS : Role.VENDOR,
+                folder.contains("rocblas/") ? LibraryRole.BLAS : LibraryRole.VENDOR,
                 "Tensile " + folder.contains("rocblas/"),
                 targets,
                 null)));
@@ -90,46 +91,55 @@ public final class ImageCode {
             if (!lists.containsKey(folder) && !targets.isEmpty()) {
                 parts.add(ofFolder(
                         folder,
-                        Role.of(folder + "kernel") == Role.VENDOR ? Role.VENDOR : Role.OTHER,
+                        LibraryRole.of(folder + "kernel") == LibraryRole.VENDOR
+                                ? LibraryRole.VENDOR
+                                : LibraryRole.OTHER,
                         folder,
                         targets,
                         declaredCuda.orElse(null)));
             }
         });
-        Role deciding = parts.stream().anyMatch(part -> part.role() == Role.ENGINE) ? Role.ENGINE : Role.OTHER;
+        LibraryRole deciding = parts.stream().anyMatch(part -> part.role() == LibraryRole.ENGINE)
+                ? LibraryRole.ENGINE
+                : LibraryRole.OTHER;
         engines = parts.stream().filter(part -> part.role() == deciding).toList();
     }
 
     /** @param driver the newest CUDA that the driver supports */
-    public Judgement judge(GpuArch gpu, CudaVersion driver) {
+    public ArchVerdict judge(GpuArch gpu, CudaVersion driver) {
         if (engines.isEmpty()) {
             return undecided();
         }
         List<Best> own = best(engines, gpu, driver);
-        List<Best> blas = best(
-                        parts.stream().filter(part -> part.role() == Role.BLAS).toList(), gpu, driver)
-                .stream()
-                .filter(Best::lacks)
-                .toList();
+        List<Best> blas =
+                best(
+                                parts.stream()
+                                        .filter(part -> part.role() == LibraryRole.BLAS)
+                                        .toList(),
+                                gpu,
+                                driver)
+                        .stream()
+                        .filter(Best::lacks)
+                        .toList();
         if (own.stream().allMatch(Best::lacks) || !blas.isEmpty()) {
             return cannotRun(
                     gpu,
                     driver,
                     own.isEmpty()
-                            ? engines.stream().map(Part::path).toList()
+                            ? engines.stream().map(CodeGroup::path).toList()
                             : paths(own.stream().allMatch(Best::lacks) ? own : blas));
         }
         List<Best> wanting = best(parts, gpu, driver).stream()
-                .filter(each -> each.fit().compareTo(Part.Fit.GAPS) >= 0)
+                .filter(each -> each.fit().compareTo(CodeGroup.Fit.GAPS) >= 0)
                 .toList();
         if (!wanting.isEmpty()) {
-            return new Judgement(ImageVerdict.PARTIAL, "all or some code is missing in", paths(wanting));
+            return new ArchVerdict(ImageVerdict.PARTIAL, "all or some code is missing in", paths(wanting));
         }
         List<Best> natives =
-                own.stream().filter(each -> each.fit() == Part.Fit.NATIVE).toList();
+                own.stream().filter(each -> each.fit() == CodeGroup.Fit.NATIVE).toList();
         return natives.isEmpty()
-                ? new Judgement(ImageVerdict.JIT, "the driver must compile", paths(own))
-                : new Judgement(ImageVerdict.HAS_CODE, "has code in", paths(natives));
+                ? new ArchVerdict(ImageVerdict.JIT, "the driver must compile", paths(own))
+                : new ArchVerdict(ImageVerdict.HAS_CODE, "has code in", paths(natives));
     }
 
     /** The CUDA of the deciding files. Of copies for several major versions, the oldest is all that a driver needs. Only files with PTX show the minor one. */
@@ -147,11 +157,11 @@ public final class ImageCode {
     }
 
     public List<String> decidingFiles() {
-        return engines.stream().map(Part::path).toList();
+        return engines.stream().map(CodeGroup::path).toList();
     }
 
     /** The verdict for every GPU, where no file decides. */
-    public Optional<Judgement> forEveryGpu() {
+    public Optional<ArchVerdict> forEveryGpu() {
         return engines.isEmpty() ? Optional.of(undecided()) : Optional.empty();
     }
 
@@ -159,8 +169,8 @@ public final class ImageCode {
     public boolean conclusive() {
         return unread.isEmpty()
                 && !engines.isEmpty()
-                && (engines.get(0).role() == Role.ENGINE
-                        || compilers.stream().noneMatch(path -> Role.of(path) == Role.COMPILER));
+                && (engines.get(0).role() == LibraryRole.ENGINE
+                        || compilers.stream().noneMatch(path -> LibraryRole.of(path) == LibraryRole.COMPILER));
     }
 
     List<BuildTarget> decidingTargets() {
@@ -171,7 +181,7 @@ public final class ImageCode {
                 .toList();
     }
 
-    private Judgement undecided() {
+    private ArchVerdict undecided() {
         if (!unread.isEmpty()) {
             return incomplete();
         }
@@ -179,42 +189,42 @@ public final class ImageCode {
             return compiledLater();
         }
         return parts.isEmpty()
-                ? new Judgement(ImageVerdict.NO_GPU_CODE, "no file has GPU code", List.of())
-                : new Judgement(
+                ? new ArchVerdict(ImageVerdict.NO_GPU_CODE, "no file has GPU code", List.of())
+                : new ArchVerdict(
                         ImageVerdict.UNKNOWN,
                         "there are only a vendor's libraries:",
-                        parts.stream().map(Part::path).toList());
+                        parts.stream().map(CodeGroup::path).toList());
     }
 
     /** A small library beside JAX is not what runs the workload, so it cannot condemn the image. */
-    private Judgement cannotRun(GpuArch gpu, CudaVersion driver, List<String> lacking) {
+    private ArchVerdict cannotRun(GpuArch gpu, CudaVersion driver, List<String> lacking) {
         if (!conclusive()) {
             return unread.isEmpty() ? compiledLater() : incomplete();
         }
         boolean driverAlone = !driver.equals(RunsWhere.NEW_ENOUGH)
                 && judge(gpu, RunsWhere.NEW_ENOUGH).verdict().hasCode();
-        return new Judgement(
+        return new ArchVerdict(
                 ImageVerdict.CANNOT_RUN,
                 driverAlone ? "a driver for CUDA " + driver + " is too old for" : "there is no code for it in",
                 lacking);
     }
 
-    private Judgement incomplete() {
-        return new Judgement(ImageVerdict.UNKNOWN, "not all could be read of", List.copyOf(unread.keySet()));
+    private ArchVerdict incomplete() {
+        return new ArchVerdict(ImageVerdict.UNKNOWN, "not all could be read of", List.copyOf(unread.keySet()));
     }
 
-    private Judgement compiledLater() {
-        return new Judgement(ImageVerdict.UNKNOWN, "kernels are compiled at run time by", compilers);
+    private ArchVerdict compiledLater() {
+        return new ArchVerdict(ImageVerdict.UNKNOWN, "kernels are compiled at run time by", compilers);
     }
 
-    private record Best(String path, Part.Fit fit) {
+    private record Best(String path, CodeGroup.Fit fit) {
         boolean lacks() {
-            return fit == Part.Fit.LACKS;
+            return fit == CodeGroup.Fit.LACKS;
         }
     }
 
     /** Copies of one library are alternatives, and the best of them speaks. */
-    private static List<Best> best(List<Part> among, GpuArch gpu, CudaVersion driver) {
+    private static List<Best> best(List<CodeGroup> among, GpuArch gpu, CudaVersion driver) {
         var byFamily = new LinkedHashMap<String, Best>();
         among.stream()
                 .filter(part -> part.concerns(gpu))
@@ -229,8 +239,8 @@ public final class ImageCode {
         return all.stream().map(Best::path).toList();
     }
 
-    private static Part ofFolder(
-            String folder, Role role, String family, Set<String> targets, @Nullable CudaVersion cuda) {
-        return new Part(folder + "*", role, family, List.of(Part.Unit.of(List.copyOf(targets), 1)), cuda);
+    private static CodeGroup ofFolder(
+            String folder, LibraryRole role, String family, Set<String> targets, @Nullable CudaVersion cuda) {
+        return new CodeGroup(folder + "*", role, family, List.of(CodeGroup.CodeUnit.of(List.copyOf(targets), 1)), cuda);
     }
 }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.gpuinventory.api.arch.BuildTarget;
-import io.gpuinventory.image.limit.Budget;
+import io.gpuinventory.image.limit.ScanBudget;
 import io.gpuinventory.image.testing.Code;
 import io.gpuinventory.time.Ticker;
 import java.io.ByteArrayInputStream;
@@ -76,7 +76,7 @@ class FileScannerTest {
 
     @Test
     void aCodeObjectNamesItsTargetWhereverItsMetadataLies() throws IOException {
-        for (int before = Window.SIZE - 130; before < Window.SIZE; before += 7) {
+        for (int before = LookaheadStream.SIZE - 130; before < LookaheadStream.SIZE; before += 7) {
             byte[] object = Code.elf(
                     Map.of(".note", ("x".repeat(before) + "amdgcn-amd-amdhsa--gfx1100\u00ae").getBytes(ISO_8859_1)));
             object[18] = (byte) 224;
@@ -140,7 +140,7 @@ class FileScannerTest {
 
     @Test
     void whatAnArchiveExpandsToCounts() {
-        var scanner = new FileScanner(new Budget(10, 1 << 20, Duration.ofHours(1), Ticker.SYSTEM), path -> false);
+        var scanner = new FileScanner(new ScanBudget(10, 1 << 20, Duration.ofHours(1), Ticker.SYSTEM), path -> false);
 
         assertThatThrownBy(() ->
                         scanner.scan("bomb.zip", new ByteArrayInputStream(Code.zip("zeros", new byte[2 << 20]))))
@@ -198,7 +198,7 @@ class FileScannerTest {
                         file, Math.min(file.length - 1, at + random.nextInt(8)), Math.min(file.length, at + 8), (byte)
                                 (random.nextBoolean() ? random.nextInt(256) : -random.nextInt(2)));
             }
-            scanner = i % 10_000 == 0 ? new FileScanner(new Budget(Duration.ofDays(1)), path -> false) : scanner;
+            scanner = i % 10_000 == 0 ? new FileScanner(new ScanBudget(Duration.ofDays(1)), path -> false) : scanner;
 
             assertThat(scanner.scan("a.jar", new ByteArrayInputStream(file)).values().stream()
                             .flatMap(code -> code.targets().stream()))
@@ -208,7 +208,7 @@ class FileScannerTest {
     }
 
     private static Map<String, FileCode> scan(String path, byte[] content) throws IOException {
-        return new FileScanner(new Budget(Duration.ofHours(1)), any -> false)
+        return new FileScanner(new ScanBudget(Duration.ofHours(1)), any -> false)
                 .scan(path, new ByteArrayInputStream(content));
     }
 }

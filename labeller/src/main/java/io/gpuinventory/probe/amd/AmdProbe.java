@@ -83,11 +83,11 @@ public final class AmdProbe implements VendorProbe {
         var read = new Attributes(files);
         KfdTopology topology = KfdTopology.read(files);
         // A host can run ROCm on a virtual function of its own.
-        PciBus.Census census = bus.census(files)
+        PciBus.BusScan scan = bus.scan(files)
                 .counting(function -> function.boundTo(Vendor.AMD)
                         && topology.nodes().stream()
                                 .anyMatch(node -> function.address().equals(node.location())));
-        Set<PciAddress> bound = census.gpus().values().stream()
+        Set<PciAddress> bound = scan.gpus().values().stream()
                 .filter(gpu -> gpu.boundTo(Vendor.AMD))
                 .map(PciGpu::address)
                 .collect(toSet());
@@ -95,7 +95,7 @@ public final class AmdProbe implements VendorProbe {
 
         var drafts = new TreeMap<String, GpuDraft>();
         var onBus = new HashMap<String, PciGpu>();
-        for (PciGpu device : census.gpus().values()) {
+        for (PciGpu device : scan.gpus().values()) {
             GpuDraft gpu = device.draft(Vendor.AMD, read);
             drafts.put(gpu.id, gpu);
             onBus.put(gpu.id, device);
@@ -138,16 +138,16 @@ public final class AmdProbe implements VendorProbe {
                 members.forEach(gpu -> gpu.interconnect = new Interconnect("xgmi", hive));
             }
         });
-        pciHealth.describe(census, drafts.values(), read);
-        return facts(files, read, drafts.values(), census, topology);
+        pciHealth.describe(scan, drafts.values(), read);
+        return facts(files, read, drafts.values(), scan, topology);
     }
 
     private VendorFacts facts(
-            HostFiles files, Attributes read, Collection<GpuDraft> gpus, PciBus.Census census, KfdTopology topology) {
-        List<Symptom> blindSpots = new ArrayList<>(census.blindSpots());
+            HostFiles files, Attributes read, Collection<GpuDraft> gpus, PciBus.BusScan scan, KfdTopology topology) {
+        List<Symptom> blindSpots = new ArrayList<>(scan.blindSpots());
         List<String> notes = new ArrayList<>();
         Symptom fault = topology.fault();
-        if (fault != null && bound(census) == 0) {
+        if (fault != null && bound(scan) == 0) {
             blindSpots.add(fault);
         } else if (fault != null && gpus.stream().noneMatch(gpu -> gpu.symptoms.contains(fault))) {
             notes.add(fault.message());
@@ -169,12 +169,12 @@ public final class AmdProbe implements VendorProbe {
                 blindSpots,
                 notes,
                 VendorFacts.Stage.FRESH,
-                census.functionIds(),
+                scan.functionIds(),
                 false);
     }
 
-    private static long bound(PciBus.Census census) {
-        return census.gpus().values().stream()
+    private static long bound(PciBus.BusScan scan) {
+        return scan.gpus().values().stream()
                 .filter(gpu -> gpu.boundTo(Vendor.AMD))
                 .count();
     }

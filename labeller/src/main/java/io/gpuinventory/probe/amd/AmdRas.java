@@ -43,7 +43,7 @@ final class AmdRas {
      * @param events what event_state said then; a change there is a reason to look again
      * @param inaccessible whether the driver refused, as it does during a reset
      */
-    private record Counts(
+    private record ErrorCounts(
             boolean answered,
             boolean inaccessible,
             Optional<Symptom> symptom,
@@ -51,7 +51,7 @@ final class AmdRas {
             Deadline expiry) {}
 
     private final Ticker ticker;
-    private final Map<PciAddress, Counts> counts = new HashMap<>();
+    private final Map<PciAddress, ErrorCounts> counts = new HashMap<>();
     private final Map<PciAddress, Deadline> resets = new HashMap<>();
 
     AmdRas(Ticker ticker) {
@@ -70,7 +70,7 @@ final class AmdRas {
         events.filter(text -> EVENT.matcher(text).find()).ifPresent(text -> gpu.heard(Source.RAS_EVENTS, events(text)));
         read.text(folder + "/gpu_vram_bad_pages", MAX_BAD_PAGES_BYTES)
                 .ifPresent(text -> gpu.heard(Source.BAD_PAGES, badPages(text, read)));
-        Counts known = counts.get(card.address());
+        ErrorCounts known = counts.get(card.address());
         if (known == null
                 || known.inaccessible()
                 || known.expiry().passed()
@@ -99,7 +99,7 @@ final class AmdRas {
         }
     }
 
-    private Counts readCounts(String folder, Optional<String> events, Attributes read) {
+    private ErrorCounts readCounts(String folder, Optional<String> events, Attributes read) {
         boolean all = true;
         boolean inaccessible = false;
         List<String> blocks = new ArrayList<>();
@@ -116,7 +116,7 @@ final class AmdRas {
                 blocks.add(file.replace("_err_count", ""));
             }
         }
-        return new Counts(
+        return new ErrorCounts(
                 !blocks.isEmpty() || (all && !files.isEmpty()),
                 inaccessible,
                 Symptom.when(

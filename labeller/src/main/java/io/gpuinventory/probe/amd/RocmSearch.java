@@ -19,20 +19,21 @@ final class RocmSearch {
     private static final Pattern RELEASE = Pattern.compile("[0-9]{1,3}\\.[0-9]{1,3}(\\.[0-9]{1,3})?");
 
     /** A folder that may hold the runtime; the root is null for a distribution's. */
-    record Place(@Nullable String root, String libraryDir) {}
+    record Installation(@Nullable String root, String libraryDir) {}
 
     private RocmSearch() {}
 
-    static List<Place> places(Attributes read, List<String> namedRoots) {
+    static List<Installation> places(Attributes read, List<String> namedRoots) {
         List<String> roots = new ArrayList<>(namedRoots);
         roots.addAll(List.of("/opt/rocm", "/opt/rocm/core"));
         roots.addAll(newestFirst(read.paths("/opt/rocm", "core-")));
         roots.addAll(newestFirst(read.paths("/opt", "rocm-")));
         return Stream.concat(
                         roots.stream()
-                                .flatMap(root ->
-                                        Stream.of(new Place(root, root + "/lib"), new Place(root, root + "/lib64"))),
-                        LibraryFolders.DISTRIBUTION.stream().map(folder -> new Place(null, folder)))
+                                .flatMap(root -> Stream.of(
+                                        new Installation(root, root + "/lib"),
+                                        new Installation(root, root + "/lib64"))),
+                        LibraryFolders.DISTRIBUTION.stream().map(folder -> new Installation(null, folder)))
                 .toList();
     }
 
@@ -48,7 +49,7 @@ final class RocmSearch {
     }
 
     /** TheRock links /opt/rocm/lib to a folder that has the version beside it. A soname is not the release. */
-    private static @Nullable String version(Attributes read, Place place, FileInfo libraryDir) {
+    private static @Nullable String version(Attributes read, Installation place, FileInfo libraryDir) {
         if (place.root() == null) {
             return null;
         }

@@ -20,13 +20,13 @@ final class LogDigest {
     static final int MAX_KINDS = 1024;
 
     /** Without the event's own numbers, so that a repeat takes the place of the one before. */
-    private record Kind(
+    private record EventKey(
             @Nullable PciAddress address,
             LogLine.Effect effect,
             @Nullable Symptom symptom) {}
 
-    private final Map<Kind, LogFacts.Event> latest = new LinkedHashMap<>();
-    private final Map<Kind, LogFacts.Event> firstFaults = new HashMap<>();
+    private final Map<EventKey, LogFacts.Event> latest = new LinkedHashMap<>();
+    private final Map<EventKey, LogFacts.Event> firstFaults = new HashMap<>();
     private final Map<KernelLog.Xid, Long> xids = new HashMap<>();
     private Duration opened;
     private long lastCounted = -1;
@@ -48,7 +48,7 @@ final class LogDigest {
         if (line.effect() == LogLine.Effect.NONE) {
             return;
         }
-        var kind = new Kind(line.address(), line.effect(), line.symptom());
+        var kind = new EventKey(line.address(), line.effect(), line.symptom());
         var counted = new LogFacts.Event(line, event.sequence(), event.micros(), event.at(), relapses(event));
         latest.remove(kind);
         latest.put(kind, counted);
@@ -59,7 +59,7 @@ final class LogDigest {
         }
         if (latest.size() > MAX_KINDS) {
             // Warnings must not push a fault out.
-            Kind oldest = latest.entrySet().stream()
+            EventKey oldest = latest.entrySet().stream()
                     .filter(old -> !old.getValue().line().fault())
                     .map(Map.Entry::getKey)
                     .findFirst()

@@ -38,7 +38,7 @@ public final class NvidiaProbe implements VendorProbe {
     private final @Nullable String driverRoot;
     private final PciBus bus = new PciBus(Vendor.NVIDIA);
     private final Fingerprinter fingerprinter;
-    private final SparingDriver sparing;
+    private final CachingDriver cachingDriver;
     private final NvmlHealth health = new NvmlHealth();
     private final PciHealth pciHealth;
     private final Ticker ticker;
@@ -56,7 +56,7 @@ public final class NvidiaProbe implements VendorProbe {
         this.ticker = ticker;
         this.loggedFaults = loggedFaults;
         settled = ticker.in(Duration.ZERO);
-        sparing = new SparingDriver(machine.nvidiaDriver(), ticker);
+        cachingDriver = new CachingDriver(machine.nvidiaDriver(), ticker);
         pciHealth = new PciHealth(ticker);
         fingerprinter = new Fingerprinter(machine.files(), bus, this::fingerprint);
     }
@@ -94,32 +94,30 @@ public final class NvidiaProbe implements VendorProbe {
         HostFiles files = machine.files().get();
         var read = new Attributes(files);
         var driver = new DriverFiles(files, read, driverRoot);
-        PciBus.Census census = bus.census(files);
+        PciBus.BusScan scan = bus.scan(files);
         Object fingerprint = List.of(fingerprint(), faultsHaveSettled());
-        Optional<SparingDriver.Answers> remembered =
-                allAsleep(census, read) ? sparing.beforeSleep(fingerprint) : Optional.empty();
+        Optional<CachingDriver.Answers> remembered =
+                allAsleep(scan, read) ? cachingDriver.beforeSleep(fingerprint) : Optional.empty();
         List<DriverFiles.ListedGpu> listed = remembered
-                .map(SparingDriver.Answers::listed)
+                .map(CachingDriver.Answers::listed)
                 .orElseGet(() -> driver.listedGpus().stream()
-                        .filter(gpu -> !census.functions().containsKey(gpu.address()))
+                        .filter(gpu -> !scan.functions().containsKey(gpu.address()))
                         .toList());
         Optional<String> moduleVersion = driver.moduleVersion();
         var gpus = new NvidiaGpus(
-                census.gpus().values(),
-                listed,
-                read,
-                card -> new DriverChoice(card, moduleVersion, driver.openModule()));
+                scan.gpus().values(), listed, read, card -> new DriverChoice(card, moduleVersion, driver.openModule()));
         boolean loaded =
-                driver.driverLoaded() || census.gpus().values().stream().anyMatch(gpu -> gpu.boundTo(Vendor.NVIDIA));
+                driver.driverLoaded() || scan.gpus().values().stream().anyMatch(gpu -> gpu.boundTo(Vendor.NVIDIA));
         // As root, starting NVML loads the module. So a library alone is a reason to ask only where there is no bus.
-        boolean needsDriver = !gpus.noneIsTheDrivers() && (loaded || (!census.visible() && driver.hasLibrary()));
+        boolean needsDriver = !gpus.noneIsTheDrivers() && (loaded || (!scan.visible() && driver.hasLibrary()));
 
         Duration askedAt = ticker.now();
         DriverReplies replies = DriverReplies.NONE;
         Optional<Symptom> ofDriver = Optional.empty();
         if (needsDriver && mayAsk) {
             DriverInstallation installed = driver.installation();
-            SparingDriver.Answers answers = remembered.orElseGet(() -> sparing.ask(installed, fingerprint, listed));
+            CachingDriver.Answers answers =
+                    remembered.orElseGet(() -> cachingDriver.ask(installed, fingerprint, listed));
             replies = answers.replies();
             askedAt = answers.askedAt();
             ofDriver = DriverErrors.ofDriver(replies, installed);
@@ -135,17 +133,17 @@ public final class NvidiaProbe implements VendorProbe {
                             .map(GpuDraft::observed)
                             .filter(ObservedGpu::driven)
                             .allMatch(NvidiaProbe::maySleep)) {
-                sparing.wasHealthy(fingerprint, new SparingDriver.Answers(listed, replies, askedAt));
+                cachingDriver.wasHealthy(fingerprint, new CachingDriver.Answers(listed, replies, askedAt));
             }
         }
-        pciHealth.describe(census, drafts, read);
+        pciHealth.describe(scan, drafts, read);
         List<ObservedGpu> observed = drafts.stream().map(GpuDraft::observed).toList();
 
-        List<Symptom> blindSpots = new ArrayList<>(census.blindSpots());
+        List<Symptom> blindSpots = new ArrayList<>(scan.blindSpots());
         gpus.unplacedFailure().ifPresent(blindSpots::add);
         // Without the bus or the module's list, only the driver could have told.
         boolean onABus = moduleVersion.isPresent() && !driver.jetson();
-        boolean unlisted = census.gpus().isEmpty() && (onABus ? !census.visible() : loaded);
+        boolean unlisted = scan.gpus().isEmpty() && (onABus ? !scan.visible() : loaded);
         ofDriver.filter(symptom -> unlisted && symptom.verdict() != Verdict.TRUE)
                 .map(symptom -> asBlindSpot(symptom, driver))
                 .ifPresent(blindSpots::add);
@@ -153,7 +151,7 @@ public final class NvidiaProbe implements VendorProbe {
         var software = observed.isEmpty() ? VendorFacts.Software.UNKNOWN : software(read, replies, moduleVersion);
         var stage = needsDriver && !mayAsk ? VendorFacts.Stage.PENDING : VendorFacts.Stage.FRESH;
         return new VendorFacts(
-                Vendor.NVIDIA, observed, software, blindSpots, read.notes(), stage, census.functionIds(), false);
+                Vendor.NVIDIA, observed, software, blindSpots, read.notes(), stage, scan.functionIds(), false);
     }
 
     /** What the driver says just after a fault cannot end it, and so must not be remembered for minutes. */
@@ -175,8 +173,8 @@ public final class NvidiaProbe implements VendorProbe {
                                 && symptom.source() != Source.NVML_CALLS);
     }
 
-    private static boolean allAsleep(PciBus.Census census, Attributes read) {
-        List<PciGpu> driven = census.gpus().values().stream()
+    private static boolean allAsleep(PciBus.BusScan scan, Attributes read) {
+        List<PciGpu> driven = scan.gpus().values().stream()
                 .filter(gpu -> gpu.boundTo(Vendor.NVIDIA))
                 .toList();
         return !driven.isEmpty() && driven.stream().allMatch(gpu -> gpu.asleep(read));

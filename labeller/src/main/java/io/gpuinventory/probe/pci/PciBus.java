@@ -41,19 +41,19 @@ public final class PciBus {
      * @param visible false in sandboxes and WSL, which have no PCI tree
      * @param functions the SR-IOV virtual functions of those GPUs; a guest sees one as a GPU of its own
      */
-    public record Census(
+    public record BusScan(
             boolean visible,
             SortedMap<PciAddress, PciGpu> gpus,
             SortedMap<PciAddress, PciGpu> functions,
             List<Symptom> blindSpots) {
 
         /** Counts these virtual functions as GPUs all the same. */
-        public Census counting(Predicate<PciGpu> inUse) {
+        public BusScan counting(Predicate<PciGpu> inUse) {
             var all = new TreeMap<>(gpus);
             functions.values().stream().filter(inUse).forEach(function -> all.put(function.address(), function));
             var rest = new TreeMap<>(functions);
             rest.keySet().removeAll(all.keySet());
-            return new Census(visible, all, rest, blindSpots);
+            return new BusScan(visible, all, rest, blindSpots);
         }
 
         public Set<String> functionIds() {
@@ -71,7 +71,7 @@ public final class PciBus {
         this.vendor = vendor;
     }
 
-    public Census census(HostFiles files) {
+    public BusScan scan(HostFiles files) {
         var gpus = new TreeMap<PciAddress, PciGpu>();
         var functions = new TreeMap<PciAddress, PciGpu>();
         List<Symptom> blindSpots = new ArrayList<>();
@@ -98,7 +98,7 @@ public final class PciBus {
         }
         lastListing = listing;
         lastGpuFolders = gpus.values().stream().map(PciGpu::folder).toList();
-        return new Census(
+        return new BusScan(
                 !listing.isEmpty(),
                 gpus,
                 functions,
@@ -108,7 +108,7 @@ public final class PciBus {
     /** The other devices are read again only when the bus has changed. */
     void recountIfChanged(HostFiles files) {
         if (!new Attributes(files).names(DEVICES, "").equals(lastListing)) {
-            census(files);
+            scan(files);
         }
     }
 

@@ -49,14 +49,14 @@ public final class PciHealth {
         this.ticker = ticker;
     }
 
-    public void describe(PciBus.Census census, Collection<GpuDraft> gpus, Attributes read) {
-        errors.keySet().retainAll(census.gpus().keySet());
-        Map<PciAddress, String> slots = census.gpus().isEmpty() ? Map.of() : slots(read);
+    public void describe(PciBus.BusScan scan, Collection<GpuDraft> gpus, Attributes read) {
+        errors.keySet().retainAll(scan.gpus().keySet());
+        Map<PciAddress, String> slots = scan.gpus().isEmpty() ? Map.of() : slots(read);
         for (GpuDraft gpu : gpus) {
             gpu.unheard.addAll(List.of(Source.PCIE_WIDTH, Source.PCIE_ERRORS));
             Optional.ofNullable(gpu.pciAddress)
                     .flatMap(PciAddress::parse)
-                    .map(address -> census.gpus().get(address))
+                    .map(address -> scan.gpus().get(address))
                     .ifPresent(card -> describe(gpu, card, slots, read));
         }
     }

@@ -15,7 +15,7 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.api.labels.LabelValues;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.controller.Stored;
-import io.gpuinventory.image.limit.Budget;
+import io.gpuinventory.image.limit.ScanBudget;
 import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.scan.ScanReport;
@@ -37,7 +37,7 @@ final class ScanJobs {
     private static final String PROFILE_LABEL = LabelKeys.PREFIX + "profile";
 
     /** The scan's own limit comes first, and says more. */
-    private static final Duration DEADLINE = Budget.USUAL_TIME.plusMinutes(5);
+    private static final Duration DEADLINE = ScanBudget.USUAL_TIME.plusMinutes(5);
 
     /** For one that the operator was not there to delete. */
     private static final Duration KEPT_WHEN_DONE = Duration.ofHours(1);

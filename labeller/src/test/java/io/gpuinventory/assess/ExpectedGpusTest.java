@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which GPUs a node should have. */
-class RosterTest {
+class ExpectedGpusTest {
     private final Probed eight = Probed.of(Probed.identified("h100", 1, 2, 3, 4, 5, 6, 7, 8));
     private final Sketch seven = Probed.rebooted(Probed.identified("h100", 1, 2, 3, 4, 5, 6, 7), "second");
 

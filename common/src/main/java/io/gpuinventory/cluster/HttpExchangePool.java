@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
  * Runs the HTTP server's exchanges so that clients that stall cannot hold up the kubelet's checks. Each has a thread
  * of its own and a deadline, and when there are too many the oldest is dropped. An interrupt closes its connection.
  */
-final class Exchanges implements Executor {
+final class HttpExchangePool implements Executor {
     static final int MAX_AT_ONCE = 16;
 
     private static final Duration LONGEST = Duration.ofSeconds(10);

@@ -17,7 +17,7 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class RecallTest {
+class PreviousInventoryTest {
     private static final String BOOT = "/proc/sys/kernel/random/boot_id";
     private static final String SECOND = "/sys/bus/pci/devices/0000:02:00.0";
 
@@ -174,13 +174,14 @@ class RecallTest {
     void aTimeSlicedNodeStaysOversubscribedWhileItsPluginRestarts() {
         sketch.pciDevice("0000:09:00.0", 0x10de, "2330", "vfio-pci");
         Facts facts = Probes.of(sketch.machine(), null).all();
-        BiFunction<Probed, Integer, Probed> offering = (probed, count) ->
+        BiFunction<Probed, Integer, Probed> advertisements = (probed, count) ->
                 probed.then(facts.withAdvertised(List.of(new Advertised("nvidia.com/gpu", count))), Probed.LENIENT);
 
-        Probed down =
-                offering.apply(offering.apply(offering.apply(healthy, 3), 0), 0).hasLabels("oversubscribed=true");
+        Probed down = advertisements
+                .apply(advertisements.apply(advertisements.apply(healthy, 3), 0), 0)
+                .hasLabels("oversubscribed=true");
 
-        offering.apply(down, 2).hasLabels("oversubscribed=false");
+        advertisements.apply(down, 2).hasLabels("oversubscribed=false");
     }
 
     private Sketch failing() {

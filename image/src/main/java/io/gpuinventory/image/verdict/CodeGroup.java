@@ -11,11 +11,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One file with GPU code, or the kernels of one folder, of which a program picks those for its GPU. */
-record Part(
+record CodeGroup(
         String path,
-        Role role,
+        LibraryRole role,
         String family,
-        List<Unit> units,
+        List<CodeUnit> units,
         @Nullable CudaVersion cuda) {
     /** A share of a file's bytes under this is side code. It was chosen on real builds of PyTorch, vLLM and NCCL. */
     private static final double NOTABLE = 0.05;
@@ -29,9 +29,9 @@ record Part(
     }
 
     /** @param portable whether it has SPIR-V, which AMD's runtime compiles for any GPU */
-    record Unit(List<BuildTarget> targets, boolean portable, long bytes) {
-        static Unit of(List<String> names, long bytes) {
-            return new Unit(
+    record CodeUnit(List<BuildTarget> targets, boolean portable, long bytes) {
+        static CodeUnit of(List<String> names, long bytes) {
+            return new CodeUnit(
                     names.stream()
                             .flatMap(name -> BuildTarget.parse(name).stream())
                             .flatMap(List::stream)
@@ -64,7 +64,7 @@ record Part(
         double loads = 0;
         double compiled = 0;
         double missing = 0;
-        for (Unit unit : units.stream().filter(each -> each.isFor(gpu)).toList()) {
+        for (CodeUnit unit : units.stream().filter(each -> each.isFor(gpu)).toList()) {
             boolean direct = loads(unit, gpu, driver, false);
             boolean jit = !direct && (loads(unit, gpu, driver, true) || (unit.portable() && gpu instanceof Gfx));
             all += unit.bytes();
@@ -75,13 +75,13 @@ record Part(
         if (all == 0 || loads < NOTABLE * all) {
             return Fit.LACKS;
         }
-        if (role == Role.VENDOR || role == Role.BLAS) {
+        if (role == LibraryRole.VENDOR || role == LibraryRole.BLAS) {
             return Fit.NATIVE;
         }
         return missing >= NOTABLE * all ? Fit.GAPS : compiled >= NOTABLE * all ? Fit.JIT : Fit.NATIVE;
     }
 
-    private boolean loads(Unit unit, GpuArch gpu, CudaVersion driver, boolean ptx) {
+    private boolean loads(CodeUnit unit, GpuArch gpu, CudaVersion driver, boolean ptx) {
         boolean driverWillDo =
                 cuda == null || gpu instanceof Gfx || driver.compareTo(RunsWhere.oldestDriver(cuda, ptx)) >= 0;
         return driverWillDo

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Goes through a library or a bare container eight bytes at a time, and reads each unit that starts there. */
-final class Libraries {
+final class LibraryScanner {
     private static final String RUNTIME = "\0libcudart.so.1";
     private static final long PLAIN_BUNDLE = word(OffloadBundles.PLAIN, 0);
 
@@ -41,22 +41,22 @@ final class Libraries {
                 .forEach(word -> MAY_MATTER[slot(word)] = true);
     }
 
-    private Libraries() {}
+    private LibraryScanner() {}
 
     static boolean startsAUnit(long word) {
         return word == FatBinaries.START || word == PLAIN_BUNDLE || COMPRESSED_BUNDLES.contains(word);
     }
 
     /** @param table null for a file that is not ELF */
-    static Optional<FileCode> read(Window in, @Nullable Sections table) throws IOException {
-        var units = new Units();
-        Map<String, Sections.Section> sections = Map.of();
+    static Optional<FileCode> read(LookaheadStream in, @Nullable ElfSections table) throws IOException {
+        var units = new CodeUnits();
+        Map<String, ElfSections.Section> sections = Map.of();
         if (table != null && table.start() != Long.MAX_VALUE) {
             scan(in, units, table.start());
             long from = in.position();
-            ByteBuffer rest = in.peek(Window.SIZE);
+            ByteBuffer rest = in.peek(LookaheadStream.SIZE);
             sections = table.named(rest, from);
-            if (rest.limit() < Window.SIZE && from + rest.limit() < table.end()) {
+            if (rest.limit() < LookaheadStream.SIZE && from + rest.limit() < table.end()) {
                 units.unread("it is cut off");
             }
         }
@@ -73,7 +73,7 @@ final class Libraries {
                 : found;
     }
 
-    private static void scan(Window in, Units units, long limit) throws IOException {
+    private static void scan(LookaheadStream in, CodeUnits units, long limit) throws IOException {
         while (in.seek(word -> MAY_MATTER[slot(word)], limit)) {
             ByteBuffer ahead = in.peek(2 * Long.BYTES);
             long word = ahead.getLong(0);

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The rules alone: nothing here connects, and every address is a literal. */
-class HopsTest {
+class RedirectPolicyTest {
     @ParameterizedTest
     @CsvSource({
         "169.254.169.254,FORBIDDEN", "::ffff:169.254.169.254,FORBIDDEN", "fe80::1,FORBIDDEN", "fd00:ec2::254,FORBIDDEN",
@@ -18,8 +18,8 @@ class HopsTest {
         "0.0.0.0,FORBIDDEN", "0.1.2.3,FORBIDDEN", "224.0.0.1,FORBIDDEN", "127.0.0.2,LOOPBACK", "::1,LOOPBACK",
         "10.0.0.1,PRIVATE", "100.64.0.1,PRIVATE", "fd12::1,PRIVATE", "203.0.113.7,PUBLIC", "2001:db8::1,PUBLIC"
     })
-    void eachAddressHasItsReach(String address, Hops.Reach reach) throws UnknownHostException {
-        assertThat(Hops.reachOf(InetAddress.getByName(address))).isEqualTo(reach);
+    void eachAddressHasItsReach(String address, RedirectPolicy.Reach reach) throws UnknownHostException {
+        assertThat(RedirectPolicy.reachOf(InetAddress.getByName(address))).isEqualTo(reach);
     }
 
     @ParameterizedTest
@@ -34,8 +34,9 @@ class HopsTest {
         "https,PRIVATE,https://inner.test/x,LOOPBACK,false",
         "http,FORBIDDEN,http://registry.test/x,FORBIDDEN,false"
     })
-    void aRegistryNeverGetsUsFurtherIn(String scheme, Hops.Reach own, URI next, Hops.Reach reach, boolean allowed) {
-        assertThat(Hops.objection(URI.create(scheme + "://registry.test/"), own, next, reach)
+    void aRegistryNeverGetsUsFurtherIn(
+            String scheme, RedirectPolicy.Reach own, URI next, RedirectPolicy.Reach reach, boolean allowed) {
+        assertThat(RedirectPolicy.objection(URI.create(scheme + "://registry.test/"), own, next, reach)
                         .isEmpty())
                 .isEqualTo(allowed);
     }
@@ -46,7 +47,7 @@ class HopsTest {
         "reg.test,other.test,false", "registry.hub.test,evilhub.test,false", "10.0.0.1,11.0.0.1,false"
     })
     void aLoginGoesOnlyToTheRegistrysOwnTokenService(String registry, String realm, boolean own) {
-        assertThat(Hops.ownTokenService(URI.create("https://" + registry), URI.create("https://" + realm)))
+        assertThat(RedirectPolicy.ownTokenService(URI.create("https://" + registry), URI.create("https://" + realm)))
                 .isEqualTo(own);
     }
 

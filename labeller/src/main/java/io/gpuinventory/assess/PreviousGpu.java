@@ -21,15 +21,17 @@ import org.jspecify.annotations.Nullable;
  * @param gpu null for a card that it did not have
  * @param findings one that several sources showed is here once for each, since each has to show it gone
  */
-record Past(
+record PreviousGpu(
         @Nullable Gpu gpu, List<Finding> findings, @Nullable Reason cause, boolean sameBoot) {
 
-    static final Past NONE = new Past(null, List.of(), null, false);
+    static final PreviousGpu NONE = new PreviousGpu(null, List.of(), null, false);
 
-    static Past of(Gpu gpu, InventoryStatus previous, boolean sameBoot) {
-        return new Past(
+    static PreviousGpu of(Gpu gpu, InventoryStatus previous, boolean sameBoot) {
+        return new PreviousGpu(
                 gpu,
-                previous.findingsOf(gpu).stream().flatMap(Past::perSource).toList(),
+                previous.findingsOf(gpu).stream()
+                        .flatMap(PreviousGpu::perSource)
+                        .toList(),
                 previous.cause(gpu)
                         .flatMap(finding -> Reason.of(finding.reason()))
                         .orElse(null),
@@ -87,7 +89,7 @@ record Past(
     }
 
     List<Finding> loggedFindings() {
-        return findings.stream().filter(Past::isLogged).toList();
+        return findings.stream().filter(PreviousGpu::isLogged).toList();
     }
 
     /** Whether the verdict was False for no other reason than the kernel log. */

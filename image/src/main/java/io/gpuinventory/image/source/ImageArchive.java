@@ -25,17 +25,17 @@ import org.apache.commons.compress.archivers.tar.TarFile;
 import org.jspecify.annotations.Nullable;
 
 /** The files of an image on disk, in a folder or in a tar. */
-public final class Bundle implements Store, AutoCloseable {
+public final class ImageArchive implements BlobStore, AutoCloseable {
     private static final String NAME = "org.opencontainers.image.ref.name";
 
     private final Path path;
     private final @Nullable TarFile tar;
     private final Map<String, TarArchiveEntry> entries = new HashMap<>();
 
-    public Bundle(Path path) {
+    public ImageArchive(Path path) {
         this.path = path;
         if (!Files.exists(path)) {
-            throw new ImageFailure(ImageFailure.Kind.NOT_FOUND, "there is no " + path);
+            throw new ImageFailure(ImageFailure.FailureReason.NOT_FOUND, "there is no " + path);
         }
         try {
             tar = Files.isDirectory(path) ? null : new TarFile(path);
@@ -122,7 +122,7 @@ public final class Bundle implements Store, AutoCloseable {
                 .toList();
         if (fitting.size() != 1) {
             throw new ImageFailure(
-                    ImageFailure.Kind.NOT_FOUND,
+                    ImageFailure.FailureReason.NOT_FOUND,
                     path + " has " + PlainText.count(all.size(), "image") + "; name one after a colon: "
                             + all.stream().flatMap(names).collect(joining(", ")));
         }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What has been found in one file so far. */
-final class Units {
+final class CodeUnits {
     private static final int MAX_UNITS = 200_000;
     private static final int MAX_TARGETS = 128;
     private static final int MAX_KINDS = 2000;

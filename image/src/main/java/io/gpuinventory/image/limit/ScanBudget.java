@@ -5,7 +5,7 @@ import io.gpuinventory.time.Ticker;
 import java.time.Duration;
 
 /** What one scan may still spend. The usual limits are far above an image of 30 GB. */
-public final class Budget {
+public final class ScanBudget {
     public static final int MAX_DOCUMENT_BYTES = 4 << 20;
     public static final int MAX_LAYERS = 512;
     public static final int MAX_PATH = 4096;
@@ -23,11 +23,11 @@ public final class Budget {
     private long bytes;
     private long kept;
 
-    public Budget(Duration time) {
+    public ScanBudget(Duration time) {
         this(MAX_FILES, MAX_EXPANDED_BYTES, time, Ticker.SYSTEM);
     }
 
-    public Budget(long mostFiles, long mostBytes, Duration time, Ticker ticker) {
+    public ScanBudget(long mostFiles, long mostBytes, Duration time, Ticker ticker) {
         this.mostFiles = mostFiles;
         this.mostBytes = mostBytes;
         this.time = time;
@@ -49,7 +49,7 @@ public final class Budget {
         }
         if (deadline.passed()) {
             throw new ImageFailure(
-                    ImageFailure.Kind.TOO_LARGE,
+                    ImageFailure.FailureReason.TOO_LARGE,
                     "the scan has taken more than " + time.toSeconds() + " s, which is the limit");
         }
     }

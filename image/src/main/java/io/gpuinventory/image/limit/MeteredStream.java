@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.util.function.Function;
 
 /** Shows each piece of a stream to someone. Its faults are those of the whole scan, not of the file being read. */
-public final class Metered extends InputStream {
+public final class MeteredStream extends InputStream {
     public interface Meter {
         void saw(byte[] buffer, int offset, int count);
     }
@@ -14,7 +14,7 @@ public final class Metered extends InputStream {
     private final Meter meter;
     private final Function<IOException, ImageFailure> failure;
 
-    public Metered(InputStream in, Meter meter, Function<IOException, ImageFailure> failure) {
+    public MeteredStream(InputStream in, Meter meter, Function<IOException, ImageFailure> failure) {
         this.in = in;
         this.meter = meter;
         this.failure = failure;

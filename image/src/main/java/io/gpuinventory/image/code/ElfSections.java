@@ -7,17 +7,17 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The section table of a 64-bit ELF file. It comes last, with the sections' names just before it. */
-record Sections(long tableOffset, int count, int namesIndex) {
+record ElfSections(long tableOffset, int count, int namesIndex) {
     static final int ELF_HEADER = 64;
 
     private static final int ENTRY = 64;
     private static final int BEFORE_THE_TABLE = 1 << 14;
-    private static final int MAX_COUNT = (Window.SIZE - BEFORE_THE_TABLE - 2 * Long.BYTES) / ENTRY;
+    private static final int MAX_COUNT = (LookaheadStream.SIZE - BEFORE_THE_TABLE - 2 * Long.BYTES) / ENTRY;
 
     record Section(long offset, long size) {}
 
-    static Sections of(ByteBuffer header) {
-        return new Sections(
+    static ElfSections of(ByteBuffer header) {
+        return new ElfSections(
                 header.getLong(40), Short.toUnsignedInt(header.getShort(60)), Short.toUnsignedInt(header.getShort(62)));
     }
 

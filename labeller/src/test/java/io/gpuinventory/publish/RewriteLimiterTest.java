@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-class RepairsTest {
+class RewriteLimiterTest {
     private Duration now = Duration.ZERO;
-    private final Repairs repairs = new Repairs("the labels", () -> now);
+    private final RewriteLimiter repairs = new RewriteLimiter("the labels", () -> now);
 
     @Test
     void anHourOfFightingCostsFewWritesAndANewWishDoesNotWait() {

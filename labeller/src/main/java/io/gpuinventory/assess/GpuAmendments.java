@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Changes what a probe saw of a GPU, where the rest of the node or its past knows better. */
-final class Amended {
-    private Amended() {}
+final class GpuAmendments {
+    private GpuAmendments() {}
 
     static ObservedGpu showing(ObservedGpu gpu, Symptom symptom) {
         return gpu.withSymptoms(
@@ -34,7 +34,7 @@ final class Amended {
 
     /** A person has said that the GPU is mended, so a fault that stands only for want of a clean probe ends. */
     static ObservedGpu cleared(ObservedGpu gpu) {
-        return Recall.blind(gpu)
+        return PreviousInventory.blind(gpu)
                 ? gpu
                 : with(
                         gpu,

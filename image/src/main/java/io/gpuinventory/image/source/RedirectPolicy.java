@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Where a registry may send us, by a redirect or for a token, and who may have its credentials. */
-final class Hops {
+final class RedirectPolicy {
     /** From the outside in. */
     enum Reach {
         PUBLIC,
@@ -21,7 +21,7 @@ final class Hops {
     private static final Set<String> METADATA = Set.of(
             "100.100.100.200", "192.0.0.192", "168.63.129.16", "fd00:ec2:0:0:0:0:0:254", "fd20:ce:0:0:0:0:0:254");
 
-    private Hops() {}
+    private RedirectPolicy() {}
 
     static Reach reachOf(InetAddress address) {
         byte[] bytes = address.getAddress();

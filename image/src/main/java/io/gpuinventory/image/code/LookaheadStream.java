@@ -11,7 +11,7 @@ import java.nio.ByteOrder;
 import java.util.function.LongPredicate;
 
 /** Reads a file forwards, and can look a little ahead. Numbers are little-endian. */
-final class Window extends InputStream {
+final class LookaheadStream extends InputStream {
     static final int SIZE = 1 << 17;
 
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -24,7 +24,7 @@ final class Window extends InputStream {
     private boolean ended;
 
     /** @param buffer of {@link #SIZE}; an image has too many files for each to get a new one */
-    Window(InputStream in, byte[] buffer) {
+    LookaheadStream(InputStream in, byte[] buffer) {
         this.in = in;
         this.buffer = buffer;
     }

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** ELF files that are GPU code themselves: NVIDIA's cubins and AMD's code objects. */
-final class Kernels {
+final class KernelFiles {
     static final int CUDA_MACHINE = 190;
     static final int AMDGPU_MACHINE = 224;
 
@@ -21,14 +21,14 @@ final class Kernels {
     /** The record of .nv.compat that says the code is for exactly one architecture. */
     private static final int EXACT_RECORD = 0x0001_0902;
 
-    private Kernels() {}
+    private KernelFiles() {}
 
-    static FileCode cubin(Window in) throws IOException {
-        ByteBuffer header = in.peek(Sections.ELF_HEADER);
+    static FileCode cubin(LookaheadStream in) throws IOException {
+        ByteBuffer header = in.peek(ElfSections.ELF_HEADER);
         int flags = header.getInt(48);
         boolean newer = header.get(8) >= 8;
-        Sections table = Sections.of(header);
-        ByteBuffer whole = ByteBuffer.wrap(in.readNBytes(newer ? LARGEST_CUBIN : Sections.ELF_HEADER))
+        ElfSections table = ElfSections.of(header);
+        ByteBuffer whole = ByteBuffer.wrap(in.readNBytes(newer ? LARGEST_CUBIN : ElfSections.ELF_HEADER))
                 .order(ByteOrder.LITTLE_ENDIAN);
         if (newer && (table.end() < 0 || table.end() > whole.limit())) {
             return FileCode.unread("the cubin is cut off, or larger than 16 MiB");
@@ -45,18 +45,18 @@ final class Kernels {
     }
 
     /** Its metadata names the target. An old one does not, but its file's name mostly does. */
-    static FileCode codeObject(Window in, String name) throws IOException {
+    static FileCode codeObject(LookaheadStream in, String name) throws IOException {
         do {
-            Matcher triple = TRIPLE.matcher(in.peekText(Window.SIZE));
+            Matcher triple = TRIPLE.matcher(in.peekText(LookaheadStream.SIZE));
             if (triple.find()) {
                 return FileCode.kernel(triple.group(1));
             }
-        } while (in.advance(Window.SIZE - LONGEST_TRIPLE));
+        } while (in.advance(LookaheadStream.SIZE - LONGEST_TRIPLE));
         Matcher named = OffloadBundles.TARGET.matcher(name);
         return named.find() ? FileCode.kernel(named.group(1)) : FileCode.unread("the code object names no target");
     }
 
-    private static boolean hasExactRecord(ByteBuffer file, Sections.Section compat) {
+    private static boolean hasExactRecord(ByteBuffer file, ElfSections.Section compat) {
         for (long at = compat.offset();
                 at >= 0 && at - compat.offset() < compat.size() && at <= file.limit() - Integer.BYTES;
                 at += Integer.BYTES) {

@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  *
  * The last verdict counts only within its boot, and only until the driver is overdue.
  */
-record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past past) {
+record GpuVerdict(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, PreviousGpu previousGpu) {
 
     static final int FAILURES_UNTIL_UNKNOWN = 3;
 
@@ -35,44 +35,51 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past pas
      * @param ruled what the policy and the rest of the node add to the probe's own symptoms
      * @param logged what stands of the kernel log, which needs no driver to be current
      */
-    static Judgement of(VendorFacts facts, ObservedGpu observed, List<Symptom> ruled, List<Symptom> logged, Past past) {
+    static GpuVerdict of(
+            VendorFacts facts,
+            ObservedGpu observed,
+            List<Symptom> ruled,
+            List<Symptom> logged,
+            PreviousGpu previousGpu) {
         GpuDraft draft = GpuDraft.of(facts.vendor(), observed.description());
         List<Symptom> listed = listed(
                 Stream.of(observed.symptoms(), ruled, logged)
                         .flatMap(List::stream)
                         .toList(),
-                past.unrefuted(observed),
-                past);
+                previousGpu.unrefuted(observed),
+                previousGpu);
         Verdict verdict = worst(listed);
-        Optional<Symptom> silence = listed.stream().filter(Judgement::isSilence).findFirst();
+        Optional<Symptom> silence =
+                listed.stream().filter(GpuVerdict::isSilence).findFirst();
         if (silence.isEmpty()) {
-            return new Judgement(observed, draft.judged(verdict, 0), listed, past);
+            return new GpuVerdict(observed, draft.judged(verdict, 0), listed, previousGpu);
         }
         int failures = Math.min(
-                FAILURES_UNTIL_UNKNOWN, past.failedProbes() + (facts.stage() == VendorFacts.Stage.FRESH ? 1 : 0));
-        Reason cause = past.cause();
-        if (past.sameBoot() && !facts.overdue()) {
+                FAILURES_UNTIL_UNKNOWN,
+                previousGpu.failedProbes() + (facts.stage() == VendorFacts.Stage.FRESH ? 1 : 0));
+        Reason cause = previousGpu.cause();
+        if (previousGpu.sameBoot() && !facts.overdue()) {
             if (facts.stage() == VendorFacts.Stage.PENDING) {
                 boolean condemned = worst(logged) == Verdict.FALSE;
-                if ((cause == null || !cause.reserves()) && (condemned || !past.condemnedByTheLogAlone())) {
-                    return new Judgement(
+                if ((cause == null || !cause.reserves()) && (condemned || !previousGpu.condemnedByTheLogAlone())) {
+                    return new GpuVerdict(
                             observed,
-                            draft.judged(condemned ? Verdict.FALSE : past.verdict(), failures),
-                            Stream.concat(whileWaiting(silence.get(), past).stream(), logged.stream())
+                            draft.judged(condemned ? Verdict.FALSE : previousGpu.verdict(), failures),
+                            Stream.concat(whileWaiting(silence.get(), previousGpu).stream(), logged.stream())
                                     .toList(),
-                            past);
+                            previousGpu);
                 }
-            } else if (verdict != Verdict.FALSE && failures < FAILURES_UNTIL_UNKNOWN && survivesAFailure(past)) {
+            } else if (verdict != Verdict.FALSE && failures < FAILURES_UNTIL_UNKNOWN && survivesAFailure(previousGpu)) {
                 List<Symptom> kept = Stream.of(
-                                past.symptoms().stream().filter(old -> !isSilence(old)),
+                                previousGpu.symptoms().stream().filter(old -> !isSilence(old)),
                                 silence.stream(),
                                 logged.stream())
                         .flatMap(part -> part)
                         .toList();
-                return new Judgement(observed, draft.judged(past.verdict(), failures), kept, past);
+                return new GpuVerdict(observed, draft.judged(previousGpu.verdict(), failures), kept, previousGpu);
             }
         }
-        return new Judgement(observed, draft.judged(verdict, failures), listed, past);
+        return new GpuVerdict(observed, draft.judged(verdict, failures), listed, previousGpu);
     }
 
     boolean shows(Reason reason) {
@@ -91,7 +98,7 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past pas
      * In the order of {@link Reason}, up to and with the first that makes the GPU False or Unknown, since later ones
      * mostly follow from it. Past that stands what must not be forgotten, and what holds whatever the verdict.
      */
-    private static List<Symptom> listed(List<Symptom> fresh, List<Symptom> unrefuted, Past past) {
+    private static List<Symptom> listed(List<Symptom> fresh, List<Symptom> unrefuted, PreviousGpu previousGpu) {
         List<Symptom> listed = new ArrayList<>();
         for (Symptom symptom : Stream.concat(fresh.stream(), unrefuted.stream())
                 .sorted(Comparator.comparing(Symptom::reason))
@@ -103,7 +110,7 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past pas
                     || symptom.reason() == Reason.INTEGRATED_BESIDE_DISCRETE
                     || (soFar == Verdict.UNKNOWN
                             && symptom.verdict() == Verdict.FALSE
-                            && past.hadFault(symptom.reason()))) {
+                            && previousGpu.hadFault(symptom.reason()))) {
                 listed.add(symptom);
             }
         }
@@ -123,17 +130,20 @@ record Judgement(ObservedGpu observed, Gpu gpu, List<Symptom> symptoms, Past pas
     }
 
     /** A pause is shown. The few seconds before a probe are not. */
-    private static List<Symptom> whileWaiting(Symptom silence, Past past) {
+    private static List<Symptom> whileWaiting(Symptom silence, PreviousGpu previousGpu) {
         boolean pauseBegins = silence.reason() == Reason.PROBE_PAUSED
-                && past.finding(Reason.PROBE_PAUSED).isEmpty();
-        return Stream.concat(past.symptoms().stream(), pauseBegins ? Stream.of(silence.tolerable()) : Stream.empty())
+                && previousGpu.finding(Reason.PROBE_PAUSED).isEmpty();
+        return Stream.concat(
+                        previousGpu.symptoms().stream(), pauseBegins ? Stream.of(silence.tolerable()) : Stream.empty())
                 .toList();
     }
 
     /** A probe that got as far as failing has disproved the causes before ProbeFailed. */
-    private static boolean survivesAFailure(Past past) {
-        Reason cause = past.cause();
-        return past.verdict() == Verdict.TRUE
-                || (past.verdict() == Verdict.UNKNOWN && cause != null && cause.compareTo(Reason.PROBE_PAUSED) > 0);
+    private static boolean survivesAFailure(PreviousGpu previousGpu) {
+        Reason cause = previousGpu.cause();
+        return previousGpu.verdict() == Verdict.TRUE
+                || (previousGpu.verdict() == Verdict.UNKNOWN
+                        && cause != null
+                        && cause.compareTo(Reason.PROBE_PAUSED) > 0);
     }
 }

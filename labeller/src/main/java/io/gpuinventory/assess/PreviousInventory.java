@@ -25,7 +25,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the previous inventory adds to a probe: labels are load-bearing, so what was known is not forgotten. */
-record Recall(InventoryStatus previous, boolean sameBoot) {
+record PreviousInventory(InventoryStatus previous, boolean sameBoot) {
     static final InventoryStatus NOTHING =
             new InventoryStatus(null, List.of(), null, null, List.of(), null, List.of(), null, List.of());
 
@@ -42,8 +42,8 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
             Reason.GPU_LOST,
             Reason.GPU_NOT_STARTED);
 
-    static Recall of(@Nullable InventoryStatus previous, Host host) {
-        return new Recall(
+    static PreviousInventory of(@Nullable InventoryStatus previous, Host host) {
+        return new PreviousInventory(
                 requireNonNullElse(previous, NOTHING),
                 previous != null && (host.bootId() == null || host.bootId().equals(previous.bootId())));
     }
@@ -119,8 +119,8 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
         return List.copyOf(byPlace.values());
     }
 
-    Past past(Gpu old) {
-        return Past.of(old, previous, sameBoot);
+    PreviousGpu previousGpu(Gpu old) {
+        return PreviousGpu.of(old, previous, sameBoot);
     }
 
     /** Whether nothing says what it is. No probe makes such an entry. */
@@ -140,7 +140,7 @@ record Recall(InventoryStatus previous, boolean sameBoot) {
         draft.fillFrom(blind(gpu) ? old : seen);
         draft.fillFrom(blind(gpu) ? seen : old);
         // Whoever sends a card back goes by these, so they never pass to another card or place.
-        if (Pairing.replaces(seen, old)) {
+        if (GpuMatcher.replaces(seen, old)) {
             draft.serial = seen.serial();
             draft.vbios = seen.vbios();
         }

@@ -9,22 +9,22 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Paces the repairs of one object that something else keeps changing. A new wish of ours is never held back. */
-final class Repairs {
+final class RewriteLimiter {
     /** A person who tries a few edits is not a fight. */
     private static final int FREE = 5;
 
     private static final Backoff IN_A_FIGHT = new Backoff(Duration.ofSeconds(4), Duration.ofMinutes(5));
     private static final Duration PEACE = Duration.ofMinutes(15);
-    private static final Logger LOG = LoggerFactory.getLogger(Repairs.class);
+    private static final Logger LOG = LoggerFactory.getLogger(RewriteLimiter.class);
 
     private final String what;
     private final Ticker ticker;
     private @Nullable Object written;
-    private int repairs;
+    private int rewrites;
     private Deadline next;
     private Deadline peace;
 
-    Repairs(String what, Ticker ticker) {
+    RewriteLimiter(String what, Ticker ticker) {
         this.what = what;
         this.ticker = ticker;
         next = ticker.in(Duration.ZERO);
@@ -37,10 +37,10 @@ final class Repairs {
 
     void wrote(Object wanted) {
         if (wanted.equals(written)) {
-            repairs = peace.passed() ? 1 : repairs + 1;
+            rewrites = peace.passed() ? 1 : rewrites + 1;
             peace = ticker.in(PEACE);
-            if (repairs >= FREE) {
-                Duration wait = IN_A_FIGHT.after(repairs - FREE + 1);
+            if (rewrites >= FREE) {
+                Duration wait = IN_A_FIGHT.after(rewrites - FREE + 1);
                 next = ticker.in(wait);
                 LOG.warn(
                         "something keeps changing {}, probably another labeller with other flags on this Node: backing off for {} s. Stop one of the two",

@@ -26,14 +26,14 @@ import java.util.stream.Stream;
  * The GPUs that a node should have: those that were seen, those that a probe could not look for, and those that are
  * gone. One that is gone stays until the node has as many again, or the policy expects fewer.
  */
-final class Roster {
+final class ExpectedGpus {
     private static final String MISSING = "missing:";
 
     /** The driver's start says nothing of one absent GPU, so an earlier failure to start is not kept for it. */
     private static final Set<Source> UNHEARD_WHEN_GONE =
             EnumSet.complementOf(EnumSet.of(Source.BUS, Source.DEVICE_FILES, Source.NVML_START, Source.CUDA_START));
 
-    record Member(Vendor vendor, ObservedGpu observed, Past past) {
+    record ExpectedGpu(Vendor vendor, ObservedGpu observed, PreviousGpu previousGpu) {
         Gpu gpu() {
             return observed.description();
         }
@@ -41,29 +41,30 @@ final class Roster {
 
     private record Absent(Vendor vendor, Gpu gpu) {}
 
-    private final Recall recall;
-    private final List<Member> members = new ArrayList<>();
+    private final PreviousInventory previousInventory;
+    private final List<ExpectedGpu> members = new ArrayList<>();
     private final List<Absent> absent = new ArrayList<>();
     private int newCards;
     private boolean blind;
 
-    private Roster(Recall recall) {
-        this.recall = recall;
+    private ExpectedGpus(PreviousInventory previousInventory) {
+        this.previousInventory = previousInventory;
     }
 
     /** @param expected how many GPUs the node is said to have */
-    static List<Member> of(Facts facts, Recall recall, Optional<Integer> expected) {
-        var roster = new Roster(recall);
+    static List<ExpectedGpu> of(Facts facts, PreviousInventory previousInventory, Optional<Integer> expected) {
+        var expectedGpus = new ExpectedGpus(previousInventory);
         facts.vendors().stream()
                 .sorted(Comparator.comparing(VendorFacts::vendor))
-                .forEach(roster::addSeen);
-        int present = roster.members.size();
-        roster.gone()
+                .forEach(expectedGpus::addSeen);
+        int present = expectedGpus.members.size();
+        expectedGpus
+                .gone()
                 .limit(expected.map(count -> Math.max(0, count - present)).orElse(Integer.MAX_VALUE))
                 .toList()
-                .forEach(gone -> roster.addGone(gone, present));
-        expected.ifPresent(count -> roster.addShortfall(count, present));
-        return roster.members;
+                .forEach(gone -> expectedGpus.addGone(gone, present));
+        expected.ifPresent(count -> expectedGpus.addShortfall(count, present));
+        return expectedGpus.members;
     }
 
     /** For a node with no GPU to put it on, where there is no telling whose are missing. */
@@ -78,23 +79,24 @@ final class Roster {
 
     private void addSeen(VendorFacts facts) {
         Vendor vendor = facts.vendor();
-        var pairing =
-                new Pairing(facts.gpus().stream().map(ObservedGpu::description).toList(), recall.cards(facts));
+        var matcher = new GpuMatcher(
+                facts.gpus().stream().map(ObservedGpu::description).toList(), previousInventory.cards(facts));
         for (ObservedGpu seen : facts.gpus()) {
-            Optional<Gpu> earlier = pairing.earlier(seen.description());
+            Optional<Gpu> earlier = matcher.earlier(seen.description());
             newCards += earlier.isEmpty() && !seen.description().knownIntegrated() ? 1 : 0;
-            members.add(new Member(
+            members.add(new ExpectedGpu(
                     vendor,
-                    earlier.map(old -> Recall.filledIn(vendor, seen, old)).orElse(seen),
-                    earlier.filter(old -> !Pairing.replaces(seen.description(), old))
-                            .map(recall::past)
-                            .orElse(Past.NONE)));
+                    earlier.map(old -> PreviousInventory.filledIn(vendor, seen, old))
+                            .orElse(seen),
+                    earlier.filter(old -> !GpuMatcher.replaces(seen.description(), old))
+                            .map(previousInventory::previousGpu)
+                            .orElse(PreviousGpu.NONE)));
         }
         Optional<Symptom> why = facts.blindSpots().stream()
                 .findFirst()
                 .map(spot -> new Symptom(spot.reason(), spot.message()).withRemedy(spot.remedy()));
         blind |= why.isPresent();
-        for (Gpu old : pairing.absent()) {
+        for (Gpu old : matcher.absent()) {
             why.ifPresentOrElse(
                     unseen -> add(vendor, old, unseen, EnumSet.allOf(Source.class)),
                     () -> absent.add(new Absent(vendor, old)));
@@ -114,13 +116,14 @@ final class Roster {
                 || members.stream().anyMatch(member -> !member.gpu().knownIntegrated());
         return Stream.concat(
                 cards.stream().skip(newCards),
-                absent.stream().filter(one -> one.gpu().knownIntegrated() && (recall.sameBoot() || !hasCard)));
+                absent.stream()
+                        .filter(one -> one.gpu().knownIntegrated() && (previousInventory.sameBoot() || !hasCard)));
     }
 
     private void addGone(Absent gone, int present) {
         Gpu gpu = gone.gpu();
         // One that was a virtual machine's is no candidate, here or not.
-        Symptom why = recall.past(gpu).symptoms().stream()
+        Symptom why = previousInventory.previousGpu(gpu).symptoms().stream()
                 .filter(symptom -> symptom.reason() == Reason.PASSTHROUGH_BOUND)
                 .findFirst()
                 .orElseGet(() -> new Symptom(
@@ -137,13 +140,13 @@ final class Roster {
 
     /** Nothing new is found missing while a probe cannot see. */
     private void addShortfall(int expected, int present) {
-        long before = recall.previous().gpus().stream()
-                .filter(gpu -> gpu.id().startsWith(MISSING) && Recall.bare(gpu))
+        long before = previousInventory.previous().gpus().stream()
+                .filter(gpu -> gpu.id().startsWith(MISSING) && PreviousInventory.bare(gpu))
                 .count();
         long lacking = Math.min(expected - members.size(), blind ? before : Long.MAX_VALUE);
         Optional<Vendor> vendor = members.stream()
                 .min(Comparator.comparing(member -> member.gpu().knownIntegrated()))
-                .map(Member::vendor);
+                .map(ExpectedGpu::vendor);
         for (int i = 0; i < lacking && vendor.isPresent(); i++) {
             Gpu unknown = new GpuDraft(vendor.get(), freeId()).observed().description();
             add(vendor.get(), unknown, shortfall(expected, present), Set.of());
@@ -159,8 +162,10 @@ final class Roster {
             draft.fillFrom(old);
             draft.pciAddress = null;
         }
-        members.add(
-                new Member(vendor, ObservedGpu.unseen(draft.observed().description(), why, unheard), recall.past(old)));
+        members.add(new ExpectedGpu(
+                vendor,
+                ObservedGpu.unseen(draft.observed().description(), why, unheard),
+                previousInventory.previousGpu(old)));
     }
 
     private boolean taken(String id) {

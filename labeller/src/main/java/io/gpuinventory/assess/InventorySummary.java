@@ -17,8 +17,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The summary and the Ready condition, which both follow from the rest of an inventory. */
-final class Outcome {
-    private Outcome() {}
+final class InventorySummary {
+    private InventorySummary() {}
 
     static InventoryStatus addTo(InventoryStatus status, Condition.Stamp stamp) {
         NodeState state = NodeState.of(status);

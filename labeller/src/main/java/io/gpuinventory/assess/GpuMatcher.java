@@ -10,14 +10,14 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 
 /** Finds each GPU of a probe in the previous inventory, though addresses move when a card fails or is added. */
-final class Pairing {
+final class GpuMatcher {
     /** From the surest sign to the weakest. Each is tried on all GPUs before the next. */
     private static final List<BiPredicate<Gpu, Gpu>> SIGNS = List.of(
             (seen, old) -> sameUuid(seen, old) && seen.id().equals(old.id()),
-            Pairing::sameUuid,
+            GpuMatcher::sameUuid,
             // The GPUs of one board share its serial.
             (seen, old) -> sameSerial(seen, old) && seen.id().equals(old.id()),
-            Pairing::sameSerial,
+            GpuMatcher::sameSerial,
             (seen, old) -> seen.id().equals(old.id())
                     && (seen.deviceId() == null
                             || old.deviceId() == null
@@ -28,7 +28,7 @@ final class Pairing {
     private final List<Gpu> unpaired;
 
     /** Both lists are of one vendor. */
-    Pairing(List<Gpu> seen, List<Gpu> earlier) {
+    GpuMatcher(List<Gpu> seen, List<Gpu> earlier) {
         unpaired = new ArrayList<>(earlier);
         for (BiPredicate<Gpu, Gpu> sign : SIGNS) {
             for (Gpu gpu : seen) {

@@ -21,8 +21,8 @@ import org.slf4j.LoggerFactory;
  * What a {@link Mirror} holds: what its list and its watch have shown, and our own writes while the watch is behind
  * them. So a watch that has gone silent never makes us believe that an object is as it was before we changed it.
  */
-final class Views<T extends HasMetadata, V> {
-    private static final Logger LOG = LoggerFactory.getLogger(Views.class);
+final class ViewStore<T extends HasMetadata, V> {
+    private static final Logger LOG = LoggerFactory.getLogger(ViewStore.class);
 
     private final String kind;
     private final Map<String, Mirror.Seen<V>> entries = new ConcurrentHashMap<>();
@@ -38,7 +38,7 @@ final class Views<T extends HasMetadata, V> {
     private @Nullable V standIn;
     private @Nullable String position;
 
-    Views(String kind, Function<T, @Nullable V> viewer, Mirror.Listener<V> onChange) {
+    ViewStore(String kind, Function<T, @Nullable V> viewer, Mirror.Listener<V> onChange) {
         this.kind = kind;
         this.viewer = viewer;
         this.onChange = onChange;

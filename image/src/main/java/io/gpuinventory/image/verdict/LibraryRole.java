@@ -5,7 +5,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** What a file's GPU code means for its image, by the file's name. The first that matches holds. */
-public enum Role {
+public enum LibraryRole {
     /** Tools that have kernels, and run no workload. */
     PROFILER(
             "(?i).*(/(nsight[^/]*|nsys[^/]*|compute-sanitizer|rocprof[^/]*)/.*|/lib(cupti|nvperf|pcsampling|checkpoint|sanitizer-|rocprof|roctracer)[^/]*|[.]a)"),
@@ -37,11 +37,11 @@ public enum Role {
 
     private final Pattern paths;
 
-    Role(String paths) {
+    LibraryRole(String paths) {
         this.paths = Pattern.compile(paths, Pattern.DOTALL);
     }
 
-    public static Role of(String path) {
+    public static LibraryRole of(String path) {
         String rooted = "/" + path;
         return Arrays.stream(values())
                 .filter(role -> role.paths.matcher(rooted).matches())

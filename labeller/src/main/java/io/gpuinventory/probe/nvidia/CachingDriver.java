@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the driver no more than it must, and for a limited time remembers the answers that are costly to get. */
-final class SparingDriver {
+final class CachingDriver {
     /** cuInit takes time and GPU memory. But it is the only call that shows that the Fabric Manager has died. The InfoROM, which is slow to read, is checked with it. */
     static final Duration CUDA_ANSWERS_LAST = Duration.ofMinutes(3);
 
@@ -50,7 +50,7 @@ final class SparingDriver {
     private @Nullable Memo<CudaAnswers> cuda;
     private @Nullable Memo<Answers> healthy;
 
-    SparingDriver(NvidiaDriver driver, Ticker ticker) {
+    CachingDriver(NvidiaDriver driver, Ticker ticker) {
         this.driver = driver;
         this.ticker = ticker;
     }

@@ -29,16 +29,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param published null where the cluster has no DRA driver of this vendor
  */
-record Offering(
+record AdvertisementCheck(
         Vendor vendor, List<Advertised> resources, @Nullable Set<GpuIdentity> published, DraFacts dra) {
     /** @param advertised with what is remembered of each resource */
-    static Offering of(Vendor vendor, Facts facts, List<Advertised> advertised) {
-        return new Offering(
+    static AdvertisementCheck of(Vendor vendor, Facts facts, List<Advertised> advertised) {
+        return new AdvertisementCheck(
                 vendor, Advertised.of(vendor, advertised), facts.published().get(vendor), facts.dra());
     }
 
     /** Under dynamic MIG instances come and go with claims, so the GPU is described as a whole, and needs none. */
-    ObservedGpu withDynamicMig(ObservedGpu gpu, Past past) {
+    ObservedGpu withDynamicMig(ObservedGpu gpu, PreviousGpu previousGpu) {
         Gpu seen = gpu.description();
         var identity = new GpuIdentity(seen.pciAddress(), seen.uuid());
         // A driver that restarts publishes nothing for a while.
@@ -52,17 +52,18 @@ record Offering(
         if (dynamic && seen.partitioned()) {
             draft.partitioning = Gpu.WHOLE;
             draft.partitions = List.of();
-            draft.interconnect =
-                    past.gpu() == null ? seen.interconnect() : past.gpu().interconnect();
+            draft.interconnect = previousGpu.gpu() == null
+                    ? seen.interconnect()
+                    : previousGpu.gpu().interconnect();
         }
         ObservedGpu described = gpu.describedAs(draft.observed().description());
-        return dynamic ? Amended.excused(described, Reason.MIG_UNCONFIGURED) : described;
+        return dynamic ? GpuAmendments.excused(described, Reason.MIG_UNCONFIGURED) : described;
     }
 
     /** A device that names no GPU may be any of them. */
-    Optional<Symptom> notAdvertised(Gpu gpu, Past past) {
+    Optional<Symptom> notAdvertised(Gpu gpu, PreviousGpu previousGpu) {
         if (dra.unseen() && resources.stream().noneMatch(resource -> resource.count() > 0)) {
-            return past.finding(Reason.NOT_ADVERTISED).flatMap(past::symptom);
+            return previousGpu.finding(Reason.NOT_ADVERTISED).flatMap(previousGpu::symptom);
         }
         if (published == null) {
             return Symptom.when(
@@ -92,10 +93,10 @@ record Offering(
     }
 
     /** A GPU that is Unknown or only ignored may be offered or not, and a fault with an action is the one problem to solve. Under time-slicing each device is offered several times. */
-    Optional<Symptom> mismatch(List<Judgement> own) {
-        List<Judgement> visible =
+    Optional<Symptom> mismatch(List<GpuVerdict> own) {
+        List<GpuVerdict> visible =
                 own.stream().filter(one -> !one.shows(Reason.PASSTHROUGH_BOUND)).toList();
-        List<Judgement> fit = visible.stream()
+        List<GpuVerdict> fit = visible.stream()
                 .filter(one -> one.gpu().verdict() != Verdict.FALSE
                         || one.shows(Reason.IGNORED)
                         || one.needs(Finding.REBOOT)
@@ -129,7 +130,7 @@ record Offering(
         return Optional.of(new Symptom(Reason.CAPACITY_MISMATCH, message));
     }
 
-    private static long devices(Stream<Judgement> gpus) {
+    private static long devices(Stream<GpuVerdict> gpus) {
         return gpus.mapToLong(one -> requireNonNullElse(one.gpu().deviceCount(), 1))
                 .sum();
     }

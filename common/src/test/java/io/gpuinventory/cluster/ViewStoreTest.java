@@ -7,9 +7,9 @@ import io.fabric8.kubernetes.api.model.NodeBuilder;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class ViewsTest {
-    private final Views<Node, String> views =
-            new Views<>("Node", node -> node.getMetadata().getUid(), (key, view) -> {});
+class ViewStoreTest {
+    private final ViewStore<Node, String> views =
+            new ViewStore<>("Node", node -> node.getMetadata().getUid(), (key, view) -> {});
 
     @BeforeEach
     void list() {

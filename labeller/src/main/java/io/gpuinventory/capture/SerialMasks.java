@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Replaces serials with small numbers. Equal serials get equal numbers, so that sources still join. */
-final class Masks {
+final class SerialMasks {
     private static final Pattern ANY_UUID =
             Pattern.compile("\\b\\p{XDigit}{8}(-?)(?:\\p{XDigit}{4}-?){3}\\p{XDigit}{12}\\b");
     private static final Pattern KFD_SERIAL =
