@@ -30,7 +30,7 @@ record ClaimLookup(KubernetesClient client, List<Manifest> manifests, String def
                 .toList());
     }
 
-    private Workload.Claim find(String namespace, String name, boolean template) {
+    private Workload.PodClaim find(String namespace, String name, boolean template) {
         Optional<ResourceClaimSpec> given = manifests.stream()
                 .filter(manifest -> manifest.is(API, template ? "ResourceClaimTemplate" : "ResourceClaim"))
                 .filter(manifest -> manifest.name().equals(name)
@@ -38,7 +38,7 @@ record ClaimLookup(KubernetesClient client, List<Manifest> manifests, String def
                 .findFirst()
                 .map(manifest -> manifest.required(template ? "/spec/spec" : "/spec", ResourceClaimSpec.class));
         if (given.isPresent()) {
-            return new Workload.Claim(name, template, given.get(), List.of(), false);
+            return new Workload.PodClaim(name, template, given.get(), List.of(), false);
         }
         try {
             if (template) {
@@ -46,7 +46,7 @@ record ClaimLookup(KubernetesClient client, List<Manifest> manifests, String def
                         .inNamespace(namespace)
                         .withName(name)
                         .get();
-                return new Workload.Claim(
+                return new Workload.PodClaim(
                         name, true, stored == null ? null : stored.getSpec().getSpec(), List.of(), false);
             }
             Optional<ResourceClaim> stored = Optional.ofNullable(client.resources(ResourceClaim.class)
@@ -57,13 +57,13 @@ record ClaimLookup(KubernetesClient client, List<Manifest> manifests, String def
                     .flatMap(claim -> claim.uses().stream())
                     .map(ClaimView.Use::device)
                     .toList();
-            return new Workload.Claim(
+            return new Workload.PodClaim(
                     name, false, stored.map(ResourceClaim::getSpec).orElse(null), held, false);
         } catch (KubernetesClientException e) {
             if (e.getCode() != 403) {
                 throw e;
             }
-            return new Workload.Claim(name, template, null, List.of(), true);
+            return new Workload.PodClaim(name, template, null, List.of(), true);
         }
     }
 }

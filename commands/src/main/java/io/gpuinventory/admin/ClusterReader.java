@@ -17,51 +17,51 @@ import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.KubernetesVersion;
 import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
-import io.gpuinventory.survey.ClassView;
-import io.gpuinventory.survey.Holder;
-import io.gpuinventory.survey.Sight;
-import io.gpuinventory.survey.Survey;
+import io.gpuinventory.snapshot.ClassView;
+import io.gpuinventory.snapshot.ClusterSnapshot;
+import io.gpuinventory.snapshot.GpuPod;
+import io.gpuinventory.snapshot.ReadScope;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
+import io.gpuinventory.view.SkippedFields;
 import io.gpuinventory.view.SliceView;
 import io.gpuinventory.view.TaintRule;
-import io.gpuinventory.view.Unread;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a cluster for a command. What the user may not read is noted in the survey, and costs only what it would have said. */
+/** Reads a cluster for a command. What the user may not read is noted in the snapshot, and costs only what it would have said. */
 final class ClusterReader {
     private static final int FORBIDDEN = 403;
     private static final int NOT_FOUND = 404;
 
-    final Survey survey = new Survey();
+    final ClusterSnapshot snapshot = new ClusterSnapshot();
     private final KubernetesClient client;
-    private final ResourceReader pruned = ResourceReader.skipping(Unread.FIELDS);
-    private final ResourceReader whole = ResourceReader.skipping(Unread.MANAGED_FIELDS);
+    private final ResourceReader pruned = ResourceReader.skipping(SkippedFields.FIELDS);
+    private final ResourceReader whole = ResourceReader.skipping(SkippedFields.MANAGED_FIELDS);
 
     ClusterReader(KubernetesClient client) {
         this.client = client;
     }
 
     /** All that explain and the holders need. Of pods and claims a tenant still sees those of some namespaces. */
-    Survey everything(Set<String> ownNamespaces) {
+    ClusterSnapshot everything(Set<String> ownNamespaces) {
         allowed(
-                Sight.NODES,
+                ReadScope.NODES,
                 () -> pruned.forEach(
                         client,
                         ResourceQuery.all(Node.class),
-                        node -> survey.node(
+                        node -> snapshot.node(
                                 NodeView.of(node), node.getMetadata().getLabels())));
-        inventories(survey::inventory);
+        inventories(snapshot::inventory);
         poolsAndProfiles();
         holders(ownNamespaces, null);
         dra(ownNamespaces);
-        return survey;
+        return snapshot;
     }
 
     /** What tells which of a node's pods hold which GPU. */
@@ -72,20 +72,20 @@ final class ClusterReader {
                 status.gpus().stream().anyMatch(gpu -> status.fault(gpu).isPresent());
         if (failed) {
             allowed(
-                    Sight.NODES,
+                    ReadScope.NODES,
                     () -> pruned.forEach(
                             client,
                             ResourceQuery.named(Node.class, name),
-                            node -> survey.node(
+                            node -> snapshot.node(
                                     NodeView.of(node), node.getMetadata().getLabels())));
-            survey.inventory(inventory);
+            snapshot.inventory(inventory);
         }
         holders(ownNamespaces, name);
-        if (survey.holders.stream().anyMatch(holder -> !holder.view().claims().isEmpty())) {
+        if (snapshot.holders.stream().anyMatch(holder -> !holder.view().claims().isEmpty())) {
             claims(ownNamespaces);
             if (failed) {
                 allowed(
-                        Sight.DEVICES,
+                        ReadScope.DEVICES,
                         () -> pruned.forEach(client, ResourceQuery.onNode(ResourceSlice.class, name), this::keep));
                 rules();
             }
@@ -105,23 +105,23 @@ final class ClusterReader {
 
     void poolsAndProfiles() {
         allowed(
-                Sight.POOLS,
+                ReadScope.POOLS,
                 () -> whole.forEach(
                         client,
                         ResourceQuery.all(GpuPool.class),
-                        pool -> survey.pools.put(pool.getMetadata().getName(), pool)));
+                        pool -> snapshot.pools.put(pool.getMetadata().getName(), pool)));
         allowed(
-                Sight.PROFILES,
+                ReadScope.PROFILES,
                 () -> whole.forEach(
                         client,
                         ResourceQuery.all(GpuProfile.class),
-                        profile -> survey.profiles.put(profile.getMetadata().getName(), profile)));
+                        profile -> snapshot.profiles.put(profile.getMetadata().getName(), profile)));
     }
 
     Optional<FleetStatus> fleet() {
         var found = new AtomicReference<GpuFleet>();
         allowed(
-                Sight.FLEET,
+                ReadScope.FLEET,
                 () -> found.set(
                         client.resources(GpuFleet.class).withName(GpuFleet.NAME).get()));
         return Optional.ofNullable(found.get()).map(GpuFleet::getStatus);
@@ -131,68 +131,69 @@ final class ClusterReader {
     void holders(Set<String> ownNamespaces, @Nullable String node) {
         Consumer<Pod> keep = pod -> Optional.ofNullable(PodView.of(pod))
                 .filter(view -> node == null || node.equals(view.nodeName()))
-                .ifPresent(view -> survey.holders.add(new Holder(
+                .ifPresent(view -> snapshot.holders.add(new GpuPod(
                         pod.getMetadata().getNamespace(),
                         pod.getMetadata().getName(),
                         pod.getMetadata().getLabels(),
                         view)));
         ResourceQuery<Pod> everywhere =
                 node == null ? ResourceQuery.all(Pod.class) : ResourceQuery.onNode(Pod.class, node);
-        if (!allowed(Sight.PODS, () -> pruned.forEach(client, everywhere, keep))) {
+        if (!allowed(ReadScope.PODS, () -> pruned.forEach(client, everywhere, keep))) {
             ownNamespaces.forEach(namespace -> allowed(
-                    Sight.PODS, () -> pruned.forEach(client, ResourceQuery.inNamespace(Pod.class, namespace), keep)));
+                    ReadScope.PODS,
+                    () -> pruned.forEach(client, ResourceQuery.inNamespace(Pod.class, namespace), keep)));
         }
     }
 
     void claims(Set<String> ownNamespaces) {
-        Consumer<ResourceClaim> keep = claim -> survey.claims.compute(
+        Consumer<ResourceClaim> keep = claim -> snapshot.claims.compute(
                 claim.getMetadata().getNamespace() + "/" + claim.getMetadata().getName(),
                 (key, absent) -> ClaimView.of(claim));
-        if (!allowed(Sight.CLAIMS, () -> pruned.forEach(client, ResourceQuery.all(ResourceClaim.class), keep))) {
+        if (!allowed(ReadScope.CLAIMS, () -> pruned.forEach(client, ResourceQuery.all(ResourceClaim.class), keep))) {
             ownNamespaces.forEach(namespace -> allowed(
-                    Sight.CLAIMS,
+                    ReadScope.CLAIMS,
                     () -> pruned.forEach(client, ResourceQuery.inNamespace(ResourceClaim.class, namespace), keep)));
         }
     }
 
     private void dra(Set<String> ownNamespaces) {
-        allowed(Sight.DEVICES, () -> {
+        allowed(ReadScope.DEVICES, () -> {
             pruned.forEach(client, ResourceQuery.all(ResourceSlice.class), this::keep);
             pruned.forEach(
                     client,
                     ResourceQuery.all(DeviceClass.class),
-                    stored -> survey.classes.put(stored.getMetadata().getName(), ClassView.of(stored)));
+                    stored -> snapshot.classes.put(stored.getMetadata().getName(), ClassView.of(stored)));
         });
-        if (!survey.slices.isEmpty() || survey.unseen.contains(Sight.DEVICES)) {
+        if (!snapshot.slices.isEmpty() || snapshot.unseen.contains(ReadScope.DEVICES)) {
             claims(ownNamespaces);
         }
-        if (!survey.slices.isEmpty()) {
-            survey.kubernetes = KubernetesVersion.minor(client);
+        if (!snapshot.slices.isEmpty()) {
+            snapshot.kubernetes = KubernetesVersion.minor(client);
             rules();
         }
     }
 
     private void keep(ResourceSlice slice) {
-        survey.slices.compute(slice.getMetadata().getName(), (name, absent) -> SliceView.of(slice));
+        snapshot.slices.compute(slice.getMetadata().getName(), (name, absent) -> SliceView.of(slice));
     }
 
     private void rules() {
         TaintRule.VERSIONS.forEach(version -> allowed(
-                Sight.RULES,
+                ReadScope.RULES,
                 () -> whole.forEach(
                         client,
                         ResourceQuery.all(version),
-                        rule -> survey.rules.compute(
+                        rule -> snapshot.rules.compute(
                                 rule.getMetadata().getName(), (name, same) -> TaintRule.of(rule)))));
     }
 
     /** Returns false if it was forbidden. A kind that the cluster lacks has no objects. */
-    private boolean allowed(Sight sight, Runnable read) {
+    private boolean allowed(ReadScope scope, Runnable read) {
         try {
             read.run();
         } catch (KubernetesClientException e) {
             if (e.getCode() == FORBIDDEN) {
-                survey.unseen.add(sight);
+                snapshot.unseen.add(scope);
                 return false;
             }
             if (e.getCode() != NOT_FOUND) {

@@ -9,8 +9,8 @@ import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
 import io.gpuinventory.view.ClaimView;
+import io.gpuinventory.view.SkippedFields;
 import io.gpuinventory.view.TaintRule;
-import io.gpuinventory.view.Unread;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.LoggerFactory;
@@ -40,7 +40,7 @@ record DraLeftovers(KubernetesClient client) {
 
     List<String> claimsOnOurClasses() {
         List<String> names = new ArrayList<>();
-        whereServed(() -> ResourceReader.skipping(Unread.FIELDS)
+        whereServed(() -> ResourceReader.skipping(SkippedFields.FIELDS)
                 .forEach(client, ResourceQuery.all(ResourceClaim.class), claim -> {
                     ClaimView view = ClaimView.of(claim);
                     if (view != null && !view.profiles().isEmpty()) {

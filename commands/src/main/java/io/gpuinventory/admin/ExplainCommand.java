@@ -17,10 +17,10 @@ import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.explain.Explanation;
 import io.gpuinventory.explain.Workload;
+import io.gpuinventory.snapshot.ClassView;
+import io.gpuinventory.snapshot.ClusterSnapshot;
+import io.gpuinventory.snapshot.ReadScope;
 import io.gpuinventory.status.NotSeen;
-import io.gpuinventory.survey.ClassView;
-import io.gpuinventory.survey.Sight;
-import io.gpuinventory.survey.Survey;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.ProgressBar;
 import io.gpuinventory.terminal.Screen;
@@ -135,19 +135,19 @@ public final class ExplainCommand implements Runnable {
                 .getResourceClaimStatuses()
                 .forEach(claim -> made.put(claim.getName(), claim.getResourceClaimName())));
         Workload workload = new ClaimLookup(client, List.of(), where).resolve(kind.read(manifest, where), made);
-        Survey survey = new ClusterReader(client).everything(Set.of(where));
-        readImages(survey, List.of(workload));
+        ClusterSnapshot snapshot = new ClusterReader(client).everything(Set.of(where));
+        readImages(snapshot, List.of(workload));
         var report = new ExplanationReport(Screen.of(command), all);
-        report.print(workload, Explanation.of(workload, survey), blind(survey, workload));
-        report.printFailed(survey.failedHolds(workload.own()));
+        report.print(workload, Explanation.of(workload, snapshot), blind(snapshot, workload));
+        report.printFailed(snapshot.failedHolds(workload.own()));
         pod.ifPresent(report::printScheduler);
-        NotSeen.print(Screen.of(command), Sight.describe(unseen(survey, List.of(workload))));
+        NotSeen.print(Screen.of(command), ReadScope.describe(unseen(snapshot, List.of(workload))));
     }
 
     private void explainFiles(KubernetesClient client, List<Manifest> manifests) {
         var claims = new ClaimLookup(client, manifests, namespace.in(client));
         List<Workload> workloads = new ArrayList<>();
-        List<Consumer<Survey>> additions = new ArrayList<>();
+        List<Consumer<ClusterSnapshot>> additions = new ArrayList<>();
         Set<String> skipped = new TreeSet<>();
         for (Manifest manifest : manifests) {
             Optional<Workloads> kind = Arrays.stream(Workloads.values())
@@ -159,12 +159,12 @@ public final class ExplainCommand implements Runnable {
                 workloads.add(claims.resolve(workload, Map.of()));
             } else if (manifest.is(HasMetadata.getApiVersion(GpuProfile.class), "GpuProfile")) {
                 GpuProfile profile = profileOf(manifest);
-                additions.add(survey -> survey.unapplied(profile));
+                additions.add(snapshot -> snapshot.unapplied(profile));
                 workloads.add(Workload.ofProfile(manifest.name()));
             } else if (manifest.is(HasMetadata.getApiVersion(DeviceClass.class), "DeviceClass")) {
                 var given = new DeviceClass();
                 given.setSpec(manifest.required("/spec", DeviceClassSpec.class));
-                additions.add(survey -> survey.classes.put(manifest.name(), ClassView.of(given)));
+                additions.add(snapshot -> snapshot.classes.put(manifest.name(), ClassView.of(given)));
             } else if (!manifest.text("/kind").startsWith("ResourceClaim")) {
                 skipped.add(manifest.text("/kind"));
             }
@@ -173,32 +173,35 @@ public final class ExplainCommand implements Runnable {
             throw new CommandFailure("there is no pod, workload or GpuProfile to explain in " + String.join(", ", files)
                     + (skipped.isEmpty() ? "" : ", only " + String.join(", ", skipped)));
         }
-        Survey survey = new ClusterReader(client)
+        ClusterSnapshot snapshot = new ClusterReader(client)
                 .everything(workloads.stream()
                         .map(Workload::namespace)
                         .filter(name -> !name.isEmpty())
                         .collect(toSet()));
-        additions.forEach(addition -> addition.accept(survey));
-        readImages(survey, workloads);
+        additions.forEach(addition -> addition.accept(snapshot));
+        readImages(snapshot, workloads);
         Screen screen = Screen.of(command);
         for (int i = 0; i < workloads.size(); i++) {
             if (i > 0) {
                 screen.line();
             }
             new ExplanationReport(screen, all)
-                    .print(workloads.get(i), Explanation.of(workloads.get(i), survey), blind(survey, workloads.get(i)));
+                    .print(
+                            workloads.get(i),
+                            Explanation.of(workloads.get(i), snapshot),
+                            blind(snapshot, workloads.get(i)));
         }
         if (!skipped.isEmpty()) {
             screen.line();
             screen.line(Tone.FAINT.of("Skipped: " + String.join(", ", skipped)));
         }
-        NotSeen.print(screen, Sight.describe(unseen(survey, workloads)));
+        NotSeen.print(screen, ReadScope.describe(unseen(snapshot, workloads)));
     }
 
-    private void readImages(Survey survey, List<Workload> workloads) {
+    private void readImages(ClusterSnapshot snapshot, List<Workload> workloads) {
         if (inspect) {
             try (var bar = ProgressBar.of(command)) {
-                new ImageReader(images.inspector(bar), survey).read(workloads);
+                new ImageReader(images.inspector(bar), snapshot).read(workloads);
             }
         }
     }
@@ -218,17 +221,18 @@ public final class ExplainCommand implements Runnable {
         return profile;
     }
 
-    private static boolean blind(Survey survey, Workload workload) {
-        return !unseen(survey, List.of(workload)).isEmpty();
+    private static boolean blind(ClusterSnapshot snapshot, Workload workload) {
+        return !unseen(snapshot, List.of(workload)).isEmpty();
     }
 
     /** DRA's objects are of no concern to pods without claims. */
-    private static Set<Sight> unseen(Survey survey, List<Workload> workloads) {
+    private static Set<ReadScope> unseen(ClusterSnapshot snapshot, List<Workload> workloads) {
         boolean claims =
                 workloads.stream().anyMatch(workload -> !workload.claims().isEmpty());
-        return survey.unseen.stream()
-                .filter(sight -> claims
-                        || !Set.of(Sight.DEVICES, Sight.CLAIMS, Sight.RULES).contains(sight))
+        return snapshot.unseen.stream()
+                .filter(scope -> claims
+                        || !Set.of(ReadScope.DEVICES, ReadScope.CLAIMS, ReadScope.RULES)
+                                .contains(scope))
                 .collect(toCollection(TreeSet::new));
     }
 }

@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
         name = "inspect",
         description = "Say which GPUs an image has code for. It runs and unpacks nothing, and needs no cluster.")
 public final class InspectCommand implements Callable<Integer> {
-    enum Format {
+    enum InspectFormat {
         TABLE,
         JSON,
         PROFILE,
@@ -70,7 +70,7 @@ public final class InspectCommand implements Callable<Integer> {
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
             description = "table (default), json, profile or affinity.")
-    private Format format = Format.TABLE;
+    private InspectFormat format = InspectFormat.TABLE;
 
     @Option(
             names = "--report",

@@ -19,7 +19,7 @@ import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.view.NodeChoice;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
-import io.gpuinventory.view.Unread;
+import io.gpuinventory.view.SkippedFields;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -117,7 +117,7 @@ public final class PruneCommand implements Runnable {
                         .forEach(label -> peerKeys.add(label.key())));
         List<String> ours = new ArrayList<>();
         List<String> selecting = new ArrayList<>();
-        ResourceReader.skipping(Unread.FIELDS).forEach(client, ResourceQuery.all(Pod.class), pod -> {
+        ResourceReader.skipping(SkippedFields.FIELDS).forEach(client, ResourceQuery.all(Pod.class), pod -> {
             String name =
                     pod.getMetadata().getNamespace() + "/" + pod.getMetadata().getName();
             if (PodView.finished(pod)) {

@@ -6,13 +6,13 @@ import static java.util.stream.Collectors.joining;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ClusterOptions;
-import io.gpuinventory.status.Census;
+import io.gpuinventory.snapshot.ReadScope;
 import io.gpuinventory.status.Holders;
-import io.gpuinventory.status.Holding;
 import io.gpuinventory.status.NodeReport;
 import io.gpuinventory.status.Overview;
+import io.gpuinventory.status.OverviewBuilder;
 import io.gpuinventory.status.OverviewReport;
-import io.gpuinventory.survey.Sight;
+import io.gpuinventory.status.PodDevices;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Documents;
 import io.gpuinventory.terminal.Durations;
@@ -40,7 +40,7 @@ import picocli.CommandLine.Spec;
 public final class StatusCommand implements Runnable {
     private static final Duration RECENT = Duration.ofHours(24);
 
-    enum Format {
+    enum StatusFormat {
         TABLE,
         JSON
     }
@@ -74,7 +74,7 @@ public final class StatusCommand implements Runnable {
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
             description = "table (default) or json.")
-    private Format format = Format.TABLE;
+    private StatusFormat format = StatusFormat.TABLE;
 
     @Mixin
     private NamespaceOption namespace;
@@ -118,7 +118,7 @@ public final class StatusCommand implements Runnable {
 
     private void printOverview(Overview fleet, OverviewReport report, Instant from) {
         if (driver != null) {
-            List<Overview.Driver> drivers =
+            List<Overview.DriverRow> drivers =
                     running(fleet, driver.strip().toLowerCase(Locale.ROOT).replaceFirst("^[vr]", ""));
             print(Map.of("drivers", drivers), () -> report.printDrivers(drivers));
         } else if (since != null) {
@@ -129,21 +129,21 @@ public final class StatusCommand implements Runnable {
     }
 
     private static Overview overview(ClusterReader reader, Instant changesSince) {
-        var census = new Census(changesSince);
-        reader.inventories(census::add);
+        var builder = new OverviewBuilder(changesSince);
+        reader.inventories(builder::add);
         reader.poolsAndProfiles();
-        return census.overview(reader.survey, reader.fleet());
+        return builder.overview(reader.snapshot, reader.fleet());
     }
 
     /** 580 stands for the whole branch, and 58 for nothing. */
-    private static List<Overview.Driver> running(Overview fleet, String version) {
-        List<Overview.Driver> found = fleet.drivers().stream()
+    private static List<Overview.DriverRow> running(Overview fleet, String version) {
+        List<Overview.DriverRow> found = fleet.drivers().stream()
                 .filter(each -> (each.version() + ".").startsWith(version + "."))
                 .toList();
         if (found.isEmpty()) {
             throw new CommandFailure("no node runs the driver " + version + ". In use: "
                     + fleet.drivers().stream()
-                            .map(Overview.Driver::version)
+                            .map(Overview.DriverRow::version)
                             .distinct()
                             .collect(joining(", ")));
         }
@@ -160,27 +160,31 @@ public final class StatusCommand implements Runnable {
                         + " has an inventory. To list those that do: kubectl get gpuinventory"));
         reader.oneNode(inventory, Set.of(ownNamespace));
         var failed = new TreeMap<String, List<String>>();
-        reader.survey
+        reader.snapshot
                 .failedHolds(holder -> true)
                 .forEach(
                         (pod, hold) -> failed.put(pod, List.copyOf(hold.faults().keySet())));
         return new NodeReport(
-                name, inventory.getStatus(), Holding.all(reader.survey), failed, Sight.describe(reader.survey.unseen));
+                name,
+                inventory.getStatus(),
+                PodDevices.all(reader.snapshot),
+                failed,
+                ReadScope.describe(reader.snapshot.unseen));
     }
 
     private static Holders holders(ClusterReader reader, String ownNamespace) {
-        reader.inventories(reader.survey::inventory);
+        reader.inventories(reader.snapshot::inventory);
         reader.poolsAndProfiles();
         reader.holders(Set.of(ownNamespace), null);
-        if (reader.survey.holders.stream()
+        if (reader.snapshot.holders.stream()
                 .anyMatch(holder -> !holder.view().claims().isEmpty())) {
             reader.claims(Set.of(ownNamespace));
         }
-        return Holders.of(reader.survey);
+        return Holders.of(reader.snapshot);
     }
 
     private void print(Object data, Runnable forPeople) {
-        if (format == Format.JSON) {
+        if (format == StatusFormat.JSON) {
             command.commandLine().getOut().print(Documents.json(data));
             command.commandLine().getOut().flush();
         } else {

@@ -5,7 +5,7 @@ import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Toleration;
 import io.gpuinventory.explain.Workload;
-import io.gpuinventory.survey.Holder;
+import io.gpuinventory.snapshot.GpuPod;
 import io.gpuinventory.view.NodeChoice;
 import java.util.Arrays;
 import java.util.List;
@@ -69,7 +69,7 @@ enum Workloads {
                     pod.getTolerations().add(new Toleration(null, "node.kubernetes.io/" + key, "Exists", null, null)));
         }
         String name = manifest.name();
-        Predicate<Holder> own = this == POD ? holder -> holder.name().equals(name) : selected(manifest);
+        Predicate<GpuPod> own = this == POD ? holder -> holder.name().equals(name) : selected(manifest);
         return new Workload(
                 id(),
                 namespace,
@@ -97,7 +97,7 @@ enum Workloads {
     }
 
     /** A Job that has not been applied has no selector, and no pods. */
-    private static Predicate<Holder> selected(Manifest manifest) {
+    private static Predicate<GpuPod> selected(Manifest manifest) {
         return manifest.optional("/spec/selector", LabelSelector.class)
                 .filter(selector -> !selector.getMatchLabels().isEmpty()
                         || !selector.getMatchExpressions().isEmpty())
@@ -109,7 +109,7 @@ enum Workloads {
                                         .map(each -> new NodeSelectorRequirement(
                                                 each.getKey(), String.valueOf(each.getOperator()), each.getValues())))
                         .toList())
-                .<Predicate<Holder>>map(all -> holder ->
+                .<Predicate<GpuPod>>map(all -> holder ->
                         new NodeChoice(all, List.of()).unmet(holder.labels()).isEmpty())
                 .orElse(holder -> false);
     }

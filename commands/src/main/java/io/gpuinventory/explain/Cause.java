@@ -5,11 +5,11 @@ import org.jspecify.annotations.Nullable;
 /** One thing that stands between a pod and a node. */
 public record Cause(
         String reason,
-        Effect effect,
+        Impact effect,
         String message,
         @Nullable String remedy) {
     /** From the worst. */
-    public enum Effect {
+    public enum Impact {
         /** The pod stays Pending. */
         BLOCKS,
         /** The pod is placed, and may fail. */
@@ -19,19 +19,19 @@ public record Cause(
     }
 
     static Cause blocking(String reason, String message, @Nullable String remedy) {
-        return new Cause(reason, Effect.BLOCKS, message, remedy);
+        return new Cause(reason, Impact.BLOCKS, message, remedy);
     }
 
     static Cause mayFail(String reason, String message, @Nullable String remedy) {
-        return new Cause(reason, Effect.MAY_FAIL, message, remedy == null || remedy.isEmpty() ? null : remedy);
+        return new Cause(reason, Impact.MAY_FAIL, message, remedy == null || remedy.isEmpty() ? null : remedy);
     }
 
     static Cause unsure(String reason, String message) {
-        return new Cause(reason, Effect.UNSURE, message, null);
+        return new Cause(reason, Impact.UNSURE, message, null);
     }
 
     public boolean blocking() {
-        return effect == Effect.BLOCKS;
+        return effect == Impact.BLOCKS;
     }
 
     Cause withoutRemedy() {

@@ -8,9 +8,9 @@ import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.dra.DraDriver;
+import io.gpuinventory.snapshot.LabelledNode;
 import io.gpuinventory.supply.DraSupply;
-import io.gpuinventory.supply.Stock;
-import io.gpuinventory.survey.Place;
+import io.gpuinventory.supply.FreeDevices;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.ProfileClass;
 import io.gpuinventory.view.VendorView;
@@ -22,77 +22,88 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Judges a pod's requests for devices against what one node's DRA drivers publish. */
-record ClaimCauses(Place place, DraSupply dra, DeviceClasses classes, Profiles profiles) {
+record ClaimCauses(LabelledNode labelledNode, DraSupply dra, DeviceClasses classes, Profiles profiles) {
     /** More than a node takes pods. */
     private static final int MOST_PODS = 512;
 
     /** @param requests each as its alternatives, all of which are for GPUs */
-    Fit fit(List<List<Ask>> requests) {
+    NodeFit fit(List<List<DeviceRequestView>> requests) {
         List<Cause> causes = new ArrayList<>();
-        List<Ask> chosen = new ArrayList<>();
-        for (List<Ask> alternatives : requests) {
-            Optional<Ask> met =
-                    alternatives.stream().filter(ask -> obstacle(ask).isEmpty()).findFirst();
+        List<DeviceRequestView> chosen = new ArrayList<>();
+        for (List<DeviceRequestView> alternatives : requests) {
+            Optional<DeviceRequestView> met = alternatives.stream()
+                    .filter(deviceRequest -> obstacle(deviceRequest).isEmpty())
+                    .findFirst();
             met.ifPresent(chosen::add);
             causes.addAll(met.map(this::doubts)
                     .orElseGet(() -> obstacle(alternatives.get(0)).stream().toList()));
         }
         if (chosen.size() < requests.size()) {
-            return new Fit(causes, 0);
+            return new NodeFit(causes, 0);
         }
-        if (room(chosen, slot -> true) == 0) {
-            return Fit.none(Cause.blocking(
+        if (room(chosen, deviceState -> true) == 0) {
+            return NodeFit.none(Cause.blocking(
                     "NoFreeDevices",
                     "Each of the pod's requests could be met here, but not all of them together.",
                     null));
         }
-        return new Fit(causes, room(chosen, DraSupply.Slot::usable));
+        return new NodeFit(causes, room(chosen, DraSupply.DeviceState::usable));
     }
 
     /** For a claim that has its devices already, which ties the pod to their node. */
-    Fit held(Workload.Claim claim) {
-        List<DraSupply.Slot> own = dra.slots().stream()
-                .filter(slot -> claim.held().contains(slot.ref()))
+    NodeFit held(Workload.PodClaim claim) {
+        List<DraSupply.DeviceState> own = dra.deviceStates().stream()
+                .filter(deviceState -> claim.held().contains(deviceState.ref()))
                 .toList();
         if (own.isEmpty()
-                && claim.held().stream().noneMatch(device -> device.pool().equals(place.name()))) {
-            return Fit.none(Cause.blocking(
+                && claim.held().stream().noneMatch(device -> device.pool().equals(labelledNode.name()))) {
+            return NodeFit.none(Cause.blocking(
                     "ClaimElsewhere", "The claim " + claim.name() + " has its devices on another node.", null));
         }
-        return Fit.of(sick(own, "The claim " + claim.name() + " holds a GPU that is not usable.").stream()
+        return NodeFit.of(sick(own, "The claim " + claim.name() + " holds a GPU that is not usable.").stream()
                 .toList());
     }
 
-    private Optional<Cause> obstacle(Ask ask) {
-        List<DraSupply.Slot> all = selected(ask);
+    private Optional<Cause> obstacle(DeviceRequestView deviceRequest) {
+        List<DraSupply.DeviceState> all = selected(deviceRequest);
         if (all.isEmpty()) {
-            return Optional.of(nothingSelected(ask));
+            return Optional.of(nothingSelected(deviceRequest));
         }
-        String asks = "The pod claims " + ask.describe();
-        long count = ask.count().orElse(all.size());
+        String asks = "The pod claims " + deviceRequest.describe();
+        long count = deviceRequest.count().orElse(all.size());
         if (all.size() < count) {
             return Optional.of(Cause.blocking("TooFewDevices", asks + "; the node has " + all.size() + ".", null));
         }
-        List<DraSupply.Slot> tainted =
-                all.stream().filter(slot -> ask.repelledBy(slot).isPresent()).toList();
-        if (take(dra.stock(slot -> ask.repelledBy(slot).isEmpty()), ask).isPresent()
-                && (!ask.admin() || all.size() - tainted.size() >= count)) {
+        List<DraSupply.DeviceState> tainted = all.stream()
+                .filter(deviceState -> deviceRequest.repelledBy(deviceState).isPresent())
+                .toList();
+        if (take(
+                                dra.freeDevices(deviceState ->
+                                        deviceRequest.repelledBy(deviceState).isEmpty()),
+                                deviceRequest)
+                        .isPresent()
+                && (!deviceRequest.admin() || all.size() - tainted.size() >= count)) {
             return Optional.empty();
         }
         if (all.size() - tainted.size() < count
-                || (!tainted.isEmpty() && take(dra.stock(slot -> true), ask).isPresent())) {
-            Taint taint = ask.repelledBy(tainted.get(0)).orElseThrow();
+                || (!tainted.isEmpty()
+                        && take(dra.freeDevices(deviceState -> true), deviceRequest)
+                                .isPresent())) {
+            Taint taint = deviceRequest.repelledBy(tainted.get(0)).orElseThrow();
             return Optional.of(Cause.blocking(
                     "DeviceTainted",
                     asks + "; it would need a device that has the taint " + taint.getKey()
                             + (taint.getValue() == null ? "" : "=" + taint.getValue()) + ".",
                     sick(tainted, "").map(Cause::remedy).orElse(null)));
         }
-        if (all.stream().noneMatch(DraSupply.Slot::held) && !ask.amounts().isEmpty()) {
+        if (all.stream().noneMatch(DraSupply.DeviceState::held)
+                && !deviceRequest.amounts().isEmpty()) {
             return Optional.of(
                     Cause.blocking("NotEnoughCapacity", asks + "; too few devices here have that much.", null));
         }
-        long free = dra.stock(slot -> ask.repelledBy(slot).isEmpty()).count(ware -> selects(ask, ware), false);
+        long free = dra.freeDevices(
+                        deviceState -> deviceRequest.repelledBy(deviceState).isEmpty())
+                .count(deviceType -> selects(deviceRequest, deviceType), false);
         return Optional.of(Cause.blocking(
                 "NoFreeDevices",
                 asks
@@ -102,21 +113,21 @@ record ClaimCauses(Place place, DraSupply dra, DeviceClasses classes, Profiles p
                 null));
     }
 
-    private Cause nothingSelected(Ask ask) {
-        Set<Vendor> vendors = classes.of(ask).orElseThrow().vendors();
-        InventoryView inventory = place.inventory();
+    private Cause nothingSelected(DeviceRequestView deviceRequest) {
+        Set<Vendor> vendors = classes.of(deviceRequest).orElseThrow().vendors();
+        InventoryView inventory = labelledNode.inventory();
         if (vendors.stream().anyMatch(dra::publishes)) {
-            return ProfileClass.profileOf(ask.deviceClass())
+            return ProfileClass.profileOf(deviceRequest.deviceClass())
                     .flatMap(profiles::named)
                     .flatMap(profile ->
                             Optional.ofNullable(inventory).flatMap(known -> Profiles.rejection(profile, known)))
-                    .or(() -> classes.rejection(ask, dra))
+                    .or(() -> classes.rejection(deviceRequest, dra))
                     .orElse(Cause.blocking(
                             "NoMatchingDevice",
-                            "The pod claims " + ask.describe() + ", which takes none of the node's devices.",
+                            "The pod claims " + deviceRequest.describe() + ", which takes none of the node's devices.",
                             null));
         }
-        String offered = place.node().node().advertised().stream()
+        String offered = labelledNode.node().node().advertised().stream()
                 .filter(resource -> resource.count() > 0
                         && vendors.stream().anyMatch(vendor -> vendor.owns(resource.resourceName())))
                 .map(Advertised::resourceName)
@@ -127,7 +138,9 @@ record ClaimCauses(Place place, DraSupply dra, DeviceClasses classes, Profiles p
                     "The pod has a claim, and the node offers its GPUs only as " + offered + ".",
                     "Ask with a limit of that resource, or move the node to DRA.");
         }
-        return vendors.stream().flatMap(vendor -> place.gpusOf(vendor).stream()).anyMatch(VendorView::usable)
+        return vendors.stream()
+                        .flatMap(vendor -> labelledNode.gpusOf(vendor).stream())
+                        .anyMatch(VendorView::usable)
                 ? Cause.blocking(
                         Reason.NOT_ADVERTISED.id(),
                         "The GPUs are usable, but no DRA driver publishes them.",
@@ -135,11 +148,12 @@ record ClaimCauses(Place place, DraSupply dra, DeviceClasses classes, Profiles p
                 : Cause.blocking("NoMatchingDevice", "No DRA driver publishes a GPU of the node.", null);
     }
 
-    private List<Cause> doubts(Ask ask) {
-        List<DraSupply.Slot> reachable = selected(ask).stream()
-                .filter(slot -> slot.offer() != null && ask.repelledBy(slot).isEmpty())
+    private List<Cause> doubts(DeviceRequestView deviceRequest) {
+        List<DraSupply.DeviceState> reachable = selected(deviceRequest).stream()
+                .filter(deviceState -> deviceState.offer() != null
+                        && deviceRequest.repelledBy(deviceState).isEmpty())
                 .toList();
-        Stream<Cause> unjudged = classes.of(ask).orElseThrow().exact()
+        Stream<Cause> unjudged = classes.of(deviceRequest).orElseThrow().exact()
                 ? Stream.empty()
                 : Stream.of(
                         Cause.unsure(
@@ -154,23 +168,23 @@ record ClaimCauses(Place place, DraSupply dra, DeviceClasses classes, Profiles p
                 .toList();
     }
 
-    private Optional<Cause> sick(List<DraSupply.Slot> slots, String message) {
-        return slots.stream()
-                .flatMap(slot -> Stream.ofNullable(slot.gpu()))
+    private Optional<Cause> sick(List<DraSupply.DeviceState> deviceStates, String message) {
+        return deviceStates.stream()
+                .flatMap(deviceState -> Stream.ofNullable(deviceState.gpu()))
                 .filter(gpu -> !gpu.usable())
                 .findFirst()
                 .map(gpu -> Cause.mayFail(
                         gpu.reason(),
                         message,
-                        requireNonNull(place.inventory()).remedies().get(gpu.reason())));
+                        requireNonNull(labelledNode.inventory()).remedies().get(gpu.reason())));
     }
 
-    private long room(List<Ask> asks, Predicate<DraSupply.Slot> among) {
-        Optional<Stock> left = Optional.of(dra.stock(among.and(
-                slot -> asks.stream().anyMatch(ask -> ask.repelledBy(slot).isEmpty()))));
+    private long room(List<DeviceRequestView> asks, Predicate<DraSupply.DeviceState> among) {
+        Optional<FreeDevices> left = Optional.of(dra.freeDevices(among.and(deviceState -> asks.stream()
+                .anyMatch(deviceRequest -> deviceRequest.repelledBy(deviceState).isEmpty()))));
         for (int pods = 0; pods < MOST_PODS; pods++) {
-            for (Ask ask : asks) {
-                left = left.flatMap(stock -> take(stock, ask));
+            for (DeviceRequestView deviceRequest : asks) {
+                left = left.flatMap(freeDevices -> take(freeDevices, deviceRequest));
             }
             if (left.isEmpty()) {
                 return pods;
@@ -180,20 +194,24 @@ record ClaimCauses(Place place, DraSupply dra, DeviceClasses classes, Profiles p
     }
 
     /** An administrator's claim takes nothing from the others, and may have what they hold. */
-    private Optional<Stock> take(Stock stock, Ask ask) {
-        return ask.admin()
-                ? Optional.of(stock)
-                : stock.take(
-                        ware -> selects(ask, ware),
-                        ask.count().orElseGet(() -> selected(ask).size()),
-                        ask.unqualifiedAmounts());
+    private Optional<FreeDevices> take(FreeDevices freeDevices, DeviceRequestView deviceRequest) {
+        return deviceRequest.admin()
+                ? Optional.of(freeDevices)
+                : freeDevices.take(
+                        deviceType -> selects(deviceRequest, deviceType),
+                        deviceRequest
+                                .count()
+                                .orElseGet(() -> selected(deviceRequest).size()),
+                        deviceRequest.unqualifiedAmounts());
     }
 
-    private List<DraSupply.Slot> selected(Ask ask) {
-        return dra.slots().stream().filter(slot -> selects(ask, slot.ware())).toList();
+    private List<DraSupply.DeviceState> selected(DeviceRequestView deviceRequest) {
+        return dra.deviceStates().stream()
+                .filter(deviceState -> selects(deviceRequest, deviceState.deviceType()))
+                .toList();
     }
 
-    private boolean selects(Ask ask, Stock.Ware ware) {
-        return classes.of(ask).orElseThrow().rule().test(ware.kind());
+    private boolean selects(DeviceRequestView deviceRequest, FreeDevices.DeviceType deviceType) {
+        return classes.of(deviceRequest).orElseThrow().rule().test(deviceType.kind());
     }
 }

@@ -7,10 +7,10 @@ import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.profile.DeviceRule;
 import io.gpuinventory.profile.FleetDevices;
 import io.gpuinventory.profile.Profile;
+import io.gpuinventory.snapshot.ClusterSnapshot;
+import io.gpuinventory.snapshot.LabelledNode;
+import io.gpuinventory.snapshot.ReadScope;
 import io.gpuinventory.supply.DraSupply;
-import io.gpuinventory.survey.Place;
-import io.gpuinventory.survey.Sight;
-import io.gpuinventory.survey.Survey;
 import io.gpuinventory.view.DeviceKind;
 import io.gpuinventory.view.ProfileClass;
 import java.util.Arrays;
@@ -29,26 +29,27 @@ final class DeviceClasses {
     /** @param exact false where it may take fewer devices than the rule says */
     record Selection(Set<Vendor> vendors, Predicate<DeviceKind> rule, boolean exact) {}
 
-    private final Survey survey;
+    private final ClusterSnapshot snapshot;
     private final Profiles profiles;
     private final FleetDevices devices;
-    private final Map<Ask, Optional<Selection>> known = new HashMap<>();
+    private final Map<DeviceRequestView, Optional<Selection>> known = new HashMap<>();
 
-    DeviceClasses(Survey survey, Profiles profiles, List<Place> places) {
-        this.survey = survey;
+    DeviceClasses(ClusterSnapshot snapshot, Profiles profiles, List<LabelledNode> labelledNodes) {
+        this.snapshot = snapshot;
         this.profiles = profiles;
-        devices = FleetDevices.of(places.stream()
-                .flatMap(place -> FleetDevices.sightings(place.inventory(), new DraSupply(place.node())).stream())
+        devices = FleetDevices.of(labelledNodes.stream()
+                .flatMap(labelledNode ->
+                        FleetDevices.sightings(labelledNode.inventory(), new DraSupply(labelledNode.node())).stream())
                 .collect(toSet()));
     }
 
     /** Empty for a class that is not for GPUs. */
-    Optional<Selection> of(Ask ask) {
-        return known.computeIfAbsent(ask, this::selection);
+    Optional<Selection> of(DeviceRequestView deviceRequest) {
+        return known.computeIfAbsent(deviceRequest, this::selection);
     }
 
-    private Optional<Selection> selection(Ask ask) {
-        String name = ask.deviceClass();
+    private Optional<Selection> selection(DeviceRequestView deviceRequest) {
+        String name = deviceRequest.deviceClass();
         Optional<Profile> profile = ProfileClass.profileOf(name).flatMap(profiles::named);
         if (profile.isPresent()) {
             Optional<DeviceRule> rule = profile.get().deviceRule(devices);
@@ -56,7 +57,7 @@ final class DeviceClasses {
                     .filter(profile.get()::isMeantFor)
                     .collect(toSet());
             return Optional.of(narrowed(
-                    ask,
+                    deviceRequest,
                     new Selection(
                             vendors,
                             kind -> rule.filter(own -> own.selects(kind)).isPresent(),
@@ -64,13 +65,14 @@ final class DeviceClasses {
         }
         for (DraDriver driver : DraDriver.values()) {
             if (name.equals(driver.id()) || name.equals(driver.classOf(DraDriver.Form.PARTITION))) {
-                return Optional.of(
-                        narrowed(ask, new Selection(Set.of(driver.vendor()), kind -> kind.inVendorsClass(name), true)));
+                return Optional.of(narrowed(
+                        deviceRequest,
+                        new Selection(Set.of(driver.vendor()), kind -> kind.inVendorsClass(name), true)));
             }
         }
         List<String> expressions = Stream.concat(
-                        Stream.ofNullable(survey.classes.get(name)).flatMap(stored -> stored.expressions().stream()),
-                        ask.selectors().stream())
+                        Stream.ofNullable(snapshot.classes.get(name)).flatMap(stored -> stored.expressions().stream()),
+                        deviceRequest.selectors().stream())
                 .toList();
         Set<Vendor> named = Arrays.stream(DraDriver.values())
                 .filter(driver -> expressions.stream().anyMatch(expression -> expression.contains(driver.id())))
@@ -83,25 +85,27 @@ final class DeviceClasses {
     }
 
     /** Why a profile's class takes none of the devices of a node that the profile matches. */
-    Optional<Cause> rejection(Ask ask, DraSupply dra) {
-        return ProfileClass.profileOf(ask.deviceClass())
+    Optional<Cause> rejection(DeviceRequestView deviceRequest, DraSupply dra) {
+        return ProfileClass.profileOf(deviceRequest.deviceClass())
                 .flatMap(profiles::named)
                 .flatMap(profile -> profile.deviceRule(devices))
-                .flatMap(rule -> dra.slots().stream()
-                        .flatMap(slot -> rule.rejection(slot.ware().kind()).stream())
+                .flatMap(rule -> dra.deviceStates().stream()
+                        .flatMap(deviceState ->
+                                rule.rejection(deviceState.deviceType().kind()).stream())
                         .findFirst())
                 .map(why -> Cause.blocking(
                         why.reason(),
-                        "The class " + ask.deviceClass() + " takes none of the node's devices: " + why.message() + ".",
+                        "The class " + deviceRequest.deviceClass() + " takes none of the node's devices: "
+                                + why.message() + ".",
                         null));
     }
 
     /** Why no node can meet it, if its class does not exist. */
-    Optional<Cause> missing(Ask ask) {
-        String name = ask.deviceClass();
-        if (survey.unseen.contains(Sight.DEVICES)
-                || survey.classes.containsKey(name)
-                || ProfileClass.profileOf(name).filter(survey::isUnapplied).isPresent()) {
+    Optional<Cause> missing(DeviceRequestView deviceRequest) {
+        String name = deviceRequest.deviceClass();
+        if (snapshot.unseen.contains(ReadScope.DEVICES)
+                || snapshot.classes.containsKey(name)
+                || ProfileClass.profileOf(name).filter(snapshot::isUnapplied).isPresent()) {
             return Optional.empty();
         }
         boolean operatorsToMake =
@@ -111,14 +115,14 @@ final class DeviceClasses {
                 "There is no DeviceClass named " + name + ".",
                 operatorsToMake
                         ? "The operator makes it. See the profile's Ready condition: kubectl get gpuprofile"
-                        : Spelling.closest(name, survey.classes.keySet())
+                        : Spelling.closest(name, snapshot.classes.keySet())
                                 .map(other -> "Did you mean " + other + "?")
                                 .orElse("Install its driver. To list the classes: kubectl get deviceclass")));
     }
 
     /** The class that serves limits of this resource, where no device plugin does. */
     Optional<String> serving(String resource) {
-        return survey.classes.entrySet().stream()
+        return snapshot.classes.entrySet().stream()
                 .filter(each -> resource.equals(each.getValue().extendedResource()))
                 .map(Map.Entry::getKey)
                 .sorted()
@@ -126,9 +130,9 @@ final class DeviceClasses {
     }
 
     /** The one selector that we know is that of a pool's hint. */
-    private static Selection narrowed(Ask ask, Selection all) {
+    private static Selection narrowed(DeviceRequestView deviceRequest, Selection all) {
         Selection result = all;
-        for (String expression : ask.selectors()) {
+        for (String expression : deviceRequest.selectors()) {
             Set<String> ids = Pattern.compile("0x[0-9a-f]{4}")
                     .matcher(expression)
                     .results()

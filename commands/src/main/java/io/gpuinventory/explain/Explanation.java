@@ -8,8 +8,8 @@ import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.survey.Place;
-import io.gpuinventory.survey.Survey;
+import io.gpuinventory.snapshot.ClusterSnapshot;
+import io.gpuinventory.snapshot.LabelledNode;
 import io.gpuinventory.view.InventoryView;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -47,26 +47,26 @@ public record Explanation(
     /** @param hardware empty where the nodes differ in it */
     public record Group(String hardware, List<Cause> causes, List<String> nodes) {}
 
-    public static Explanation of(Workload workload, Survey survey) {
-        List<Place> all = survey.places(workload.own());
-        var judge = new Judge(workload, survey, all);
+    public static Explanation of(Workload workload, ClusterSnapshot snapshot) {
+        List<LabelledNode> all = snapshot.labelledNodes(workload.own());
+        var judge = new PodFitChecker(workload, snapshot, all);
         Set<Vendor> vendors = judge.vendors();
-        var fits = new LinkedHashMap<Place, Fit>();
+        var fits = new LinkedHashMap<LabelledNode, NodeFit>();
         List<String> foreign = new ArrayList<>();
         List<String> bare = new ArrayList<>();
-        List<Place> places = all.stream()
-                .filter(place ->
-                        !workload.placed() || place.name().equals(workload.pod().getNodeName()))
+        List<LabelledNode> labelledNodes = all.stream()
+                .filter(labelledNode -> !workload.placed()
+                        || labelledNode.name().equals(workload.pod().getNodeName()))
                 .toList();
-        for (Place place : places) {
-            InventoryView inventory = place.inventory();
+        for (LabelledNode labelledNode : labelledNodes) {
+            InventoryView inventory = labelledNode.inventory();
             if (vendors.isEmpty()
                     || inventory == null
                     || inventory.state() == NodeState.UNKNOWN
                     || inventory.each().stream().anyMatch(gpu -> vendors.contains(gpu.vendor()))) {
-                fits.put(place, judge.fit(place));
+                fits.put(labelledNode, judge.fit(labelledNode));
             } else {
-                (inventory.each().isEmpty() ? bare : foreign).add(place.name());
+                (inventory.each().isEmpty() ? bare : foreign).add(labelledNode.name());
             }
         }
         List<Group> groups = grouped(fits);
@@ -78,13 +78,14 @@ public record Explanation(
                         .toList();
         long wanted = workload.kind().equals(Workload.PROFILE)
                 ? fits.size()
-                : workload.replicas().orElseGet(() -> (int) places.stream()
-                        .filter(place -> judge.placement(place).stream().noneMatch(Cause::blocking))
+                : workload.replicas().orElseGet(() -> (int) labelledNodes.stream()
+                        .filter(labelledNode ->
+                                judge.placement(labelledNode).stream().noneMatch(Cause::blocking))
                         .count());
         return new Explanation(
                 judge.inWords(),
                 wanted,
-                Math.min(wanted, room(workload, survey, judge, fits)),
+                Math.min(wanted, room(workload, snapshot, judge, fits)),
                 everywhere,
                 groups.stream()
                         .map(group -> new Group(
@@ -102,7 +103,7 @@ public record Explanation(
     public boolean unsure() {
         return fitting > 0
                 && Stream.concat(everywhere.stream(), groups.stream().flatMap(group -> group.causes().stream()))
-                        .anyMatch(cause -> cause.effect() == Cause.Effect.UNSURE);
+                        .anyMatch(cause -> cause.effect() == Cause.Impact.UNSURE);
     }
 
     /** Why not all fit: what holds everywhere, else that the nodes which suit are full, else what the closest nodes lack. */
@@ -113,7 +114,7 @@ public record Explanation(
         if (groups.isEmpty()) {
             return Optional.of(Cause.blocking("NoGpu", "No node has a GPU of the kind that it needs.", null));
         }
-        Predicate<Cause> certain = cause -> cause.effect() != Cause.Effect.UNSURE;
+        Predicate<Cause> certain = cause -> cause.effect() != Cause.Impact.UNSURE;
         return everywhere.stream()
                 .filter(certain)
                 .findFirst()
@@ -128,29 +129,32 @@ public record Explanation(
     private int matchingNodes() {
         return groups.stream()
                 .filter(group -> group.causes().stream()
-                        .allMatch(cause -> cause.effect() == Cause.Effect.UNSURE || WILL_PASS.contains(cause.reason())))
+                        .allMatch(cause -> cause.effect() == Cause.Impact.UNSURE || WILL_PASS.contains(cause.reason())))
                 .mapToInt(group -> group.nodes().size())
                 .sum();
     }
 
-    private static long room(Workload workload, Survey survey, Judge judge, Map<Place, Fit> fits) {
+    private static long room(
+            Workload workload, ClusterSnapshot snapshot, PodFitChecker judge, Map<LabelledNode, NodeFit> fits) {
         long mostOnANode = workload.replicas().isPresent() ? Integer.MAX_VALUE : 1;
-        var byPool = new HashMap<Optional<GpuPool>, List<Place>>();
+        var byPool = new HashMap<Optional<GpuPool>, List<LabelledNode>>();
         fits.keySet()
-                .forEach(place -> byPool.computeIfAbsent(survey.poolOf(place.name()), absent -> new ArrayList<>())
-                        .add(place));
-        ToLongFunction<Place> room =
-                place -> Math.min(mostOnANode, requireNonNull(fits.get(place)).room());
+                .forEach(labelledNode -> byPool.computeIfAbsent(
+                                snapshot.poolOf(labelledNode.name()), absent -> new ArrayList<>())
+                        .add(labelledNode));
+        ToLongFunction<LabelledNode> room = labelledNode ->
+                Math.min(mostOnANode, requireNonNull(fits.get(labelledNode)).room());
         long onNodes = judge.allShareOneClaim()
                 ? fits.keySet().stream().mapToLong(room).max().orElse(0)
                 : byPool.values().stream()
-                        .mapToLong(places -> Math.min(
-                                places.stream().mapToLong(room).sum(),
-                                judge.ceilings.inPoolOf(places.get(0).name(), judge.limits)))
+                        .mapToLong(labelledNodes -> Math.min(
+                                labelledNodes.stream().mapToLong(room).sum(),
+                                judge.publishedCounts.inPoolOf(
+                                        labelledNodes.get(0).name(), judge.limits)))
                         .sum();
         return judge.asks.stream()
                 .filter(alternatives -> alternatives.size() == 1 && !judge.allShareOneClaim())
-                .mapToLong(only -> judge.ceilings.ofClass(only.get(0)))
+                .mapToLong(only -> judge.publishedCounts.ofClass(only.get(0)))
                 .reduce(onNodes, Math::min);
     }
 
@@ -158,24 +162,24 @@ public record Explanation(
      * A remedy names the node's own GPU, which makes it no other fault, so a group has its first node's. Nodes that do not
      * fit for the same causes are one group, whatever their GPUs.
      */
-    private static List<Group> grouped(Map<Place, Fit> fits) {
-        var alike = new HashMap<List<Object>, List<Place>>();
-        fits.forEach((place, fit) -> alike.computeIfAbsent(
+    private static List<Group> grouped(Map<LabelledNode, NodeFit> fits) {
+        var alike = new HashMap<List<Object>, List<LabelledNode>>();
+        fits.forEach((labelledNode, fit) -> alike.computeIfAbsent(
                         List.of(
-                                fit.causes().stream().anyMatch(Cause::blocking) ? "" : hardware(place),
+                                fit.causes().stream().anyMatch(Cause::blocking) ? "" : hardware(labelledNode),
                                 fit.causes().stream().map(Cause::withoutRemedy).toList()),
                         absent -> new ArrayList<>())
-                .add(place));
+                .add(labelledNode));
         return alike.values().stream()
-                .map(places -> {
-                    List<String> kinds = places.stream()
+                .map(labelledNodes -> {
+                    List<String> kinds = labelledNodes.stream()
                             .map(Explanation::hardware)
                             .distinct()
                             .toList();
                     return new Group(
                             kinds.size() == 1 ? kinds.get(0) : "",
-                            requireNonNull(fits.get(places.get(0))).causes(),
-                            places.stream().map(Place::name).toList());
+                            requireNonNull(fits.get(labelledNodes.get(0))).causes(),
+                            labelledNodes.stream().map(LabelledNode::name).toList());
                 })
                 .sorted(Comparator.comparingLong((Group group) ->
                                 group.causes().stream().filter(Cause::blocking).count())
@@ -188,9 +192,9 @@ public record Explanation(
                 .toList();
     }
 
-    private static String hardware(Place place) {
+    private static String hardware(LabelledNode labelledNode) {
         return Stream.of(LabelKeys.PRODUCT, LabelKeys.ARCH)
-                .map(place.labels()::get)
+                .map(labelledNode.labels()::get)
                 .filter(Objects::nonNull)
                 .distinct()
                 .collect(joining(", "));

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.hardware.RunsWhere;
 import io.gpuinventory.image.verdict.ImageCode;
-import io.gpuinventory.survey.Survey;
+import io.gpuinventory.snapshot.ClusterSnapshot;
 import io.gpuinventory.view.VendorView;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 
 /** Judges a pod's images, where they have been read, against a node's GPUs and its driver. */
 final class ImageCauses {
-    private final Survey survey;
+    private final ClusterSnapshot snapshot;
     private final List<String> images;
     private final Map<VendorView, List<Cause>> known = new HashMap<>();
 
-    ImageCauses(Survey survey, Workload workload) {
-        this.survey = survey;
+    ImageCauses(ClusterSnapshot snapshot, Workload workload) {
+        this.snapshot = snapshot;
         images = workload.gpuImages();
     }
 
@@ -34,9 +34,9 @@ final class ImageCauses {
     }
 
     private Stream<Cause> of(String image, VendorView gpus) {
-        ImageCode code = survey.images.get(image);
+        ImageCode code = snapshot.images.get(image);
         if (code == null) {
-            return Stream.ofNullable(survey.unreadImages.get(image))
+            return Stream.ofNullable(snapshot.unreadImages.get(image))
                     .map(why -> Cause.unsure("ImageNotRead", "Of " + image + ": " + why + "."));
         }
         return gpus.hardware().archs().stream()

@@ -1,29 +1,29 @@
 package io.gpuinventory.explain;
 
 import io.gpuinventory.profile.Profile;
-import io.gpuinventory.survey.Survey;
+import io.gpuinventory.snapshot.ClusterSnapshot;
 import io.gpuinventory.view.InventoryView;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The survey's profiles, each parsed when it is first asked for. */
+/** The snapshot's profiles, each parsed when it is first asked for. */
 final class Profiles {
-    private final Survey survey;
+    private final ClusterSnapshot snapshot;
     private final Map<String, Profile> parsed = new HashMap<>();
 
-    Profiles(Survey survey) {
-        this.survey = survey;
+    Profiles(ClusterSnapshot snapshot) {
+        this.snapshot = snapshot;
     }
 
     Optional<Profile> named(String name) {
-        return Optional.ofNullable(survey.profiles.get(name))
+        return Optional.ofNullable(snapshot.profiles.get(name))
                 .map(stored -> parsed.computeIfAbsent(name, absent -> Profile.of(stored)));
     }
 
     Set<String> names() {
-        return survey.profiles.keySet();
+        return snapshot.profiles.keySet();
     }
 
     /** Why it will not have a node; empty if it will. */

@@ -4,7 +4,7 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodSpecBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimSpec;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.survey.Holder;
+import io.gpuinventory.snapshot.GpuPod;
 import io.gpuinventory.view.DeviceRef;
 import io.gpuinventory.view.GpuRequests;
 import java.util.List;
@@ -27,8 +27,8 @@ public record Workload(
         String name,
         PodSpec pod,
         OptionalInt replicas,
-        Predicate<Holder> own,
-        List<Claim> claims) {
+        Predicate<GpuPod> own,
+        List<PodClaim> claims) {
     public static final String PROFILE = "gpuprofile";
 
     /**
@@ -38,7 +38,7 @@ public record Workload(
      * @param spec null where that does not exist, or may not be read
      * @param held the devices of a claim that is allocated already
      */
-    public record Claim(
+    public record PodClaim(
             String name,
             boolean fromTemplate,
             @Nullable ResourceClaimSpec spec,
@@ -56,7 +56,7 @@ public record Workload(
         return new Workload(PROFILE, "", name, pod, OptionalInt.empty(), holder -> false, List.of());
     }
 
-    public Workload withClaims(List<Claim> resolved) {
+    public Workload withClaims(List<PodClaim> resolved) {
         return new Workload(kind, namespace, name, pod, replicas, own, resolved);
     }
 

@@ -1,2 +1,2 @@
-/** Takes a workload and a survey, and gives for each node what keeps its pods away, and how many fit. */
+/** Takes a workload and a snapshot of the cluster, and gives for each node what keeps its pods away, and how many fit. */
 package io.gpuinventory.explain;

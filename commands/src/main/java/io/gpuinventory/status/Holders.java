@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.gpuinventory.api.PlainText;
-import io.gpuinventory.survey.Sight;
-import io.gpuinventory.survey.Survey;
+import io.gpuinventory.snapshot.ClusterSnapshot;
+import io.gpuinventory.snapshot.ReadScope;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.terminal.Screen.Tone;
 import java.util.ArrayList;
@@ -28,14 +28,14 @@ public record Holders(List<OfPool> pools, List<String> notSeen) {
             @Nullable Long freeDevices,
             List<OfNamespace> namespaces) {}
 
-    public record OfNamespace(String name, long devices, List<Holding> pods) {}
+    public record OfNamespace(String name, long devices, List<PodDevices> pods) {}
 
-    public static Holders of(Survey survey) {
-        Map<String, List<Holding>> byPool = Holding.all(survey).stream()
-                .collect(groupingBy(holding -> survey.poolOf(holding.node())
+    public static Holders of(ClusterSnapshot snapshot) {
+        Map<String, List<PodDevices>> byPool = PodDevices.all(snapshot).stream()
+                .collect(groupingBy(holding -> snapshot.poolOf(holding.node())
                         .map(pool -> pool.getMetadata().getName())
                         .orElse(NO_POOL)));
-        Stream<OfPool> known = Census.pools(survey).stream()
+        Stream<OfPool> known = OverviewBuilder.pools(snapshot).stream()
                 .map(pool -> new OfPool(
                         pool.name(),
                         pool.totalDevices(),
@@ -43,7 +43,7 @@ public record Holders(List<OfPool> pools, List<String> notSeen) {
                         namespaces(byPool.getOrDefault(pool.name(), List.of()))));
         Stream<OfPool> strays = Stream.ofNullable(byPool.get(NO_POOL))
                 .map(holdings -> new OfPool(NO_POOL, null, null, namespaces(holdings)));
-        return new Holders(Stream.concat(known, strays).toList(), Sight.describe(survey.unseen));
+        return new Holders(Stream.concat(known, strays).toList(), ReadScope.describe(snapshot.unseen));
     }
 
     /** @param all whether it may take more than one screen */
@@ -55,8 +55,8 @@ public record Holders(List<OfPool> pools, List<String> notSeen) {
             OfPool pool = pools.get(shown);
             List<@Nullable Object> start = Screen.row(
                     pool.name(),
-                    Overview.Pool.bar(pool.totalDevices(), pool.freeDevices()),
-                    Overview.Pool.free(pool.totalDevices(), pool.freeDevices()));
+                    Overview.PoolRow.bar(pool.totalDevices(), pool.freeDevices()),
+                    Overview.PoolRow.free(pool.totalDevices(), pool.freeDevices()));
             for (List<@Nullable Object> holder : holderCells(pool.namespaces(), rowsEach, all)) {
                 rows.add(Stream.concat(start.stream(), holder.stream()).toList());
                 start = Screen.row("", "", "");
@@ -74,7 +74,7 @@ public record Holders(List<OfPool> pools, List<String> notSeen) {
         int named = namespaces.size() <= mostRows ? namespaces.size() : mostRows - 1;
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (OfNamespace namespace : namespaces.subList(0, named)) {
-            List<String> pods = namespace.pods().stream().map(Holding::pod).toList();
+            List<String> pods = namespace.pods().stream().map(PodDevices::pod).toList();
             rows.add(Screen.row(
                     namespace.name(), namespace.devices(), all ? String.join(", ", pods) : PlainText.firstFew(pods)));
         }
@@ -88,11 +88,11 @@ public record Holders(List<OfPool> pools, List<String> notSeen) {
         return rows.isEmpty() ? List.of(Screen.row(null, null, null)) : rows;
     }
 
-    private static List<OfNamespace> namespaces(List<Holding> holdings) {
-        return holdings.stream().collect(groupingBy(Holding::namespace)).entrySet().stream()
+    private static List<OfNamespace> namespaces(List<PodDevices> holdings) {
+        return holdings.stream().collect(groupingBy(PodDevices::namespace)).entrySet().stream()
                 .map(same -> new OfNamespace(
                         same.getKey(),
-                        same.getValue().stream().mapToLong(Holding::count).sum(),
+                        same.getValue().stream().mapToLong(PodDevices::count).sum(),
                         same.getValue()))
                 .sorted(Comparator.comparingLong(OfNamespace::devices)
                         .reversed()

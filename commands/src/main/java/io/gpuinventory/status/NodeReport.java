@@ -19,7 +19,7 @@ import java.util.Objects;
 public record NodeReport(
         String node,
         InventoryStatus inventory,
-        List<Holding> pods,
+        List<PodDevices> pods,
         Map<String, List<String>> failedGpus,
         List<String> notSeen) {
     public void print(Screen screen, Instant now) {

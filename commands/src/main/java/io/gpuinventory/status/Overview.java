@@ -24,17 +24,17 @@ public record Overview(
         int gpuCount,
         int usableGpuCount,
         Map<String, Integer> states,
-        List<Problem> problems,
-        List<Pool> pools,
-        List<Profile> profiles,
-        List<Driver> drivers,
-        List<Change> changes,
+        List<ProblemRow> problems,
+        List<PoolRow> pools,
+        List<ProfileRow> profiles,
+        List<DriverRow> drivers,
+        List<ChangeRow> changes,
         List<String> notSeen,
         List<OperatorProblem> operatorProblems) {
 
     /** @param nodes the one that has had it longest is first, and the rest of the record is about that one */
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    public record Problem(
+    public record ProblemRow(
             String reason,
             String severity,
             int nodeCount,
@@ -44,7 +44,7 @@ public record Overview(
             @Nullable String remedy) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    public record Pool(
+    public record PoolRow(
             String name,
             int nodeCount,
             int gpuCount,
@@ -52,8 +52,8 @@ public record Overview(
             @Nullable Long totalDevices,
             @Nullable Long freeDevices,
             @Nullable Long largestFreeOnOneNode) {
-        static Pool of(String name, PoolStatus pool) {
-            return new Pool(
+        static PoolRow of(String name, PoolStatus pool) {
+            return new PoolRow(
                     name,
                     pool.nodeCount(),
                     pool.gpuCount(),
@@ -75,14 +75,14 @@ public record Overview(
 
     /** @param rejected why other nodes do not match, or why the profile is not Ready */
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    public record Profile(
+    public record ProfileRow(
             String name,
             int matchingNodeCount,
             @Nullable Long freeDevices,
             @Nullable Long podsThatFit,
             @Nullable Integer podCount,
             @Nullable String rejected) {
-        static Profile of(String name, ProfileStatus profile) {
+        static ProfileRow of(String name, ProfileStatus profile) {
             String why = profile.rejected().stream()
                     .findFirst()
                     .map(first -> first.reason() + " on " + PlainText.count(first.nodeCount(), "node"))
@@ -91,7 +91,7 @@ public record Overview(
                             .findFirst()
                             .map(Condition::reason))
                     .orElse(null);
-            return new Profile(
+            return new ProfileRow(
                     name,
                     profile.matchingNodeCount(),
                     profile.freeDevices(),
@@ -102,11 +102,11 @@ public record Overview(
     }
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    public record Driver(
+    public record DriverRow(
             String vendor, String version, @Nullable String cudaVersion, List<String> nodes) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
-    public record Change(
+    public record ChangeRow(
             String time,
             String node,
             @Nullable String change,

@@ -56,20 +56,20 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
         fleet.problems().stream().limit(shown[0]).forEach(this::print);
         more(fleet.problems().stream()
                 .skip(shown[0])
-                .map(Overview.Problem::reason)
+                .map(Overview.ProblemRow::reason)
                 .toList());
         section(
                 fleet.pools(),
                 shown[1],
                 "POOL NODES GPUS USABLE HELD FREE LARGEST",
-                Overview.Pool::name,
+                Overview.PoolRow::name,
                 pool -> Screen.row(
                         pool.name(),
                         pool.nodeCount(),
                         pool.gpuCount(),
                         (pool.usableGpuCount() < pool.gpuCount() ? Tone.WARY : Tone.PLAIN).of(pool.usableGpuCount()),
-                        Overview.Pool.bar(pool.totalDevices(), pool.freeDevices()),
-                        Overview.Pool.free(pool.totalDevices(), pool.freeDevices()),
+                        Overview.PoolRow.bar(pool.totalDevices(), pool.freeDevices()),
+                        Overview.PoolRow.free(pool.totalDevices(), pool.freeDevices()),
                         pool.largestFreeOnOneNode()));
         if (fleet.pools().isEmpty()
                 && fleet.usableGpuCount() > 0
@@ -80,7 +80,7 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                 fleet.profiles(),
                 shown[2],
                 "PROFILE NODES FREE FIT PODS REJECTED",
-                Overview.Profile::name,
+                Overview.ProfileRow::name,
                 profile -> Screen.row(
                         profile.name(),
                         (profile.matchingNodeCount() == 0 ? Tone.BAD : Tone.PLAIN).of(profile.matchingNodeCount()),
@@ -92,7 +92,7 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                 fleet.drivers(),
                 shown[3],
                 "DRIVER CUDA NODES",
-                Overview.Driver::version,
+                Overview.DriverRow::version,
                 driver -> Screen.row(
                         driver.vendor() + " " + driver.version(),
                         driver.cudaVersion(),
@@ -105,14 +105,14 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
         NotSeen.print(screen, fleet.notSeen());
     }
 
-    public void printChanges(List<Overview.Change> changes, Instant since) {
+    public void printChanges(List<Overview.ChangeRow> changes, Instant since) {
         screen.line(Tone.STRONG.of(
                 PlainText.count(changes.size(), "change") + " since " + since.truncatedTo(ChronoUnit.SECONDS) + "."));
         section(
                 changes,
                 all ? changes.size() : ROWS + ROWS / 2,
                 "TIME AGO NODE CHANGE REASON GPUS",
-                Overview.Change::node,
+                Overview.ChangeRow::node,
                 change -> Screen.row(
                         change.time(),
                         Ages.of(Instant.parse(change.time()), now),
@@ -126,7 +126,7 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
     }
 
     /** One node to a line, for the commands that come next. */
-    public void printDrivers(List<Overview.Driver> drivers) {
+    public void printDrivers(List<Overview.DriverRow> drivers) {
         screen.table(
                 "NODE DRIVER CUDA",
                 drivers.stream()
@@ -155,7 +155,7 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                 .toList());
     }
 
-    private void print(Overview.Problem problem) {
+    private void print(Overview.ProblemRow problem) {
         String nodes = problem.nodeCount() == 1
                 ? problem.nodes().get(0)
                 : problem.nodeCount() + " nodes: " + names(problem.nodes());

@@ -6,8 +6,8 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.survey.Survey;
-import io.gpuinventory.survey.Surveys;
+import io.gpuinventory.snapshot.ClusterSnapshot;
+import io.gpuinventory.snapshot.Snapshots;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import java.util.List;
@@ -107,21 +107,22 @@ class ExplanationTest {
 
         Explanation explanation = Explanation.of(
                 new Workload("deployment", "default", "d", pod, OptionalInt.of(replicas), holder -> false, List.of()),
-                Surveys.of(Cluster.join(Cluster.node("a", GPU, 8), EIGHT)));
+                Snapshots.of(Cluster.join(Cluster.node("a", GPU, 8), EIGHT)));
 
         assertThat(explanation.fitting()).isEqualTo(fitting);
         assertThat(explanation.mainCause().map(Cause::reason)).isEqualTo(Optional.ofNullable(reason));
     }
 
     private static List<Explanation.Group> explain(int devices, String spec, GpuNode... nodes) {
-        Survey survey = Surveys.of(nodes);
-        survey.profiles.put(
+        ClusterSnapshot snapshot = Snapshots.of(nodes);
+        snapshot.profiles.put(
                 "old", Cluster.parse("{metadata: {name: old}, spec: {builtFor: [sm_70]}}", GpuProfile.class));
         PodSpec pod = Cluster.parse(
                 "{containers: [{resources: {limits: {nvidia.com/gpu: " + devices + "}}}], " + spec + "}",
                 PodSpec.class);
         return Explanation.of(
-                        new Workload("pod", "default", "p", pod, OptionalInt.of(1), holder -> false, List.of()), survey)
+                        new Workload("pod", "default", "p", pod, OptionalInt.of(1), holder -> false, List.of()),
+                        snapshot)
                 .groups();
     }
 }

@@ -6,7 +6,7 @@ import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.Reason;
-import io.gpuinventory.survey.Survey;
+import io.gpuinventory.snapshot.ClusterSnapshot;
 import io.gpuinventory.terminal.Documents;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.view.Cluster;
@@ -26,11 +26,11 @@ class OverviewTest {
 
     @Test
     void aLargeAndVariedFleetFitsOneScreenWithErrorsFirst() {
-        var census = new Census(Instant.EPOCH);
-        var survey = new Survey();
+        var builder = new OverviewBuilder(Instant.EPOCH);
+        var snapshot = new ClusterSnapshot();
         Reason[] reasons = Reason.values();
         for (int i = 0; i < 500; i++) {
-            census.add(inventory(
+            builder.add(inventory(
                     "node-" + i,
                     "nvidia: {driverVersion: '5%d'}, gpus: [%s], findings: [{reason: %s, severity: %s, message: '%s', remedy: mend it}]"
                             .formatted(
@@ -39,14 +39,14 @@ class OverviewTest {
                                     reasons[i % reasons.length].id(),
                                     i == 7 ? "Error" : "Warning",
                                     "long ".repeat(70))));
-            survey.pools.put(
+            snapshot.pools.put(
                     "pool-" + i,
                     Cluster.parse("status: {gpuCount: 8, freeDevices: 1, totalDevices: 8}", GpuPool.class));
-            survey.profiles.put(
+            snapshot.profiles.put(
                     "profile-" + i,
                     Cluster.parse("status: {matchingNodeCount: 2, freeDevices: 9, podsThatFit: 0}", GpuProfile.class));
         }
-        Overview overview = census.overview(survey, Optional.empty());
+        Overview overview = builder.overview(snapshot, Optional.empty());
 
         List<String> lines = printed(screen -> new OverviewReport(screen, NOW, false).print(overview))
                 .lines()
@@ -63,7 +63,7 @@ class OverviewTest {
 
     @Test
     void aClusterWithoutGpusSaysSo() {
-        Overview overview = new Census(Instant.EPOCH).overview(new Survey(), Optional.empty());
+        Overview overview = new OverviewBuilder(Instant.EPOCH).overview(new ClusterSnapshot(), Optional.empty());
 
         assertThat(printed(screen -> new OverviewReport(screen, NOW, false).print(overview))
                         .lines())
@@ -81,9 +81,9 @@ class OverviewTest {
                                 + " findings: [{reason: T, severity: Error, gpuIds: [T], message: T, remedy: T, since: T}],"
                                 + " history: [{time: '2026-01-01T00:00:00Z', change: T, reason: T, gpuIds: [T], message: T}]")
                         .replaceAll("\\bT\\b", Matcher.quoteReplacement('"' + HOSTILE + '"')));
-        var census = new Census(Instant.EPOCH);
-        census.add(inventory);
-        Overview overview = census.overview(new Survey(), Optional.empty());
+        var builder = new OverviewBuilder(Instant.EPOCH);
+        builder.add(inventory);
+        Overview overview = builder.overview(new ClusterSnapshot(), Optional.empty());
         var node = new NodeReport("a", inventory.getStatus(), List.of(), Map.of(), List.of());
 
         String all = printed(screen -> {

@@ -24,8 +24,8 @@ import io.gpuinventory.profile.Profile;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.NodeShape;
 import io.gpuinventory.view.ProfileClass;
-import io.gpuinventory.view.Shape;
 import io.gpuinventory.view.TaintRule;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -130,7 +130,7 @@ class DraIT {
     @Test
     @Order(2)
     void theClassAndTheProfilesOwnRulesAgreeOnEveryArchitecture() {
-        var devices = new TreeMap<String, Map<String, Shape>>();
+        var devices = new TreeMap<String, Map<String, NodeShape>>();
         for (String cuda : List.of("12.2", "12.9", "13.2")) {
             devices.put(
                     "cuda-" + cuda.replace('.', '-'),
@@ -429,10 +429,10 @@ class DraIT {
     }
 
     /** Publishes a device for each architecture, and returns by their names the shape of a node that had only that GPU. */
-    private static Map<String, Shape> table(
+    private static Map<String, NodeShape> table(
             String node, String driver, Map<? extends GpuArch, String> attributes, String software) {
         NODES.add(node);
-        var shapes = new TreeMap<String, Shape>();
+        var shapes = new TreeMap<String, NodeShape>();
         List<String> devices = new ArrayList<>();
         attributes.forEach((arch, own) -> {
             String name = arch.toString().replace('_', '-');

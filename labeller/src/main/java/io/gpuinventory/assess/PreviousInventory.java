@@ -105,7 +105,7 @@ record PreviousInventory(InventoryStatus previous, boolean sameBoot) {
                 .allMatch(gpu -> gpu.verdict() == Verdict.TRUE);
     }
 
-    /** A read that fails does not undo what a whole census found earlier in this boot. */
+    /** A read that fails does not undo what a whole scan of the bus found earlier in this boot. */
     boolean knownToHaveNoGpu() {
         return sameBoot && NodeState.of(previous) == NodeState.NO_GPU;
     }

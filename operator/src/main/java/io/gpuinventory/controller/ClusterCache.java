@@ -26,7 +26,7 @@ import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.ledger.Ledger;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.time.Ticker;
 import io.gpuinventory.view.ClaimView;
@@ -34,9 +34,9 @@ import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
 import io.gpuinventory.view.ProfileClass;
+import io.gpuinventory.view.SkippedFields;
 import io.gpuinventory.view.SliceView;
 import io.gpuinventory.view.TaintRule;
-import io.gpuinventory.view.Unread;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -54,14 +54,15 @@ public final class ClusterCache implements AutoCloseable {
     private static final String KUEUE = "resourceflavors.kueue.x-k8s.io";
 
     /** Without a view the profile would count as deleted, and its labels would go. */
-    private static final Stored<ProfileSpec, ProfileStatus> UNREADABLE_PROFILE = new Stored<>("", null, null, null);
+    private static final StoredResource<ProfileSpec, ProfileStatus> UNREADABLE_PROFILE =
+            new StoredResource<>("", null, null, null);
 
     public final Mirror<Node, NodeView> nodes;
     public final Mirror<GpuInventory, InventoryView> inventories;
     public final Mirror<Pod, PodView> pods;
-    public final Mirror<GpuPool, Stored<PoolSpec, PoolStatus>> pools;
-    public final Mirror<GpuProfile, Stored<ProfileSpec, ProfileStatus>> profiles;
-    public final Mirror<GpuFleet, Stored<Void, FleetStatus>> fleets;
+    public final Mirror<GpuPool, StoredResource<PoolSpec, PoolStatus>> pools;
+    public final Mirror<GpuProfile, StoredResource<ProfileSpec, ProfileStatus>> profiles;
+    public final Mirror<GpuFleet, StoredResource<Void, FleetStatus>> fleets;
     public final Mirror<ResourceSlice, SliceView> slices;
     public final Mirror<ResourceClaim, ClaimView> claims;
     public final Mirror<DeviceClass, ProfileClass> classes;
@@ -85,19 +86,19 @@ public final class ClusterCache implements AutoCloseable {
         this.ledger = ledger;
         this.onChange = onChange;
         this.ticker = ticker;
-        var pruned = ResourceReader.skipping(Unread.FIELDS);
-        var withOwners = ResourceReader.skipping(Unread.MANAGED_FIELDS);
+        var pruned = ResourceReader.skipping(SkippedFields.FIELDS);
+        var withOwners = ResourceReader.skipping(SkippedFields.MANAGED_FIELDS);
         nodes = watch(ResourceQuery.all(Node.class), pruned, NodeView::of, ledger::node);
         inventories = watch(ResourceQuery.all(GpuInventory.class), pruned, InventoryView::of, ledger::inventory);
         pods = watch(ResourceQuery.all(Pod.class), pruned, PodView::of, ledger::pod);
         pools = watch(
                 ResourceQuery.all(GpuPool.class),
                 pruned,
-                Stored::of,
+                StoredResource::of,
                 (name, pool) -> ledger.storedPool(name, pool == null ? null : pool.spec()));
-        profiles = watch(ResourceQuery.all(GpuProfile.class), pruned, Stored::of, this::profileChanged)
+        profiles = watch(ResourceQuery.all(GpuProfile.class), pruned, StoredResource::of, this::profileChanged)
                 .standingIn(UNREADABLE_PROFILE);
-        fleets = watch(ResourceQuery.all(GpuFleet.class), pruned, Stored::of, (name, fleet) -> {});
+        fleets = watch(ResourceQuery.all(GpuFleet.class), pruned, StoredResource::of, (name, fleet) -> {});
         runtimeClasses = watch(
                 ResourceQuery.named(RuntimeClass.class, Hints.NVIDIA_RUNTIME_CLASS),
                 pruned,
@@ -204,7 +205,7 @@ public final class ClusterCache implements AutoCloseable {
     }
 
     /** Empty for a profile that is gone, or has never been readable. */
-    public Optional<Mirror.Seen<Stored<ProfileSpec, ProfileStatus>>> profile(String name) {
+    public Optional<Mirror.Seen<StoredResource<ProfileSpec, ProfileStatus>>> profile(String name) {
         return profiles.get(name).filter(seen -> !seen.view().equals(UNREADABLE_PROFILE));
     }
 
@@ -213,9 +214,9 @@ public final class ClusterCache implements AutoCloseable {
         all.forEach(Mirror::close);
     }
 
-    Touched settle(Instant now) {
+    LedgerChanges settle(Instant now) {
         Set<Mirror<?, ?>> live = all.stream().filter(Mirror::live).collect(toSet());
-        var touched = new Touched();
+        var touched = new LedgerChanges();
         if (live.containsAll(core())) {
             ledger.hints(new Hints(
                     runtimeClasses.get(Hints.NVIDIA_RUNTIME_CLASS).isPresent(),
@@ -243,11 +244,12 @@ public final class ClusterCache implements AutoCloseable {
         all.forEach(Mirror::renew);
     }
 
-    private void profileChanged(String name, @Nullable Stored<ProfileSpec, ProfileStatus> profile) {
+    private void profileChanged(String name, @Nullable StoredResource<ProfileSpec, ProfileStatus> profile) {
         if (profile == null) {
             ledger.profileDeleted(name);
         } else {
-            ledger.profile(name, profile.equals(UNREADABLE_PROFILE) ? ProfileInput.UNREADABLE : Stored.input(profile));
+            ledger.profile(
+                    name, profile.equals(UNREADABLE_PROFILE) ? ProfileInput.UNREADABLE : StoredResource.input(profile));
         }
     }
 

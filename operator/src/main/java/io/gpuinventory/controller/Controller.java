@@ -1,7 +1,7 @@
 package io.gpuinventory.controller;
 
 import io.gpuinventory.cluster.Mirror;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.ledger.LedgerChanges;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ public interface Controller {
     Settings settings();
 
     /** Is called after each change, and at least once a second, on one thread. It must not wait. */
-    void enqueue(Touched touched, KeyQueue queue);
+    void enqueue(LedgerChanges changes, KeyQueue queue);
 
     /** Returns when to try again, if the key is not yet up to date. A key runs on one thread at a time. */
     Optional<Duration> reconcile(String key, KeyQueue queue) throws InterruptedException;

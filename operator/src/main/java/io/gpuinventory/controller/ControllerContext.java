@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 public record ControllerContext(
         ClusterCache cache,
         Ledger ledger,
-        Writes writes,
+        ApiWriter writes,
         Supplier<List<OperatorProblem>> problems,
         InstantSource clock,
         Ticker ticker) {}

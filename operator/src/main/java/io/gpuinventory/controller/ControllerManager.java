@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.ledger.Ledger;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.time.Threads;
 import io.gpuinventory.time.Ticker;
 import java.time.Duration;
@@ -53,7 +53,7 @@ public final class ControllerManager implements AutoCloseable {
         context = new ControllerContext(
                 cache,
                 ledger,
-                new Writes(client, cache::wrote, cache::renewWatches, ticker, leading),
+                new ApiWriter(client, cache::wrote, cache::renewWatches, ticker, leading),
                 problems::list,
                 clock,
                 ticker);
@@ -105,7 +105,7 @@ public final class ControllerManager implements AutoCloseable {
 
     void dispatch() {
         long upTo = changes.get();
-        Touched touched = context.cache().settle(context.clock().instant());
+        LedgerChanges touched = context.cache().settle(context.clock().instant());
         problems.update();
         controllers.forEach((lane, controller) -> {
             try {

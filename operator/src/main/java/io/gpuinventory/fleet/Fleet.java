@@ -12,7 +12,7 @@ import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.profile.Profile;
-import io.gpuinventory.supply.Tally;
+import io.gpuinventory.supply.Multiset;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.VendorView;
@@ -53,14 +53,14 @@ public final class Fleet {
      * @param hostname its hostname label, where that is not its name
      * @param problems the remedies, by reason
      */
-    public record Share(
+    public record NodeContribution(
             String name,
             @Nullable String hostname,
-            InventoryView.Counts gpus,
+            InventoryView.GpuCounts gpus,
             List<VendorView> vendors,
             Map<String, String> problems) {
 
-        public static Share of(GpuNode node) {
+        public static NodeContribution of(GpuNode node) {
             InventoryView inventory = node.inventory();
             Map<String, String> problems = inventory == null ? Map.of() : inventory.remedies();
             if (!node.reporting()
@@ -69,23 +69,23 @@ public final class Fleet {
                 problems = new HashMap<>(problems);
                 problems.put(FleetStatus.NOT_REPORTING, FIND_THE_LABELLER);
             }
-            return new Share(
+            return new NodeContribution(
                     node.name(),
                     node.name().equals(node.node().hostname())
                             ? null
                             : node.node().hostname(),
-                    inventory == null ? new InventoryView.Counts(0, 0) : inventory.gpus(),
+                    inventory == null ? new InventoryView.GpuCounts(0, 0) : inventory.gpus(),
                     inventory == null ? List.of() : inventory.vendors(),
                     problems);
         }
     }
 
-    private record Problem(NavigableSet<String> nodes, Tally<String> remedies) {}
+    private record ProblemNodes(NavigableSet<String> nodes, Multiset<String> remedies) {}
 
     private record Unusable(String reason, @Nullable String hostname) {}
 
-    private final Tally<VendorView> vendors = new Tally<>();
-    private final Map<String, Problem> problems = new HashMap<>();
+    private final Multiset<VendorView> vendors = new Multiset<>();
+    private final Map<String, ProblemNodes> problems = new HashMap<>();
 
     /** AMD's come first, since admission is for those unless it is told otherwise. */
     private final Map<Vendor, NavigableMap<String, Unusable>> unusable = new EnumMap<>(Vendor.class);
@@ -96,7 +96,7 @@ public final class Fleet {
     private Map<String, String> steeredImages = Map.of();
 
     /** @param change 1 for a share that comes, -1 for one that goes */
-    public void count(Share share, int change) {
+    public void count(NodeContribution share, int change) {
         nodes += share.gpus().all() > 0 ? change : 0;
         gpus += change * share.gpus().all();
         usable += change * share.gpus().usable();
@@ -110,7 +110,8 @@ public final class Fleet {
             }
         }
         share.problems().forEach((reason, remedy) -> {
-            Problem problem = problems.computeIfAbsent(reason, absent -> new Problem(new TreeSet<>(), new Tally<>()));
+            ProblemNodes problem =
+                    problems.computeIfAbsent(reason, absent -> new ProblemNodes(new TreeSet<>(), new Multiset<>()));
             problem.remedies().count(remedy, change);
             if (change > 0) {
                 problem.nodes().add(share.name());
@@ -200,7 +201,7 @@ public final class Fleet {
     private List<FleetStatus.Problem> problems() {
         return knownFirst(problems.keySet())
                 .map(reason -> {
-                    Problem problem = requireNonNull(problems.get(reason));
+                    ProblemNodes problem = requireNonNull(problems.get(reason));
                     return new FleetStatus.Problem(
                             reason,
                             problem.nodes().size(),

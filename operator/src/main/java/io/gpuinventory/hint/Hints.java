@@ -11,7 +11,7 @@ import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.supply.Cohort;
-import io.gpuinventory.supply.Lot;
+import io.gpuinventory.supply.CohortOffer;
 import io.gpuinventory.view.NodeView;
 import java.util.Collection;
 import java.util.Comparator;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the hints for a set of lots.
+ * Makes the hints for a set of offers.
  *
  * @param nvidiaRuntimeClass whether the cluster has the RuntimeClass "nvidia"
  * @param kueue whether it serves Kueue's API
@@ -46,11 +46,12 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
             @Nullable ClaimTemplate claim) {}
 
     /** One for each resource, then one for each DeviceClass; one with neither only where there is none at all. */
-    public List<Hint> of(List<Lot> lots, Function<List<Lot>, Placement> placement) {
-        SortedMap<String, List<Lot>> byResource = lots.stream()
-                .filter(lot -> lot.offer().name().isPresent())
-                .collect(groupingBy(lot -> lot.offer().name().orElseThrow(), TreeMap::new, toList()));
-        Collection<List<Lot>> groups = byResource.isEmpty() && !lots.isEmpty() ? List.of(lots) : byResource.values();
+    public List<Hint> of(List<CohortOffer> cohortOffers, Function<List<CohortOffer>, Placement> placement) {
+        SortedMap<String, List<CohortOffer>> byResource = cohortOffers.stream()
+                .filter(cohortOffer -> cohortOffer.offer().name().isPresent())
+                .collect(groupingBy(cohortOffer -> cohortOffer.offer().name().orElseThrow(), TreeMap::new, toList()));
+        Collection<List<CohortOffer>> groups =
+                byResource.isEmpty() && !cohortOffers.isEmpty() ? List.of(cohortOffers) : byResource.values();
         return groups.stream()
                 .sorted(Comparator.comparing(group -> group.get(0).offer().deviceClassName() != null))
                 .limit(MAX_LIST)
@@ -58,22 +59,26 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
                 .toList();
     }
 
-    private Hint hint(List<Lot> lots, Placement placement) {
-        List<Long> groups = lots.stream()
-                .flatMap(lot -> lot.gpus().driver().renderGids().stream())
+    private Hint hint(List<CohortOffer> cohortOffers, Placement placement) {
+        List<Long> groups = cohortOffers.stream()
+                .flatMap(cohortOffer -> cohortOffer.gpus().driver().renderGids().stream())
                 .distinct()
                 .sorted()
                 .limit(MAX_LIST)
                 .toList();
         ClaimTemplate claim = placement.claim();
         // DRA hands devices over by CDI, which needs no runtime of its own.
-        boolean nvidia =
-                claim == null && lots.stream().allMatch(lot -> lot.gpus().vendor() == Vendor.NVIDIA);
+        boolean nvidia = claim == null
+                && cohortOffers.stream()
+                        .allMatch(cohortOffer -> cohortOffer.gpus().vendor() == Vendor.NVIDIA);
         var podSpec = new PodHint(
                 placement.nodeSelector(),
-                PodHint.Affinity.requiring(Stream.concat(flavorKeys(lots, placement), placement.affinity().stream())
-                        .toList()),
-                sorted(lots.stream().flatMap(lot -> lot.traits().tolerations().stream()), MAX_LIST),
+                PodHint.Affinity.requiring(
+                        Stream.concat(flavorKeys(cohortOffers, placement), placement.affinity().stream())
+                                .toList()),
+                sorted(
+                        cohortOffers.stream().flatMap(cohortOffer -> cohortOffer.traits().tolerations().stream()),
+                        MAX_LIST),
                 nvidia && nvidiaRuntimeClass ? NVIDIA_RUNTIME_CLASS : null,
                 groups.isEmpty() ? null : new PodHint.SecurityContext(groups),
                 claim == null
@@ -81,27 +86,27 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
                         : List.of(new PodHint.ResourceClaim(
                                 ClaimTemplate.GPU, claim.metadata().name())));
         return new Hint(
-                lots.get(0).offer().resourceName(),
-                Lot.totalFree(lots),
+                cohortOffers.get(0).offer().resourceName(),
+                CohortOffer.totalFree(cohortOffers),
                 podSpec,
                 placement.env(),
-                lots.get(0).offer().deviceClassName(),
+                cohortOffers.get(0).offer().deviceClassName(),
                 claim);
     }
 
     /** Kueue ignores selector keys that its flavors lack, so a hint repeats its choice in the keys that they have. */
-    private Stream<PodHint.Requirement> flavorKeys(List<Lot> lots, Placement placement) {
+    private Stream<PodHint.Requirement> flavorKeys(List<CohortOffer> cohortOffers, Placement placement) {
         if (!kueue) {
             return Stream.empty();
         }
         BiFunction<String, Function<PoolSpec, @Nullable Object>, Optional<PodHint.Requirement>> ofPool =
                 (key, field) -> oneOf(
                         key,
-                        lots,
+                        cohortOffers,
                         traits -> Optional.ofNullable(traits.pool()).map(field).map(Object::toString));
         return Stream.of(
                         ofPool.apply(LabelKeys.PRODUCT, PoolSpec::product),
-                        oneOf(LabelKeys.MODEL, lots, traits -> Optional.ofNullable(traits.model())),
+                        oneOf(LabelKeys.MODEL, cohortOffers, traits -> Optional.ofNullable(traits.model())),
                         ofPool.apply(LabelKeys.PARTITIONING, PoolSpec::partitioning),
                         ofPool.apply(LabelKeys.OVERSUBSCRIBED, PoolSpec::oversubscribed))
                 .flatMap(Optional::stream)
@@ -110,9 +115,11 @@ public record Hints(boolean nvidiaRuntimeClass, boolean kueue) {
 
     /** Empty where a node lacks the label or the list would be cut, since a node would be shut out. */
     private static Optional<PodHint.Requirement> oneOf(
-            String key, List<Lot> lots, Function<Cohort.Traits, Optional<String>> label) {
-        List<Optional<String>> values =
-                lots.stream().map(lot -> label.apply(lot.traits())).distinct().toList();
+            String key, List<CohortOffer> cohortOffers, Function<Cohort.Traits, Optional<String>> label) {
+        List<Optional<String>> values = cohortOffers.stream()
+                .map(cohortOffer -> label.apply(cohortOffer.traits()))
+                .distinct()
+                .toList();
         return values.contains(Optional.<String>empty()) || values.size() > MAX_VALUES
                 ? Optional.empty()
                 : Optional.of(new PodHint.Requirement(

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.profile.Profile;
-import io.gpuinventory.profile.Verdicts;
+import io.gpuinventory.profile.ProfileMatches;
 import io.gpuinventory.supply.Cohort;
-import io.gpuinventory.supply.Tally;
-import io.gpuinventory.view.Shape;
+import io.gpuinventory.supply.Multiset;
+import io.gpuinventory.view.NodeShape;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class Cohorts {
     private final Map<Cohort.Traits, Cohort> all = new HashMap<>();
     private final Map<PoolSpec, Set<Cohort>> byPool = new HashMap<>();
-    private final Map<Shape, Verdicts> verdicts = new HashMap<>();
-    private final Tally<Shape> shapes = new Tally<>();
+    private final Map<NodeShape, ProfileMatches> verdicts = new HashMap<>();
+    private final Multiset<NodeShape> shapes = new Multiset<>();
     private Collection<Profile> profiles = List.of();
 
     void judgeBy(Collection<Profile> newProfiles) {
@@ -30,12 +30,12 @@ final class Cohorts {
     }
 
     /** For a shape that a member has, or is about to have. */
-    Verdicts verdicts(Shape shape) {
-        return verdicts.computeIfAbsent(shape, absent -> new Verdicts(shape, profiles));
+    ProfileMatches verdicts(NodeShape shape) {
+        return verdicts.computeIfAbsent(shape, absent -> new ProfileMatches(shape, profiles));
     }
 
     /** Either may be null, for a node that comes or goes. */
-    void move(Cohort.@Nullable Member from, Cohort.@Nullable Member to) {
+    void move(Cohort.@Nullable CohortNode from, Cohort.@Nullable CohortNode to) {
         if (from != null) {
             requireNonNull(all.get(from.traits())).count(from, -1);
         }

@@ -21,8 +21,8 @@ import io.gpuinventory.profile.DeviceRule;
 import io.gpuinventory.profile.FleetDevices;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.profile.ProfileInput;
+import io.gpuinventory.profile.ProfileMatches;
 import io.gpuinventory.profile.ProfileSummary;
-import io.gpuinventory.profile.Verdicts;
 import io.gpuinventory.supply.Cohort;
 import io.gpuinventory.supply.DraIndex;
 import io.gpuinventory.supply.Supply;
@@ -54,7 +54,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger {
 
     /** One node name: what has come in, and what it adds to the totals now. */
-    private static final class Entry {
+    private static final class NodeEntry {
         @Nullable
         NodeView node;
 
@@ -62,33 +62,33 @@ public final class Ledger {
         InventoryView inventory;
 
         final Map<String, PodView> pods = new HashMap<>(0);
-        Cohort.@Nullable Member member;
-        Fleet.@Nullable Share share;
+        Cohort.@Nullable CohortNode member;
+        Fleet.@Nullable NodeContribution share;
 
         @Nullable
         NodeMarks marks;
     }
 
     private final Taints taints;
-    private final Map<String, Entry> entries = new HashMap<>();
+    private final Map<String, NodeEntry> entries = new HashMap<>();
     private final Map<String, Profile> profiles = new HashMap<>();
 
-    private final Selections selections = new Selections();
+    private final ProfilePodCounts podCounts = new ProfilePodCounts();
     private final DraIndex dra = new DraIndex();
     private final RuleRegister rules = new RuleRegister();
-    private final ChipRegister chips = new ChipRegister();
+    private final FleetDeviceRegister fleetDevices = new FleetDeviceRegister();
     private final Cohorts cohorts = new Cohorts();
     private final Fleet fleet = new Fleet();
 
     private final PoolRegister pools = new PoolRegister();
     private final SortedMap<String, String> unjudged = new TreeMap<>();
-    private final Alarms alarms = new Alarms();
+    private final NodeTimers timers = new NodeTimers();
 
     private Set<String> changedNodes = new HashSet<>();
     private Map<String, Profile> settledProfiles = Map.of();
 
     private Hints hints = new Hints(false, false);
-    private Touched touched = new Touched();
+    private LedgerChanges touched = new LedgerChanges();
 
     private boolean profilesChanged;
 
@@ -106,12 +106,12 @@ public final class Ledger {
     }
 
     public synchronized void pod(String key, @Nullable PodView pod) {
-        Optional.ofNullable(selections.pod(key))
+        Optional.ofNullable(podCounts.pod(key))
                 .ifPresent(before -> changed(before.nodeName()).pods.remove(key));
         if (pod != null) {
             changed(pod.nodeName()).pods.put(key, pod);
         }
-        touchKnown(selections.pod(key, pod));
+        touchKnown(podCounts.pod(key, pod));
     }
 
     /** Before any slice comes in. */
@@ -125,8 +125,8 @@ public final class Ledger {
 
     public synchronized void claim(String key, @Nullable ClaimView claim) {
         dra.claim(key, claim).forEach(this::changed);
-        selections.nodesOf(key).forEach(this::changed);
-        touchKnown(selections.claim(key, claim));
+        podCounts.nodesOf(key).forEach(this::changed);
+        touchKnown(podCounts.claim(key, claim));
     }
 
     public synchronized void storedRule(String name, @Nullable TaintRule rule) {
@@ -174,7 +174,7 @@ public final class Ledger {
         }
     }
 
-    public synchronized Touched settle(Instant now) {
+    public synchronized LedgerChanges settle(Instant now) {
         if (profilesChanged) {
             profilesChanged = false;
             settledProfiles = Map.copyOf(profiles);
@@ -182,12 +182,12 @@ public final class Ledger {
             touched.fleet |= fleet.steer(settledProfiles.values());
             changedNodes.addAll(entries.keySet());
         }
-        changedNodes.addAll(alarms.due(now));
+        changedNodes.addAll(timers.due(now));
         // A new set, since an emptied one would keep the size of the largest burst, and be as slow to go through.
         Set<String> names = changedNodes;
         changedNodes = new HashSet<>();
         for (String name : names) {
-            Entry entry = requireNonNull(entries.get(name));
+            NodeEntry entry = requireNonNull(entries.get(name));
             try {
                 unjudged.remove(name);
                 settle(name, entry, now);
@@ -205,11 +205,11 @@ public final class Ledger {
         touched.judgedNodes.addAll(names);
         touched.pools.addAll(pools.settle(cohorts.pools()));
         touched.rules.addAll(rules.settle());
-        if (chips.settle()) {
+        if (fleetDevices.settle()) {
             touchKnown(profiles.keySet());
         }
-        Touched result = touched;
-        touched = new Touched();
+        LedgerChanges result = touched;
+        touched = new LedgerChanges();
         return result;
     }
 
@@ -233,18 +233,18 @@ public final class Ledger {
     /** Empty for a profile that is gone, or whose present spec has not been settled. */
     public synchronized Optional<ProfileStatus> profileStatus(String name, ProfileInput input, Condition.Stamp stamp) {
         return settled(name, input).map(profile -> {
-            var summary = new ProfileSummary(profile, hints, chips.current());
+            var summary = new ProfileSummary(profile, hints, fleetDevices.current());
             cohorts.all()
                     .forEach(cohort -> summary.add(
                             cohort, cohorts.verdicts(cohort.traits().shape()).of(profile)));
-            return summary.status(selections.of(name), stamp);
+            return summary.status(podCounts.of(name), stamp);
         });
     }
 
     /** The CEL of a profile's DeviceClass. Empty as for its status, and for a spec that cannot be read. */
     public synchronized Optional<String> deviceSelector(String name, ProfileInput input) {
         return settled(name, input)
-                .flatMap(profile -> profile.deviceRule(chips.current()))
+                .flatMap(profile -> profile.deviceRule(fleetDevices.current()))
                 .map(DeviceRule::expression);
     }
 
@@ -277,7 +277,7 @@ public final class Ledger {
     }
 
     public synchronized @Nullable ClaimView claimNamed(String key) {
-        return selections.claim(key);
+        return podCounts.claim(key);
     }
 
     /** The nodes whose judging threw, each with the exception. They keep what they last added to the totals. */
@@ -289,9 +289,9 @@ public final class Ledger {
         return fleet.status(stamp);
     }
 
-    private Entry changed(String name) {
+    private NodeEntry changed(String name) {
         changedNodes.add(name);
-        return entries.computeIfAbsent(name, absent -> new Entry());
+        return entries.computeIfAbsent(name, absent -> new NodeEntry());
     }
 
     private Optional<Profile> settled(String name, ProfileInput input) {
@@ -304,12 +304,12 @@ public final class Ledger {
         profileNames.stream().filter(profiles::containsKey).forEach(touched.profiles::add);
     }
 
-    private void settle(String name, Entry entry, Instant now) {
-        alarms.cancel(name);
+    private void settle(String name, NodeEntry entry, Instant now) {
+        timers.cancel(name);
         NodeView view = entry.node;
         if (view == null) {
             place(entry, null, null);
-            chips.sight(name, List.of());
+            fleetDevices.note(name, List.of());
             rules.want(name, Map.of());
 
             entry.marks = null;
@@ -321,7 +321,7 @@ public final class Ledger {
         InventoryView inventory = entry.inventory;
         var node = new GpuNode(view, inventory, entry.pods.values(), dra.of(name));
         Supply supply = Supply.of(node);
-        chips.sight(name, FleetDevices.sightings(inventory, supply.dra()));
+        fleetDevices.note(name, FleetDevices.sightings(inventory, supply.dra()));
         rules.want(
                 name,
                 taints.policy().taintDevices()
@@ -329,7 +329,7 @@ public final class Ledger {
                         : Map.of());
         NodeMarks current = NodeMarks.on(view);
         if (inventory == null) {
-            place(entry, null, Fleet.Share.of(node));
+            place(entry, null, Fleet.NodeContribution.of(node));
             Map<String, String> labels = withLabels(
                     Map.of(),
                     settledProfiles.values().stream()
@@ -338,13 +338,13 @@ public final class Ledger {
                             .toList());
             mark(name, entry, current, new NodeMarks(labels, taints.wanted(node), current.conditions()));
         } else {
-            Verdicts verdicts = cohorts.verdicts(inventory.shape());
+            ProfileMatches verdicts = cohorts.verdicts(inventory.shape());
             Set<String> whileBooting = verdicts.kept(view, inventory, true);
             Set<String> kept = whileBooting.isEmpty() || booting(name, inventory, now)
                     ? whileBooting
                     : verdicts.kept(view, inventory, false);
-            var member = Cohort.Member.of(node, supply, inventory, Hints.tolerations(view), kept);
-            place(entry, member.with(cohorts.shared(member.traits())), Fleet.Share.of(node));
+            var member = Cohort.CohortNode.of(node, supply, inventory, Hints.tolerations(view), kept);
+            place(entry, member.with(cohorts.shared(member.traits())), Fleet.NodeContribution.of(node));
             mark(
                     name,
                     entry,
@@ -360,8 +360,8 @@ public final class Ledger {
     private boolean booting(String name, InventoryView inventory, Instant now) {
         Instant booted = inventory.booted();
         return booted != null
-                && booted.isBefore(now.plus(Verdicts.BOOT_TIME))
-                && alarms.waitUntil(name, booted.plus(Verdicts.BOOT_TIME), now);
+                && booted.isBefore(now.plus(ProfileMatches.BOOT_TIME))
+                && timers.waitUntil(name, booted.plus(ProfileMatches.BOOT_TIME), now);
     }
 
     private static Map<String, String> withLabels(Map<String, String> labels, Collection<String> profileNames) {
@@ -373,7 +373,7 @@ public final class Ledger {
         return all;
     }
 
-    private void mark(String name, Entry entry, NodeMarks current, NodeMarks wanted) {
+    private void mark(String name, NodeEntry entry, NodeMarks current, NodeMarks wanted) {
         boolean placed = wanted.placesLike(current);
         boolean conditioned = wanted.conditions().equals(current.conditions());
         // Thousands of nodes that are as wanted need no copy of what they have.
@@ -390,19 +390,19 @@ public final class Ledger {
         }
     }
 
-    private void place(Entry entry, Cohort.@Nullable Member member, Fleet.@Nullable Share share) {
+    private void place(NodeEntry entry, Cohort.@Nullable CohortNode member, Fleet.@Nullable NodeContribution share) {
         if (!Objects.equals(entry.share, share)) {
             Optional.ofNullable(entry.share).ifPresent(old -> fleet.count(old, -1));
             Optional.ofNullable(share).ifPresent(fresh -> fleet.count(fresh, 1));
             entry.share = share;
             touched.fleet = true;
         }
-        Cohort.Member before = entry.member;
+        Cohort.CohortNode before = entry.member;
         if (Objects.equals(before, member)) {
             return;
         }
         boolean sameCohort = before != null && member != null && before.traits().equals(member.traits());
-        for (Cohort.Member either :
+        for (Cohort.CohortNode either :
                 Stream.of(before, member).filter(Objects::nonNull).toList()) {
             Optional.ofNullable(either.traits().pool()).ifPresent(pools::membersChanged);
             touchProfiles(either.traits(), sameCohort);
@@ -417,13 +417,13 @@ public final class Ledger {
                 && touched.profiles.containsAll(settledProfiles.keySet())) {
             return;
         }
-        Verdicts verdicts = cohorts.verdicts(traits.shape());
+        ProfileMatches verdicts = cohorts.verdicts(traits.shape());
         for (Profile profile : settledProfiles.values()) {
             if (verdicts.of(profile).rejection().isEmpty()
                     || traits.kept().contains(profile.name())
                     || traits.published().keySet().stream()
-                            .anyMatch(ware -> profile.deviceRule(chips.current())
-                                    .filter(rule -> rule.selects(ware.kind()))
+                            .anyMatch(deviceType -> profile.deviceRule(fleetDevices.current())
+                                    .filter(rule -> rule.selects(deviceType.kind()))
                                     .isPresent())
                     || (!onlySupply && traits.shape().state() != NodeState.NO_GPU)) {
                 touched.profiles.add(profile.name());

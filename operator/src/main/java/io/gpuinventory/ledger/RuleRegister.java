@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
-import io.gpuinventory.supply.Filing;
+import io.gpuinventory.supply.NameIndex;
 import io.gpuinventory.view.TaintRule;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 /** Our DeviceTaintRules, as they are stored and as each node wants them. */
 final class RuleRegister {
     private final Map<String, TaintRule> stored = new HashMap<>();
-    private final Filing storedByNode = new Filing();
+    private final NameIndex storedByNode = new NameIndex();
     private final Map<String, Map<String, TaintRule>> wantedByNode = new HashMap<>();
 
     /** Two nodes may publish one pool's name, and must not take turns at its rule. */
-    private final Filing wantersByName = new Filing();
+    private final NameIndex wantersByName = new NameIndex();
 
     private Set<String> changed = new HashSet<>();
 

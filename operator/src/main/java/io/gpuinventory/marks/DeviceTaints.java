@@ -44,10 +44,10 @@ public final class DeviceTaints {
                 wanted.put(name, rule);
             }
         });
-        for (DraSupply.Slot slot : dra.slots()) {
-            GpuView gpu = slot.gpu();
-            if (gpu != null && gpu.verdict() == Verdict.FALSE && !forAVirtualMachine(slot, gpu)) {
-                DeviceRef ref = slot.ref();
+        for (DraSupply.DeviceState deviceState : dra.deviceStates()) {
+            GpuView gpu = deviceState.gpu();
+            if (gpu != null && gpu.verdict() == Verdict.FALSE && !forAVirtualMachine(deviceState, gpu)) {
+                DeviceRef ref = deviceState.ref();
                 wanted.put(
                         nameOf(ref),
                         new TaintRule(
@@ -64,8 +64,9 @@ public final class DeviceTaints {
 
     /** Whether its device is not published now, in a pool that is not whole. */
     private static boolean inTheDark(TaintRule rule, GpuNode node, DraSupply dra) {
-        return dra.slots().stream()
-                        .noneMatch(slot -> rule.hits(slot.ref(), slot.ware().kind()))
+        return dra.deviceStates().stream()
+                        .noneMatch(deviceState -> rule.hits(
+                                deviceState.ref(), deviceState.deviceType().kind()))
                 && node.dra().pools().stream()
                         .filter(pool -> NodeDra.whole(pool)
                                 && pool.stream()
@@ -76,8 +77,9 @@ public final class DeviceTaints {
     }
 
     /** A card in passthrough is unusable to containers only. */
-    private static boolean forAVirtualMachine(DraSupply.Slot slot, GpuView gpu) {
-        return slot.ware().kind().form() == DraDriver.Form.OTHER && gpu.reason().equals(Reason.PASSTHROUGH_BOUND.id());
+    private static boolean forAVirtualMachine(DraSupply.DeviceState deviceState, GpuView gpu) {
+        return deviceState.deviceType().kind().form() == DraDriver.Form.OTHER
+                && gpu.reason().equals(Reason.PASSTHROUGH_BOUND.id());
     }
 
     private static String nameOf(DeviceRef ref) {

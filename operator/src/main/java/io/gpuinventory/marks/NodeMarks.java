@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.api.inventory.NodeState;
-import io.gpuinventory.view.Fault;
+import io.gpuinventory.view.FaultView;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
 import java.util.List;
@@ -41,7 +41,7 @@ public record NodeMarks(Map<String, String> profileLabels, List<Taint> taints, M
 
     /** None for a node without GPUs. */
     public static Map<String, Statement> conditionsOf(InventoryView inventory) {
-        Fault fault = inventory.fault();
+        FaultView fault = inventory.fault();
         return inventory.state() == NodeState.NO_GPU && fault == null
                 ? Map.of()
                 : Map.of(

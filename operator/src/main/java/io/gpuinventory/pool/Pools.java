@@ -17,8 +17,8 @@ import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.profile.DeviceRule;
 import io.gpuinventory.supply.Cohort;
-import io.gpuinventory.supply.Lot;
-import io.gpuinventory.supply.Stock;
+import io.gpuinventory.supply.CohortOffer;
+import io.gpuinventory.supply.FreeDevices;
 import io.gpuinventory.view.DeviceKind;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,22 +38,29 @@ public final class Pools {
     private Pools() {}
 
     public static PoolStatus status(PoolSpec spec, Collection<Cohort> cohorts, Hints hints, Condition.Stamp stamp) {
-        List<Lot> lots = new ArrayList<>();
-        List<Lot> ways = new ArrayList<>();
+        List<CohortOffer> cohortOffers = new ArrayList<>();
+        List<CohortOffer> ways = new ArrayList<>();
         for (Cohort cohort : cohorts) {
-            List<Lot> plugins =
-                    cohort.lots().stream().filter(lot -> lot.gpus().leading()).toList();
+            List<CohortOffer> plugins = cohort.cohortOffers().stream()
+                    .filter(cohortOffer -> cohortOffer.gpus().leading())
+                    .toList();
             // A GPU and the partitions that it could become are alternatives, so the total is not the sum of the
             // classes.
-            lots.addAll(Lot.withoutOverlap(plugins, cohort.claimLots(ANY_CLASS, Stock.Ware::forPools, true)));
+            cohortOffers.addAll(CohortOffer.withoutOverlap(
+                    plugins, cohort.claimOffers(ANY_CLASS, FreeDevices.DeviceType::forPools, true)));
             ways.addAll(plugins);
             cohort.traits().published().keySet().stream()
-                    .map(ware -> ware.kind().driver().classOf(ware.kind().form()))
+                    .map(deviceType ->
+                            deviceType.kind().driver().classOf(deviceType.kind().form()))
                     .distinct()
-                    .forEach(name -> ways.addAll(cohort.claimLots(
-                            name, ware -> ware.candidate() && ware.kind().inVendorsClass(name), true)));
+                    .forEach(name -> ways.addAll(cohort.claimOffers(
+                            name,
+                            deviceType ->
+                                    deviceType.candidate() && deviceType.kind().inVendorsClass(name),
+                            true)));
         }
-        List<Lot> usable = ways.stream().filter(lot -> lot.gpus().usable()).toList();
+        List<CohortOffer> usable =
+                ways.stream().filter(cohortOffer -> cohortOffer.gpus().usable()).toList();
         int nodes = cohorts.stream().mapToInt(Cohort::size).sum();
         int serving = cohorts.stream()
                 .filter(cohort ->
@@ -72,19 +79,19 @@ public final class Pools {
                         .mapToInt(cohort ->
                                 cohort.size() * cohort.traits().candidates().usable())
                         .sum(),
-                Lot.totalFree(lots),
-                Lot.largestFree(lots),
+                CohortOffer.totalFree(cohortOffers),
+                CohortOffer.largestFree(cohortOffers),
                 hints.of(usable, group -> placement(spec, group)),
                 List.of(stamp.ready(
                         serving > 0,
                         serving > 0 ? "NodesAvailable" : usable.isEmpty() ? "NoUsableNode" : "NoAvailableNode",
                         counted)),
-                Lot.totalFree(lots) == null
+                CohortOffer.totalFree(cohortOffers) == null
                         ? null
                         : cohorts.stream().mapToLong(Cohort::total).sum());
     }
 
-    private static Hints.Placement placement(PoolSpec spec, List<Lot> lots) {
+    private static Hints.Placement placement(PoolSpec spec, List<CohortOffer> cohortOffers) {
         var selector = new TreeMap<String, String>();
         List<PodHint.Requirement> absent = new ArrayList<>();
         // A value that the pool's nodes lack must be lacking, or the hint would select other pools too.
@@ -96,22 +103,24 @@ public final class Pools {
             }
         });
         selector.put(LabelKeys.USABLE, Verdict.TRUE.label());
-        if (Candidates.MIXED.equals(spec.vendor()) && lots.get(0).offer().name().isPresent()) {
-            selector.put(LabelKeys.ready(lots.get(0).gpus().vendor()), Verdict.TRUE.label());
+        if (Candidates.MIXED.equals(spec.vendor())
+                && cohortOffers.get(0).offer().name().isPresent()) {
+            selector.put(LabelKeys.ready(cohortOffers.get(0).gpus().vendor()), Verdict.TRUE.label());
         }
-        return new Hints.Placement(selector, absent, override(lots), claim(lots));
+        return new Hints.Placement(selector, absent, override(cohortOffers), claim(cohortOffers));
     }
 
-    /** Null for a device plugin's lots. AMD's class would also give the iGPU beside the pool's cards, so the claim names them. */
-    private static @Nullable ClaimTemplate claim(List<Lot> lots) {
-        String deviceClass = lots.get(0).offer().deviceClassName();
+    /** Null for a device plugin's offers. AMD's class would also give the iGPU beside the pool's cards, so the claim names them. */
+    private static @Nullable ClaimTemplate claim(List<CohortOffer> cohortOffers) {
+        String deviceClass = cohortOffers.get(0).offer().deviceClassName();
         if (deviceClass == null) {
             return null;
         }
-        List<DeviceKind> kinds = lots.stream()
-                .flatMap(lot -> lot.traits().published().keySet().stream())
-                .filter(ware -> ware.candidate() && ware.kind().inVendorsClass(deviceClass))
-                .map(Stock.Ware::kind)
+        List<DeviceKind> kinds = cohortOffers.stream()
+                .flatMap(cohortOffer -> cohortOffer.traits().published().keySet().stream())
+                .filter(deviceType ->
+                        deviceType.candidate() && deviceType.kind().inVendorsClass(deviceClass))
+                .map(FreeDevices.DeviceType::kind)
                 .toList();
         String name = deviceClass.replace('.', '-');
         if (!kinds.stream().allMatch(kind -> kind.driver() == DraDriver.AMD && kind.deviceId() != null)) {
@@ -129,9 +138,9 @@ public final class Pools {
     }
 
     /** The variable hits every GPU, so it is given only where all want the same. */
-    private static List<Hint.Variable> override(List<Lot> lots) {
-        List<Optional<String>> wanted = lots.stream()
-                .flatMap(lot -> lot.gpus().hardware().archs().stream())
+    private static List<Hint.Variable> override(List<CohortOffer> cohortOffers) {
+        List<Optional<String>> wanted = cohortOffers.stream()
+                .flatMap(cohortOffer -> cohortOffer.gpus().hardware().archs().stream())
                 .distinct()
                 .map(arch ->
                         arch instanceof Gfx gfx && !gfx.supportedByRocm() ? gfx.override() : Optional.<String>empty())

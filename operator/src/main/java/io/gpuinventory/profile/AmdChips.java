@@ -34,7 +34,7 @@ public record AmdChips(Map<String, Set<Gfx>> targets) {
                     .map(gpu -> new ChipSighting(
                             requireNonNull(gpu.chip()),
                             gpu.verdict(),
-                            dra.slots().stream().anyMatch(slot -> gpu.equals(slot.gpu()))))
+                            dra.deviceStates().stream().anyMatch(deviceState -> gpu.equals(deviceState.gpu()))))
                     .distinct()
                     .limit(MAX_OF_ONE_NODE)
                     .toList();

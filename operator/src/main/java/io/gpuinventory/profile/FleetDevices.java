@@ -44,8 +44,10 @@ public record FleetDevices(AmdChips amdChips, boolean anyShared, Map<Sm, Long> u
                 .orElse(0L);
         List<Sighting> sightings =
                 new ArrayList<>(inventory == null ? List.of() : AmdChips.ChipSighting.on(inventory, dra));
-        List<DeviceKind> kinds =
-                dra.slots().stream().map(slot -> slot.ware().kind()).distinct().toList();
+        List<DeviceKind> kinds = dra.deviceStates().stream()
+                .map(deviceState -> deviceState.deviceType().kind())
+                .distinct()
+                .toList();
         if (kinds.stream().anyMatch(DeviceKind::shared)) {
             sightings.add(new SharedDevice());
         }

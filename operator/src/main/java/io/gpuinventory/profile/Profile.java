@@ -6,7 +6,7 @@ import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.view.Shape;
+import io.gpuinventory.view.NodeShape;
 import io.gpuinventory.view.VendorView;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -106,7 +106,7 @@ public final class Profile {
     }
 
     /** Where no vendor's GPUs will do, the least sure speaks, and of those the one that the profile is likeliest to mean. */
-    public Match judge(Shape shape) {
+    public Match judge(NodeShape shape) {
         Requirements wanted = requirements;
         if (wanted == null) {
             return new Match(

@@ -13,10 +13,10 @@ import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.supply.Cohort;
-import io.gpuinventory.supply.Lot;
-import io.gpuinventory.supply.Stock;
+import io.gpuinventory.supply.CohortOffer;
+import io.gpuinventory.supply.FreeDevices;
+import io.gpuinventory.view.NodeShape;
 import io.gpuinventory.view.ProfileClass;
-import io.gpuinventory.view.Shape;
 import io.gpuinventory.view.VendorView;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -41,10 +41,10 @@ public final class ProfileSummary {
     private final Profile profile;
     private final Hints hints;
     private final FleetDevices devices;
-    private final List<Lot> lots = new ArrayList<>();
+    private final List<CohortOffer> cohortOffers = new ArrayList<>();
 
-    /** The lots without those that offer the same GPUs again. */
-    private final List<Lot> counted = new ArrayList<>();
+    /** The offers without those that offer the same GPUs again. */
+    private final List<CohortOffer> counted = new ArrayList<>();
 
     private final Map<Why, List<Cohort>> rejected = new HashMap<>();
 
@@ -60,17 +60,17 @@ public final class ProfileSummary {
     }
 
     public void add(Cohort cohort, Profile.Match match) {
-        Shape shape = cohort.traits().shape();
+        NodeShape shape = cohort.traits().shape();
         boolean labelled = match.rejection().isEmpty() || cohort.traits().kept().contains(profile.name());
-        List<Lot> plugins = cohort.lots().stream()
-                .filter(lot -> labelled
-                        && match.possible().contains(lot.gpus())
-                        && (profile.minCount() == 1 || lot.offer().whole()))
+        List<CohortOffer> plugins = cohort.cohortOffers().stream()
+                .filter(cohortOffer -> labelled
+                        && match.possible().contains(cohortOffer.gpus())
+                        && (profile.minCount() == 1 || cohortOffer.offer().whole()))
                 .toList();
-        List<Lot> claims = claimLots(cohort);
-        lots.addAll(plugins);
-        lots.addAll(claims);
-        counted.addAll(Lot.withoutOverlap(plugins, claims));
+        List<CohortOffer> claims = claimOffers(cohort);
+        cohortOffers.addAll(plugins);
+        cohortOffers.addAll(claims);
+        counted.addAll(CohortOffer.withoutOverlap(plugins, claims));
         if (labelled) {
             shape.vendors().stream()
                     .filter(gpus -> !match.possible().contains(gpus))
@@ -114,48 +114,49 @@ public final class ProfileSummary {
                 PlainText.count(matching, "node") + " can run it.");
         return new ProfileStatus(
                 matching,
-                Lot.totalFree(counted),
-                Lot.largestFree(counted),
+                CohortOffer.totalFree(counted),
+                CohortOffer.largestFree(counted),
                 hints.of(
-                        lots,
+                        cohortOffers,
                         group -> group.get(0).offer().deviceClassName() == null ? placement(group) : claimPlacement()),
                 rejections(),
                 List.of(ready),
-                Lot.podsThatFit(counted, profile.minCount()),
+                CohortOffer.podsThatFit(counted, profile.minCount()),
                 pods);
     }
 
     /** A class picks the right GPU within a node, so it serves nodes that cannot have the label too. */
-    private List<Lot> claimLots(Cohort cohort) {
+    private List<CohortOffer> claimOffers(Cohort cohort) {
         if (cohort.traits().published().isEmpty()) {
             return List.of();
         }
         return profile.deviceRule(devices).stream()
                 .flatMap(rule -> cohort
-                        .claimLots(
+                        .claimOffers(
                                 ProfileClass.nameFor(profile.name()),
-                                ware -> rule.selects(ware.kind()),
+                                deviceType -> rule.selects(deviceType.kind()),
                                 profile.minCount() == 1)
                         .stream())
-                .filter(lot -> profile.requirements().orElseThrow().linksWillDo(lot.gpus()))
+                .filter(cohortOffer -> profile.requirements().orElseThrow().linksWillDo(cohortOffer.gpus()))
                 .toList();
     }
 
     private Optional<Rejection> classRejection(Cohort cohort, Profile.Match match) {
         return cohort.traits().published().keySet().stream()
-                .map(Stock.Ware::kind)
+                .map(FreeDevices.DeviceType::kind)
                 .filter(kind -> match.possible().stream()
                         .anyMatch(gpus -> gpus.vendor() == kind.driver().vendor()))
                 .flatMap(kind -> profile.deviceRule(devices).flatMap(rule -> rule.rejection(kind)).stream())
                 .min(Comparator.comparing(Rejection::message));
     }
 
-    private boolean enoughAreUsable(Lot lot) {
+    private boolean enoughAreUsable(CohortOffer cohortOffer) {
         DeviceRule rule = profile.deviceRule(devices).orElseThrow();
-        return lot.traits().published().entrySet().stream()
-                        .filter(ware -> ware.getKey().kind().driver().vendor()
-                                        == lot.gpus().vendor()
-                                && rule.selects(ware.getKey().kind()))
+        return cohortOffer.traits().published().entrySet().stream()
+                        .filter(deviceType ->
+                                deviceType.getKey().kind().driver().vendor()
+                                                == cohortOffer.gpus().vendor()
+                                        && rule.selects(deviceType.getKey().kind()))
                         .mapToInt(Map.Entry::getValue)
                         .sum()
                 >= profile.minCount();
@@ -172,11 +173,12 @@ public final class ProfileSummary {
     }
 
     /** A hint is pasted and kept, so it names what is here today only where it must. */
-    private Hints.Placement placement(List<Lot> group) {
+    private Hints.Placement placement(List<CohortOffer> group) {
         List<PodHint.Requirement> affinity = new ArrayList<>();
         Vendor vendor = group.get(0).gpus().vendor();
-        Set<@Nullable String> wanted =
-                group.stream().map(lot -> lot.gpus().hardware().archLabel()).collect(toCollection(HashSet::new));
+        Set<@Nullable String> wanted = group.stream()
+                .map(cohortOffer -> cohortOffer.gpus().hardware().archLabel())
+                .collect(toCollection(HashSet::new));
         List<String> unwanted = bystanders.stream()
                 .filter(gpus -> gpus.vendor() == vendor)
                 .map(own -> own.hardware().archLabel())

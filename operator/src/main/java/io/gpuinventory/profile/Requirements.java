@@ -35,7 +35,7 @@ public final class Requirements {
             EnumSet.of(Reason.GPU_LOST, Reason.MEMORY_FAULT, Reason.RESET_REQUIRED);
 
     private final Set<Vendor> vendors;
-    private final Build build;
+    private final ImageBuild build;
     private final String minMemoryText;
     private final long minMemory;
     private final int minCount;
@@ -50,7 +50,7 @@ public final class Requirements {
      */
     Requirements(ProfileSpec spec, boolean mayRunOnMore) {
         this.mayRunOnMore = mayRunOnMore;
-        build = new Build(
+        build = new ImageBuild(
                 spec.builtFor().stream()
                         .flatMap(entry -> parsed("builtFor", entry, BuildTarget::parse).stream())
                         .toList(),

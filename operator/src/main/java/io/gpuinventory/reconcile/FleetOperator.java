@@ -7,7 +7,7 @@ import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.controller.ClusterCache;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.ControllerManager;
-import io.gpuinventory.controller.Pace;
+import io.gpuinventory.controller.RateLimiter;
 import io.gpuinventory.controller.deviceclass.DeviceClassController;
 import io.gpuinventory.controller.failedpod.FailedPodController;
 import io.gpuinventory.controller.fleet.FleetController;
@@ -79,14 +79,14 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         manager = new ControllerManager(client, new Ledger(policy), clock, ticker, leading);
         ControllerContext context = manager.context();
         cache = context.cache();
-        var nodeWrites = new Pace(nodesPerSecond, ticker);
+        var nodeWrites = new RateLimiter(nodesPerSecond, ticker);
         manager.add(new NodePlacementController(context, nodeWrites))
                 .add(new NodeConditionController(context, nodeWrites))
                 .add(new FleetController(context))
                 .add(new PoolController(context))
                 .add(new ProfileController(context, client, scanning, leading))
                 .add(new DeviceClassController(context))
-                .add(new TaintRuleController(context, new Pace(nodesPerSecond, ticker)))
+                .add(new TaintRuleController(context, new RateLimiter(nodesPerSecond, ticker)))
                 .add(new FailedPodController(context))
                 .add(new StuckStartupController(context, policy));
     }

@@ -7,7 +7,7 @@ import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
-import io.gpuinventory.view.Shape;
+import io.gpuinventory.view.NodeShape;
 import io.gpuinventory.view.VendorView;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,24 +31,25 @@ public final class Cohort {
      * @param published what DRA offers on each, with how many of it are usable
      */
     public record Traits(
-            Shape shape,
+            NodeShape shape,
             @Nullable PoolSpec pool,
-            InventoryView.Counts candidates,
+            InventoryView.GpuCounts candidates,
             @Nullable String model,
             List<Offer> offers,
             List<PodHint.Toleration> tolerations,
             Set<String> kept,
-            Map<Stock.Ware, Integer> published) {}
+            Map<FreeDevices.DeviceType, Integer> published) {}
 
     /** @param free for each of the offers
      * @param total the devices of its candidates that would be free if no pod held any
      */
-    public record Member(String name, Traits traits, boolean available, List<Long> free, Stock stock, long total) {
-        public Member with(Traits equal) {
-            return new Member(name, equal, available, free, stock, total);
+    public record CohortNode(
+            String name, Traits traits, boolean available, List<Long> free, FreeDevices freeDevices, long total) {
+        public CohortNode with(Traits equal) {
+            return new CohortNode(name, equal, available, free, freeDevices, total);
         }
 
-        public static Member of(
+        public static CohortNode of(
                 GpuNode node,
                 Supply supply,
                 InventoryView inventory,
@@ -59,7 +60,7 @@ public final class Cohort {
                     .flatMap(gpus -> supply.plugins().offers(gpus).stream())
                     .toList();
             boolean open = node.takesPods();
-            return new Member(
+            return new CohortNode(
                     node.name(),
                     new Traits(
                             inventory.shape(),
@@ -78,15 +79,15 @@ public final class Cohort {
                                     ? supply.plugins().free(offer.resourceName())
                                     : 0)
                             .toList(),
-                    open ? supply.dra().free() : Stock.EMPTY,
+                    open ? supply.dra().free() : FreeDevices.EMPTY,
                     open ? supply.total() : 0);
         }
     }
 
     /** Many profiles want the same of a cohort's few kinds of device. */
-    private record Demand(Set<Stock.Ware> wares, boolean byShares) {
-        long freeIn(Stock stock) {
-            return stock.count(wares::contains, byShares);
+    private record Demand(Set<FreeDevices.DeviceType> deviceTypes, boolean byShares) {
+        long freeIn(FreeDevices freeDevices) {
+            return freeDevices.count(deviceTypes::contains, byShares);
         }
     }
 
@@ -94,35 +95,35 @@ public final class Cohort {
 
     private final Traits traits;
     private final NavigableSet<String> names = new TreeSet<>();
-    private final List<Lot> lots;
-    private final Tally<Stock> stocks = new Tally<>();
+    private final List<CohortOffer> cohortOffers;
+    private final Multiset<FreeDevices> freeDeviceSets = new Multiset<>();
 
-    /** How many nodes have each number of free devices. Kept up node by node, since under dynamic MIG few nodes have the same stock. */
-    private final Map<Demand, Tally<Long>> freeByDemand = new HashMap<>();
+    /** How many nodes have each number of free devices. Kept up node by node, since under dynamic MIG few nodes have the same free devices. */
+    private final Map<Demand, Multiset<Long>> freeByDemand = new HashMap<>();
 
     private int available;
     private long total;
 
     public Cohort(Traits traits) {
         this.traits = traits;
-        lots = traits.offers().stream()
-                .map(offer -> new Lot(traits, offer, new Tally<>()))
+        cohortOffers = traits.offers().stream()
+                .map(offer -> new CohortOffer(traits, offer, new Multiset<>()))
                 .toList();
     }
 
     /** @param change 1 for a node that joins, -1 for one that leaves */
-    public void count(Member member, int change) {
+    public void count(CohortNode member, int change) {
         if (change > 0) {
             names.add(member.name());
         } else {
             names.remove(member.name());
         }
         available += member.available() ? change : 0;
-        stocks.count(member.stock(), change);
-        freeByDemand.forEach((demand, free) -> free.count(demand.freeIn(member.stock()), change));
+        freeDeviceSets.count(member.freeDevices(), change);
+        freeByDemand.forEach((demand, free) -> free.count(demand.freeIn(member.freeDevices()), change));
         total += change * member.total();
-        for (int i = 0; i < lots.size(); i++) {
-            lots.get(i).free().count(member.free().get(i), change);
+        for (int i = 0; i < cohortOffers.size(); i++) {
+            cohortOffers.get(i).free().count(member.free().get(i), change);
         }
     }
 
@@ -147,35 +148,38 @@ public final class Cohort {
     }
 
     /** What device plugins offer. */
-    public List<Lot> lots() {
-        return lots;
+    public List<CohortOffer> cohortOffers() {
+        return cohortOffers;
     }
 
     /**
-     * What a DeviceClass can get here, for each vendor that publishes a ware which it wants.
+     * What a DeviceClass can get here, for each vendor that publishes a type of device which it wants.
      *
      * @param byShares whether a device that several claims can have counts for each
      */
-    public List<Lot> claimLots(String deviceClassName, Predicate<Stock.Ware> wanted, boolean byShares) {
-        List<Lot> found = new ArrayList<>();
+    public List<CohortOffer> claimOffers(
+            String deviceClassName, Predicate<FreeDevices.DeviceType> wanted, boolean byShares) {
+        List<CohortOffer> found = new ArrayList<>();
         for (VendorView gpus : traits.shape().vendors()) {
-            Set<Stock.Ware> own = traits.published().keySet().stream()
-                    .filter(ware -> ware.kind().driver().vendor() == gpus.vendor() && wanted.test(ware))
+            Set<FreeDevices.DeviceType> own = traits.published().keySet().stream()
+                    .filter(deviceType ->
+                            deviceType.kind().driver().vendor() == gpus.vendor() && wanted.test(deviceType))
                     .collect(toSet());
             if (!own.isEmpty()) {
-                found.add(new Lot(traits, new Offer(gpus, null, deviceClassName), free(new Demand(own, byShares))));
+                found.add(new CohortOffer(
+                        traits, new Offer(gpus, null, deviceClassName), free(new Demand(own, byShares))));
             }
         }
         return found;
     }
 
-    private Tally<Long> free(Demand demand) {
+    private Multiset<Long> free(Demand demand) {
         if (freeByDemand.size() > MAX_DEMANDS) {
             freeByDemand.clear();
         }
         return freeByDemand.computeIfAbsent(demand, absent -> {
-            var free = new Tally<Long>();
-            stocks.counts().forEach((stock, nodes) -> free.count(demand.freeIn(stock), nodes));
+            var free = new Multiset<Long>();
+            freeDeviceSets.counts().forEach((freeDevices, nodes) -> free.count(demand.freeIn(freeDevices), nodes));
             return free;
         });
     }

@@ -27,10 +27,10 @@ public final class DraIndex {
     private final Map<String, SliceView> slices = new HashMap<>();
     private final Map<String, ClaimView> claims = new HashMap<>();
     private final Map<String, TaintRule> rules = new HashMap<>();
-    private final Filing slicesByNode = new Filing();
-    private final Filing slicesByPool = new Filing();
-    private final Filing claimsByPool = new Filing();
-    private final Filing rulesByPool = new Filing();
+    private final NameIndex slicesByNode = new NameIndex();
+    private final NameIndex slicesByPool = new NameIndex();
+    private final NameIndex claimsByPool = new NameIndex();
+    private final NameIndex rulesByPool = new NameIndex();
     private boolean partialPoolsServe;
 
     /** Before anything else comes in. */

@@ -11,8 +11,8 @@ import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.DeviceRef;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.GpuView;
+import io.gpuinventory.view.Interner;
 import io.gpuinventory.view.NodeDra;
-import io.gpuinventory.view.Shared;
 import io.gpuinventory.view.SliceView;
 import io.gpuinventory.view.TaintRule;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The supply of a node's DRA drivers. They name each device, so each is joined to its GPU and judged by itself. */
 public final class DraSupply {
-    private static final Shared<Stock> STOCKS = new Shared<>();
+    private static final Interner<FreeDevices> FREE_DEVICES = new Interner<>();
 
     /**
      * One published device, with all that bears on it.
@@ -34,19 +34,19 @@ public final class DraSupply {
      * @param taints its own and those of rules
      * @param offer null while a claim has all of it, or its pool is being rewritten
      */
-    public record Slot(
+    public record DeviceState(
             DeviceRef ref,
-            Stock.Ware ware,
+            FreeDevices.DeviceType deviceType,
             @Nullable GpuView gpu,
             boolean usable,
             List<Taint> taints,
             boolean held,
-            Stock.@Nullable Item offer) {}
+            FreeDevices.@Nullable FreeDevice offer) {}
 
     private final GpuNode node;
-    private final List<Slot> slots = new ArrayList<>();
+    private final List<DeviceState> deviceStates = new ArrayList<>();
     private final Map<String, Long> counters = new HashMap<>();
-    private @Nullable Stock free;
+    private @Nullable FreeDevices free;
 
     public DraSupply(GpuNode node) {
         this.node = node;
@@ -54,7 +54,7 @@ public final class DraSupply {
                 node.dra().uses().stream().collect(groupingBy(ClaimView.Use::device));
         int number = 0;
         for (List<SliceView> pool : node.dra().pools()) {
-            // A pool's name is its node's, which would keep nodes from sharing a stock.
+            // A pool's name is its node's, which would keep nodes from sharing one list of free devices.
             String scope = number == 0 ? "" : number + ":";
             number++;
             boolean open = NodeDra.whole(pool) || node.dra().partialPoolsServe();
@@ -62,53 +62,55 @@ public final class DraSupply {
             for (SliceView slice : pool) {
                 for (SliceView.Published device : slice.devices()) {
                     var ref = new DeviceRef(slice.pool().driver(), slice.pool().name(), device.name());
-                    slots.add(slot(
+                    deviceStates.add(deviceState(
                             ref, device, scoped(scope, device.consumes()), uses.getOrDefault(ref, List.of()), open));
                 }
             }
         }
     }
 
-    public List<Slot> slots() {
-        return slots;
+    public List<DeviceState> deviceStates() {
+        return deviceStates;
     }
 
     public boolean publishes(Vendor vendor) {
-        return slots.stream().anyMatch(slot -> slot.ref().driver().vendor() == vendor && forContainers(slot));
+        return deviceStates.stream()
+                .anyMatch(deviceState -> deviceState.ref().driver().vendor() == vendor && forContainers(deviceState));
     }
 
-    /** Each ware for containers, with how many of it are usable, which may be none. */
-    public Map<Stock.Ware, Integer> published() {
-        return Map.copyOf(slots.stream()
+    /** Each type of device for containers, with how many of it are usable, which may be none. */
+    public Map<FreeDevices.DeviceType, Integer> published() {
+        return Map.copyOf(deviceStates.stream()
                 .filter(DraSupply::forContainers)
-                .collect(toMap(Slot::ware, slot -> slot.usable() ? 1 : 0, Integer::sum)));
+                .collect(toMap(DeviceState::deviceType, deviceState -> deviceState.usable() ? 1 : 0, Integer::sum)));
     }
 
     /** What is offered, not held and usable. */
-    public Stock free() {
+    public FreeDevices free() {
         if (free == null) {
-            free = slots.isEmpty()
-                    ? Stock.EMPTY
-                    : STOCKS.of(stock(slot -> slot.usable() && slot.taints().isEmpty()));
+            free = deviceStates.isEmpty()
+                    ? FreeDevices.EMPTY
+                    : FREE_DEVICES.of(freeDevices(deviceState ->
+                            deviceState.usable() && deviceState.taints().isEmpty()));
         }
         return free;
     }
 
     /** What the scheduler would hand out of these devices. */
-    public Stock stock(Predicate<Slot> among) {
-        return new Stock(
-                slots.stream()
+    public FreeDevices freeDevices(Predicate<DeviceState> among) {
+        return new FreeDevices(
+                deviceStates.stream()
                         .filter(among)
-                        .flatMap(slot -> Stream.ofNullable(slot.offer()))
+                        .flatMap(deviceState -> Stream.ofNullable(deviceState.offer()))
                         .toList(),
                 Map.copyOf(counters));
     }
 
-    private static boolean forContainers(Slot slot) {
-        return slot.ware().kind().form() != DraDriver.Form.OTHER;
+    private static boolean forContainers(DeviceState deviceState) {
+        return deviceState.deviceType().kind().form() != DraDriver.Form.OTHER;
     }
 
-    private Slot slot(
+    private DeviceState deviceState(
             DeviceRef ref,
             SliceView.Published device,
             Map<String, Long> consumes,
@@ -124,16 +126,17 @@ public final class DraSupply {
                 .orElse(null);
         // A device that cannot be joined may be any of the vendor's GPUs.
         List<GpuView> possible = gpu == null ? gpus : List.of(gpu);
-        var ware = new Stock.Ware(device.kind(), possible.stream().anyMatch(GpuView::candidate));
+        var deviceType =
+                new FreeDevices.DeviceType(device.kind(), possible.stream().anyMatch(GpuView::candidate));
         if (!uses.isEmpty()) {
             consumes.forEach((counter, amount) ->
                     counters.compute(counter, (same, left) -> left == null ? 0 : Math.max(0, left - amount)));
         }
         Map<String, SliceView.Capacity> shares = device.shares();
         boolean taken = !uses.isEmpty() && (shares == null || uses.stream().anyMatch(use -> use.share() == null));
-        return new Slot(
+        return new DeviceState(
                 ref,
-                ware,
+                deviceType,
                 gpu,
                 !possible.isEmpty() && possible.stream().allMatch(GpuView::usable),
                 Stream.concat(
@@ -145,8 +148,8 @@ public final class DraSupply {
                 !uses.isEmpty(),
                 taken || !open
                         ? null
-                        : new Stock.Item(
-                                ware,
+                        : new FreeDevices.FreeDevice(
+                                deviceType,
                                 uses.isEmpty() ? consumes : Map.of(),
                                 shares == null ? null : left(shares, uses)));
     }

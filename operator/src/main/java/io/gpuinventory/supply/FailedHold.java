@@ -7,7 +7,7 @@ import io.gpuinventory.api.PlainText;
 import io.gpuinventory.dra.DraDriver;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.DeviceRef;
-import io.gpuinventory.view.Fault;
+import io.gpuinventory.view.FaultView;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.GpuView;
 import io.gpuinventory.view.InventoryView;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param faults by the GPU's id
  */
-public record FailedHold(String podUid, String node, SortedMap<String, Fault> faults) {
+public record FailedHold(String podUid, String node, SortedMap<String, FaultView> faults) {
     public static final String REASON = "GpuFailed";
 
     /**
@@ -50,7 +50,7 @@ public record FailedHold(String podUid, String node, SortedMap<String, Fault> fa
                 .map(use -> gpus.get(use.device()))
                 .filter(Objects::nonNull)
                 .collect(toSet());
-        var faults = new TreeMap<String, Fault>();
+        var faults = new TreeMap<String, FaultView>();
         for (GpuView gpu : inventory.each()) {
             if (gpu.fault() != null && (gpu.heldBy().contains(pod.uid()) || claimed.contains(gpu.id()))) {
                 faults.put(gpu.id(), gpu.fault());
@@ -73,15 +73,16 @@ public record FailedHold(String podUid, String node, SortedMap<String, Fault> fa
                         .ifPresent(driver -> gpus.put(new DeviceRef(driver, pool, device), origin.gpuId()));
             }
         }
-        dra.slots().stream()
-                .filter(DraSupply.Slot::held)
-                .forEach(slot -> Optional.ofNullable(slot.gpu()).ifPresent(gpu -> gpus.put(slot.ref(), gpu.id())));
+        dra.deviceStates().stream()
+                .filter(DraSupply.DeviceState::held)
+                .forEach(deviceState ->
+                        Optional.ofNullable(deviceState.gpu()).ifPresent(gpu -> gpus.put(deviceState.ref(), gpu.id())));
         return Map.copyOf(gpus);
     }
 
     /** For the pod's owner. */
     public String message() {
-        Fault first = requireNonNull(faults.get(faults.firstKey()));
+        FaultView first = requireNonNull(faults.get(faults.firstKey()));
         return "The pod holds " + (faults.size() == 1 ? "a GPU that has" : faults.size() + " GPUs that have")
                 + " failed on " + node + " (" + PlainText.firstFew(List.copyOf(faults.keySet())) + "), and may hang. "
                 + first.reason() + ": " + first.message();

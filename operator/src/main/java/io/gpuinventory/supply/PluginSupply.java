@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.toSet;
 import io.gpuinventory.api.inventory.Advertised;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.hardware.PluginOffer;
-import io.gpuinventory.view.Devices;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.PluginDevices;
 import io.gpuinventory.view.VendorView;
 import java.util.List;
 import java.util.Map;
@@ -48,15 +48,16 @@ public record PluginSupply(GpuNode node, DraSupply dra) {
 
     /** How many are offered, not held and usable. Where DRA offers the same GPUs, its claims hold them too. */
     public long free(String resourceName) {
-        long claimed = dra.slots().stream()
-                .filter(slot -> slot.held() && slot.ref().driver().vendor().owns(resourceName))
+        long claimed = dra.deviceStates().stream()
+                .filter(deviceState -> deviceState.held()
+                        && deviceState.ref().driver().vendor().owns(resourceName))
                 .count();
-        return Math.max(0, unheld(resourceName) - claimed - offeredBeyond(resourceName, Devices.Count::usable));
+        return Math.max(0, unheld(resourceName) - claimed - offeredBeyond(resourceName, PluginDevices.Count::usable));
     }
 
     /** Whether a pod may be given a device that is not known to be usable. */
     public boolean offersSick(String resourceName) {
-        return offeredBeyond(resourceName, Devices.Count::usable) > 0;
+        return offeredBeyond(resourceName, PluginDevices.Count::usable) > 0;
     }
 
     /** Whether a pod may be given a device that is known to be unusable. */
@@ -73,7 +74,7 @@ public record PluginSupply(GpuNode node, DraSupply dra) {
     }
 
     /** How many more the plugin offers than the good devices can account for. */
-    private long offeredBeyond(String resourceName, ToLongFunction<Devices.Count> good) {
+    private long offeredBeyond(String resourceName, ToLongFunction<PluginDevices.Count> good) {
         InventoryView inventory = node.inventory();
         if (inventory == null || inventory.sick().isEmpty()) {
             return 0;
@@ -81,7 +82,7 @@ public record PluginSupply(GpuNode node, DraSupply dra) {
         return node.node().advertised().stream()
                 .filter(resource -> resource.resourceName().equals(resourceName))
                 .mapToLong(resource -> {
-                    Devices.Count count = behind(resourceName, inventory);
+                    PluginDevices.Count count = behind(resourceName, inventory);
                     Long healthy = Vendor.ofResource(resourceName)
                             .map(inventory.sick()::get)
                             .map(devices -> devices.healthyCapacities().get(resourceName))
@@ -96,7 +97,7 @@ public record PluginSupply(GpuNode node, DraSupply dra) {
     }
 
     /** A resource that names no profile stands for all the devices that no other resource of the node names. */
-    private Devices.Count behind(String resourceName, InventoryView inventory) {
+    private PluginDevices.Count behind(String resourceName, InventoryView inventory) {
         Set<String> named = node.node().advertised().stream()
                 .filter(other -> other.count() > 0)
                 .flatMap(other -> profileOf(other.resourceName()).stream())
@@ -108,6 +109,6 @@ public record PluginSupply(GpuNode node, DraSupply dra) {
                 .flatMap(devices -> devices.byProfile().entrySet().stream())
                 .filter(same -> ours.test(same.getKey().replace('+', '.')))
                 .map(Map.Entry::getValue)
-                .reduce(Devices.Count.NONE, Devices.Count::plus);
+                .reduce(PluginDevices.Count.NONE, PluginDevices.Count::plus);
     }
 }

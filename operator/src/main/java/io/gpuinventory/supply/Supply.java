@@ -25,10 +25,10 @@ public record Supply(PluginSupply plugins, DraSupply dra) {
         return Math.max(
                 whenIdle,
                 free()
-                        + dra.slots().stream()
-                                .filter(slot -> slot.held()
-                                        && slot.usable()
-                                        && slot.ware().forPools())
+                        + dra.deviceStates().stream()
+                                .filter(deviceState -> deviceState.held()
+                                        && deviceState.usable()
+                                        && deviceState.deviceType().forPools())
                                 .count());
     }
 
@@ -54,7 +54,10 @@ public record Supply(PluginSupply plugins, DraSupply dra) {
         List<Offer> offers = plugins.offers(gpus);
         return offers.isEmpty()
                 ? dra.free()
-                        .count(ware -> ware.forPools() && ware.kind().driver().vendor() == gpus.vendor(), true)
+                        .count(
+                                deviceType -> deviceType.forPools()
+                                        && deviceType.kind().driver().vendor() == gpus.vendor(),
+                                true)
                 : offers.stream()
                         .flatMap(offer -> offer.name().stream())
                         .mapToLong(plugins::free)

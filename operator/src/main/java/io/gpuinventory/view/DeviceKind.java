@@ -30,7 +30,7 @@ public record DeviceKind(
     public static final String DEVICE_ID = "deviceID";
     public static final String MEMORY = "memory";
 
-    private static final Shared<DeviceKind> KINDS = new Shared<>();
+    private static final Interner<DeviceKind> KINDS = new Interner<>();
 
     static DeviceKind of(DraDriver driver, Device device) {
         Function<String, Optional<String>> majorAndMinor = name -> driver.own(device.getAttributes(), name)

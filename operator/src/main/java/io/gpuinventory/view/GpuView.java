@@ -31,9 +31,9 @@ public record GpuView(
         String reason,
         boolean candidate,
         @Nullable Chip chip,
-        @Nullable Fault fault,
+        @Nullable FaultView fault,
         List<String> heldBy) {
-    private static final Shared<Chip> CHIPS = new Shared<>();
+    private static final Interner<Chip> CHIPS = new Interner<>();
 
     /** An AMD device id as its DRA driver publishes it, with the target that this node found it to be. */
     public record Chip(String deviceId, Gfx target) {}
@@ -43,24 +43,26 @@ public record GpuView(
         return status.gpus().stream()
                 .flatMap(gpu -> Vendor.of(gpu.vendor()).stream()
                         .map(vendor -> new GpuView(
-                                requireNonNull(Checked.word(gpu.id())).intern(),
+                                requireNonNull(InventoryLimits.word(gpu.id())).intern(),
                                 vendor,
                                 new GpuIdentity(
-                                        Optional.ofNullable(Checked.word(gpu.pciAddress()))
+                                        Optional.ofNullable(InventoryLimits.word(gpu.pciAddress()))
                                                 .map(String::intern)
                                                 .orElse(null),
-                                        Checked.word(gpu.uuid())),
+                                        InventoryLimits.word(gpu.uuid())),
                                 gpu.verdict(),
                                 gpu.verdict() == Verdict.TRUE
                                         ? ""
-                                        : status.cause(gpu).map(Checked::reason).orElse("Unusable"),
+                                        : status.cause(gpu)
+                                                .map(InventoryLimits::reason)
+                                                .orElse("Unusable"),
                                 candidateIds.contains(gpu.id()),
                                 chipOf(gpu),
                                 gpu.verdict() == Verdict.FALSE
-                                        ? Fault.gravest(status.findingsOf(gpu).stream())
+                                        ? FaultView.gravest(status.findingsOf(gpu).stream())
                                                 .orElse(null)
                                         : null,
-                                Checked.podUids(gpu.heldBy()))))
+                                InventoryLimits.podUids(gpu.heldBy()))))
                 .toList();
     }
 

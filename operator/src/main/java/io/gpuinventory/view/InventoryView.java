@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param remedies of its errors and warnings, by reason
  */
 public record InventoryView(
-        Shape shape,
+        NodeShape shape,
         String reason,
         String message,
         @Nullable String bootId,
@@ -35,38 +35,40 @@ public record InventoryView(
         boolean inGrace,
         boolean hasDiscrete,
         @Nullable PoolSpec pool,
-        Counts gpus,
-        Counts candidates,
-        Map<Vendor, Devices> sick,
+        GpuCounts gpus,
+        GpuCounts candidates,
+        Map<Vendor, PluginDevices> sick,
         Map<String, String> remedies,
         List<GpuView> each,
-        @Nullable Fault fault) {
+        @Nullable FaultView fault) {
 
     /** A newer labeller has a few reasons that we do not know. More would push other nodes' out of the fleet. */
     private static final int MAX_UNKNOWN_REASONS = 3;
 
-    private static final Shared<Shape> SHAPES = new Shared<>();
-    private static final Shared<PoolSpec> POOLS = new Shared<>();
+    private static final Interner<NodeShape> SHAPES = new Interner<>();
+    private static final Interner<PoolSpec> POOLS = new Interner<>();
 
     private static final InventoryView TOO_LARGE = new InventoryView(
-            new Shape(NodeState.UNKNOWN, List.of()),
-            Checked.INVALID,
+            new NodeShape(NodeState.UNKNOWN, List.of()),
+            InventoryLimits.INVALID,
             "The inventory lists more GPUs or findings than a labeller does.",
             null,
             null,
             false,
             false,
             null,
-            new Counts(0, 0),
-            new Counts(0, 0),
+            new GpuCounts(0, 0),
+            new GpuCounts(0, 0),
             Map.of(),
-            Map.of(Checked.INVALID, "Delete it, and the labeller writes it afresh: kubectl delete gpuinventory <node>"),
+            Map.of(
+                    InventoryLimits.INVALID,
+                    "Delete it, and the labeller writes it afresh: kubectl delete gpuinventory <node>"),
             List.of(),
             null);
 
-    public record Counts(int all, int usable) {
-        static Counts of(Candidates gpus) {
-            return new Counts(gpus.all().size(), gpus.usableCount());
+    public record GpuCounts(int all, int usable) {
+        static GpuCounts of(Candidates gpus) {
+            return new GpuCounts(gpus.all().size(), gpus.usableCount());
         }
     }
 
@@ -77,7 +79,7 @@ public record InventoryView(
         if (status == null || (status.gpus().isEmpty() && status.summary() == null && status.host() == null)) {
             return null;
         }
-        if (!Checked.withinLimits(status)) {
+        if (!InventoryLimits.withinLimits(status)) {
             return TOO_LARGE;
         }
         NodeState state = NodeState.of(status);
@@ -87,26 +89,26 @@ public record InventoryView(
         List<VendorView> vendors = Arrays.stream(Vendor.values())
                 .flatMap(vendor -> VendorView.of(status, vendor, name).stream())
                 .toList();
-        var sick = new HashMap<Vendor, Devices>();
+        var sick = new HashMap<Vendor, PluginDevices>();
         for (Vendor vendor : Vendor.values()) {
-            Devices.ofSick(status, vendor, name).ifPresent(devices -> sick.put(vendor, devices));
+            PluginDevices.ofSick(status, vendor, name).ifPresent(devices -> sick.put(vendor, devices));
         }
         return new InventoryView(
-                SHAPES.of(new Shape(state, vendors)),
-                cause.map(Checked::reason).orElse(state.id()),
-                Checked.message(cause.map(Finding::message).orElse(candidates.tally()))
+                SHAPES.of(new NodeShape(state, vendors)),
+                cause.map(InventoryLimits::reason).orElse(state.id()),
+                InventoryLimits.message(cause.map(Finding::message).orElse(candidates.tally()))
                         .intern(),
-                Checked.word(status.bootId()),
+                InventoryLimits.word(status.bootId()),
                 Optional.ofNullable(status.host()).flatMap(Host::booted).orElse(null),
                 status.graceUntil() != null,
                 candidates.all().stream().anyMatch(gpu -> !gpu.knownIntegrated()),
                 candidates.isEmpty() ? null : POOLS.of(PoolSpec.ofLabels(InventoryLabels.ofCandidates(status))),
-                Counts.of(new Candidates(status.gpus())),
-                Counts.of(candidates),
+                GpuCounts.of(new Candidates(status.gpus())),
+                GpuCounts.of(candidates),
                 Map.copyOf(sick),
                 remedies(status, name),
                 GpuView.of(status, candidates),
-                Fault.ofNode(status, candidates).orElse(null));
+                FaultView.ofNode(status, candidates).orElse(null));
     }
 
     public NodeState state() {
@@ -121,12 +123,12 @@ public record InventoryView(
         var remedies = new HashMap<String, String>();
         int unknown = 0;
         for (Finding finding : status.findings()) {
-            String reason = Checked.reason(finding);
+            String reason = InventoryLimits.reason(finding);
             if (finding.troubling()
                     && !remedies.containsKey(reason)
                     && !reason.equals(FleetStatus.NOT_REPORTING)
                     && (Reason.of(reason).isPresent() || ++unknown <= MAX_UNKNOWN_REASONS)) {
-                remedies.put(reason, Checked.remedy(finding, node));
+                remedies.put(reason, InventoryLimits.remedy(finding, node));
             }
         }
         return Map.copyOf(remedies);

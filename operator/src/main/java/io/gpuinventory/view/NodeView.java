@@ -46,9 +46,9 @@ public record NodeView(
     /** A node with MIG has a dozen. */
     private static final int MAX_RESOURCES = 32;
 
-    private static final Shared<Map<String, String>> LABELS = new Shared<>();
-    private static final Shared<List<Advertised>> RESOURCES = new Shared<>();
-    private static final Shared<List<String>> CONDITION_TYPES = new Shared<>();
+    private static final Interner<Map<String, String>> LABELS = new Interner<>();
+    private static final Interner<List<Advertised>> RESOURCES = new Interner<>();
+    private static final Interner<List<String>> CONDITION_TYPES = new Interner<>();
 
     public static NodeView of(Node node) {
         ObjectMeta metadata = node.getMetadata();
@@ -67,7 +67,7 @@ public record NodeView(
                 Boolean.TRUE.equals(spec.getUnschedulable()),
                 status.getNodeInfo() == null
                         ? null
-                        : Checked.word(status.getNodeInfo().getBootID()),
+                        : InventoryLimits.word(status.getNodeInfo().getBootID()),
                 metadata.getLabels().get("kubernetes.io/hostname"),
                 metadata.getLabels().get(LabelKeys.MODEL),
                 metadata.getLabels().isEmpty()

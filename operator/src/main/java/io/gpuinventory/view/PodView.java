@@ -33,7 +33,7 @@ public record PodView(
         List<String> claims) {
     private static final int MAX_PROFILES = 16;
     private static final int MAX_CLAIMS = 32;
-    private static final Shared<Map<String, Long>> REQUESTS = new Shared<>();
+    private static final Interner<Map<String, Long>> REQUESTS = new Interner<>();
 
     /** Null for a pod that is none of our business, as most are. */
     public static @Nullable PodView of(Pod pod) {

@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  * @param counters what its devices, or those of its pool's other slices, draw on; by set and name
  */
 public record SliceView(String nodeName, Slices.Pool pool, List<Published> devices, Map<String, Long> counters) {
-    private static final Shared<Map<String, Long>> COUNTERS = new Shared<>();
+    private static final Interner<Map<String, Long>> COUNTERS = new Interner<>();
 
     /** Under dynamic MIG dozens of devices name one GPU. */
-    private static final Shared<GpuIdentity> GPUS = new Shared<>();
+    private static final Interner<GpuIdentity> GPUS = new Interner<>();
 
     /**
      * One device.

@@ -31,7 +31,7 @@ public record VendorView(
         boolean leading,
         int wholeCount,
         Hardware hardware,
-        Driver driver) {
+        DriverInfo driver) {
 
     private static final int MAX_ARCHS = 8;
 
@@ -57,30 +57,32 @@ public record VendorView(
                     Set.copyOf(GpuArch.FEATURES.stream()
                             .filter(feature -> described.stream().allMatch(gpu -> has(gpu, feature)))
                             .toList()),
-                    Checked.word(own.common(Gpu::interconnectType).orElse(null)),
+                    InventoryLimits.word(own.common(Gpu::interconnectType).orElse(null)),
                     oversubscribed);
         }
     }
 
     /** @param renderGids the groups that a pod needs to open the driver's devices */
-    public record Driver(@Nullable String version, @Nullable CudaVersion cuda, List<Long> renderGids) {
-        static Driver of(InventoryStatus status, Vendor vendor) {
-            String version = status.driverVersion(vendor).map(Checked::word).orElse(null);
+    public record DriverInfo(
+            @Nullable String version, @Nullable CudaVersion cuda, List<Long> renderGids) {
+        static DriverInfo of(InventoryStatus status, Vendor vendor) {
+            String version =
+                    status.driverVersion(vendor).map(InventoryLimits::word).orElse(null);
             return switch (vendor) {
                 case NVIDIA ->
-                    new Driver(
+                    new DriverInfo(
                             version,
                             Optional.ofNullable(status.nvidia())
                                     .flatMap(NvidiaSoftware::cuda)
                                     .orElse(null),
                             List.of());
                 case AMD ->
-                    new Driver(
+                    new DriverInfo(
                             version,
                             null,
                             Optional.ofNullable(status.amd())
                                     .map(AmdSoftware::renderGids)
-                                    .map(Checked::groups)
+                                    .map(InventoryLimits::groups)
                                     .orElse(List.of()));
             };
         }
@@ -94,12 +96,14 @@ public record VendorView(
         return Optional.of(new VendorView(
                 vendor,
                 own.verdict(),
-                own.cause(status).map(Checked::reason).orElse(own.verdict() == Verdict.FALSE ? "Unusable" : ""),
-                own.cause(status).map(finding -> Checked.remedy(finding, node)).orElse(""),
+                own.cause(status).map(InventoryLimits::reason).orElse(own.verdict() == Verdict.FALSE ? "Unusable" : ""),
+                own.cause(status)
+                        .map(finding -> InventoryLimits.remedy(finding, node))
+                        .orElse(""),
                 Candidates.of(status).all().stream().anyMatch(gpu -> gpu.madeBy(vendor)),
                 (int) own.notFalse().stream().filter(gpu -> !gpu.partitioned()).count(),
                 Hardware.of(own, Oversubscription.of(status, vendor).orElse(false)),
-                Driver.of(status, vendor)));
+                DriverInfo.of(status, vendor)));
     }
 
     public boolean usable() {

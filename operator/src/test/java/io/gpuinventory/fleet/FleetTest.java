@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.gpuinventory.api.fleet.FleetStatus;
-import io.gpuinventory.ledger.Books;
+import io.gpuinventory.ledger.TestLedger;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
@@ -149,7 +149,7 @@ class FleetTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 60_000})
     void anOddReasonAndAHugeMessageAreBounded(int length) {
-        var books = new Books(Cluster.join(
+        var books = new TestLedger(Cluster.join(
                 Cluster.node("a"),
                 "gpus: [{id: x, vendor: amd, usable: 'False'}], findings: [{severity: Error, gpuIds: [x], reason: '"
                         + "R".repeat(length) + "', remedy: 'add supplementalGroups: [44, 0]', message: \"\\e[2J"
@@ -166,7 +166,7 @@ class FleetTest {
     @CsvSource({"0,1", "-1,1", "1000,150000"})
     void oddGroupsReachNoHint(long first, int count) {
         String gpus = "]}, gpus: [" + Cluster.gpus("gfx942", 1, 1, "") + "]";
-        var books = new Books(
+        var books = new TestLedger(
                 Cluster.join(Cluster.node("fine"), "amd: {renderGids: [109" + gpus),
                 Cluster.join(
                         Cluster.node("odd"),
@@ -195,6 +195,6 @@ class FleetTest {
     }
 
     private static FleetStatus fleet(List<GpuNode> nodes) {
-        return new Books(nodes.toArray(GpuNode[]::new)).fleet();
+        return new TestLedger(nodes.toArray(GpuNode[]::new)).fleet();
     }
 }

@@ -79,7 +79,7 @@ class LedgerTest {
         Hints hints = new Hints(false, false);
 
         void write(Ledger ledger, Instant now) {
-            Touched touched = ledger.settle(now);
+            LedgerChanges touched = ledger.settle(now);
             touched.pools.forEach(name -> set(
                     "pool " + name,
                     ledger.pool(name, Cluster.STAMP).map(pool -> List.of(pool.getSpec(), pool.getStatus()))));
@@ -157,21 +157,21 @@ class LedgerTest {
 
     @Test
     void aChangeTouchesOnlyWhatItCanAlter() {
-        Books books = new Books(
+        TestLedger books = new TestLedger(
                         new GpuNode(NodeView.of(Cluster.node("a", GPU, 4).build()), INVENTORIES.get(1), List.of()))
                 .profile("nvidia", "vendors: [nvidia]")
                 .profile("amd", "vendors: [amd]");
         assertThat(books.settle().profiles).hasSize(2);
 
         books.ledger.pod("one", Cluster.pod("a", GPU, 1));
-        Touched byAPod = books.settle();
+        LedgerChanges byAPod = books.settle();
         assertThat(byAPod.profiles).containsExactly("nvidia");
         assertThat(byAPod.pools).hasSize(1);
         assertThat(byAPod.fleet).isFalse();
 
         books.ledger.pod("one", null);
         books.ledger.pod("other", Cluster.pod("a", GPU, 1));
-        Touched byASwap = books.settle();
+        LedgerChanges byASwap = books.settle();
         assertThat(List.of(byASwap.profiles, byASwap.pools)).allMatch(Set::isEmpty);
     }
 

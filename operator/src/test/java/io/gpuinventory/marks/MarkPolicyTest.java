@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.Taint;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.ledger.Books;
+import io.gpuinventory.ledger.TestLedger;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.NodeView;
@@ -32,8 +32,9 @@ class MarkPolicyTest {
             host: {}                                                         | false | theirs
             """)
     void labelsAndTaintsFollowTheVerdict(String status, boolean keepsLabel, String taints) {
-        NodeMarks marks =
-                new Books(BOTH, Cluster.join(marked(), status)).profile("p", "").marks("a");
+        NodeMarks marks = new TestLedger(BOTH, Cluster.join(marked(), status))
+                .profile("p", "")
+                .marks("a");
 
         assertThat(marks.profileLabels().containsKey(LABEL)).isEqualTo(keepsLabel);
         assertThat(marks.taints()).map(Taint::getKey).containsExactly(taints.split(" "));
@@ -43,13 +44,14 @@ class MarkPolicyTest {
     void anUnknownNodeDoesNotGainALabel() {
         GpuNode node = Cluster.join(Cluster.node("a"), "gpus: [{id: x, vendor: amd, usable: Unknown}]");
 
-        assertThat(new Books(node).profile("p", "").marks("a").profileLabels()).isEmpty();
+        assertThat(new TestLedger(node).profile("p", "").marks("a").profileLabels())
+                .isEmpty();
     }
 
     @Test
     void withoutAnInventoryOnlyTheLabelsOfDeletedProfilesGo() {
         NodeView node = NodeView.of(marked().build());
-        Books books = new Books(BOTH, new GpuNode(node, null, List.of())).profile("p", "");
+        TestLedger books = new TestLedger(BOTH, new GpuNode(node, null, List.of())).profile("p", "");
 
         assertThat(books.marks("a")).isEqualTo(NodeMarks.on(node));
         books.ledger.profileDeleted("p");
@@ -58,7 +60,7 @@ class MarkPolicyTest {
 
     @Test
     void aProfileThatCannotBeReadChangesNoLabel() {
-        Books books = new Books(Cluster.join(marked(), "gpus: [{id: x, vendor: amd, usable: 'True'}]"))
+        TestLedger books = new TestLedger(Cluster.join(marked(), "gpus: [{id: x, vendor: amd, usable: 'True'}]"))
                 .profile("p", "vendors: [intel]");
 
         assertThat(books.marks("a").profileLabels()).containsKey(LABEL);
@@ -69,7 +71,7 @@ class MarkPolicyTest {
     @CsvSource({"DriverNotLoaded,0,true", "DriverNotLoaded,-900,false", "DriverNotLoaded,86400,false", "GpuLost,0,false"
     })
     void aDriverMayLoadLateForFifteenMinutesAfterABoot(String reason, long bootedAt, boolean kept) {
-        Books books = new Books(Cluster.join(
+        TestLedger books = new TestLedger(Cluster.join(
                         marked(),
                         "host: {bootedAt: '" + Instant.ofEpochSecond(bootedAt) + "'}, gpus: ["
                                 + Cluster.sick("sm_90", reason) + "]"))
@@ -91,7 +93,7 @@ class MarkPolicyTest {
                 .addToAllocatable("nvidia.com/gpu", new Quantity("1"))
                 .addToAllocatable("amd.com/gpu", new Quantity("1"))
                 .endStatus();
-        Books books = new Books(Cluster.join(node, igpu + Cluster.gpus("sm_90", 1, 1, "") + "]"))
+        TestLedger books = new TestLedger(Cluster.join(node, igpu + Cluster.gpus("sm_90", 1, 1, "") + "]"))
                 .profile("p", "builtFor: [sm_90]");
 
         assertThat(books.status("p").hints()).map(Hint::resourceName).containsExactly("nvidia.com/gpu");

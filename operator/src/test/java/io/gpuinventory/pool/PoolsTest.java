@@ -12,7 +12,7 @@ import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.hint.Hints;
-import io.gpuinventory.ledger.Books;
+import io.gpuinventory.ledger.TestLedger;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
@@ -122,7 +122,7 @@ class PoolsTest {
     }
 
     private static PoolStatus status(GpuNode... nodes) {
-        var books = new Books(nodes);
+        var books = new TestLedger(nodes);
         books.ledger.hints(new Hints(true, false));
         return books.onlyPool();
     }
@@ -174,7 +174,7 @@ partitions: [{profile: 1g.10gb, count: 7}]      | nvidia.com/gpu         | 56   
                 .addToCapacity(resource, new Quantity("" + capacity))
                 .endStatus();
 
-        var books = new Books(
+        var books = new TestLedger(
                 new MarkPolicy(false, null, true),
                 Cluster.join(node, "gpus: [" + gpus + "]", Cluster.pod("a", resource, held)));
 

@@ -6,7 +6,7 @@ import io.gpuinventory.api.fleet.ImageStatus;
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.ledger.Books;
+import io.gpuinventory.ledger.TestLedger;
 import io.gpuinventory.scan.ScanReport;
 import io.gpuinventory.view.Cluster;
 import java.util.List;
@@ -38,7 +38,7 @@ class ImageProfileTest {
     void labelsChangeOnlyOnWhatACurrentScanShows(
             String own, long scanned, String verdict, String target, boolean keeps, boolean gains) {
         String inventory = "nvidia: {cudaVersion: '13.0'}, gpus: [" + Cluster.gpus("sm_90", 1, 81559, "") + "]";
-        var books = new Books(
+        var books = new TestLedger(
                 Cluster.join(
                         Cluster.node("has")
                                 .editMetadata()
@@ -55,7 +55,7 @@ class ImageProfileTest {
 
     @Test
     void podsAreSteeredByEverySpellingOnceANodeCanHaveTheLabel() {
-        var books = new Books();
+        var books = new TestLedger();
         books.ledger.profile("p", input("steerPods: true,", 0, "HasCode", "sm_90"));
         books.ledger.profile(
                 "unread",

@@ -8,7 +8,7 @@ import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.hint.Hints;
-import io.gpuinventory.ledger.Books;
+import io.gpuinventory.ledger.TestLedger;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.PodView;
 import java.util.List;
@@ -21,7 +21,7 @@ class ProfileSummaryTest {
 
     @Test
     void podsThatFitAreCountedNodeByNodeAndPodsBySelector() {
-        Books books = new Books(
+        TestLedger books = new TestLedger(
                         Cluster.join(Cluster.node("a", GPU, 8), EIGHT, Cluster.pod("a", GPU, 1, "eight")),
                         Cluster.join(Cluster.node("b", GPU, 8), EIGHT, Cluster.pod("b", GPU, 6)))
                 .profile("eight", "minCount: 8")
@@ -39,7 +39,7 @@ class ProfileSummaryTest {
 
     @Test
     void aHintShutsOutNoNodeThatJoinsLaterUnlessThereIsKueue() {
-        Books books = new Books(Cluster.join(Cluster.node("a", GPU, 8), EIGHT)).profile("p", "");
+        TestLedger books = new TestLedger(Cluster.join(Cluster.node("a", GPU, 8), EIGHT)).profile("p", "");
         assertThat(books.status("p").hints().get(0).podSpec().affinity()).isNull();
 
         books.ledger.hints(new Hints(false, true));
@@ -49,7 +49,7 @@ class ProfileSummaryTest {
 
     @Test
     void aHintKeepsPodsFromGpusThatOnlyShareANodeWithAMatch() {
-        Books books = new Books(
+        TestLedger books = new TestLedger(
                         Cluster.join(Cluster.node("a", GPU, 8), EIGHT),
                         Cluster.join(
                                 Cluster.node("mixed", GPU, 1),
@@ -61,7 +61,7 @@ class ProfileSummaryTest {
                 .containsExactly(new PodHint.Requirement("gpuinventory.io/nvidia.arch", "NotIn", List.of("sm_75")));
     }
 
-    private static List<PodHint.Requirement> requirements(Books books) {
+    private static List<PodHint.Requirement> requirements(TestLedger books) {
         return books.status("p")
                 .hints()
                 .get(0)

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.dra.DraDriver;
-import io.gpuinventory.ledger.Books;
+import io.gpuinventory.ledger.TestLedger;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.view.ClaimView;
@@ -34,7 +34,7 @@ class DraSupplyTest {
         "0000:ff:00.0,0"
     })
     void aDeviceIsFreeOnlyIfItsOwnGpuIsUsableHoweverTheAddressIsSpelled(String address, long free) {
-        Books books = books(ONE_OF_TWO, 0);
+        TestLedger books = books(ONE_OF_TWO, 0);
         books.ledger.slice("s", Cluster.slice("a", 1, 1, address));
 
         assertThat(books.onlyPool().freeDevices()).isEqualTo(free);
@@ -43,7 +43,7 @@ class DraSupplyTest {
     @ParameterizedTest
     @CsvSource({"34,1", "35,0"})
     void aPoolThatLacksSlicesCountsOnlyWhereTheSchedulerUsesIt(int kubernetes, long free) {
-        Books books = books(ONE_OF_TWO, 0);
+        TestLedger books = books(ONE_OF_TWO, 0);
         books.ledger.kubernetes(kubernetes);
         books.ledger.slice("s", Cluster.slice("a", 1, 2, GOOD));
 
@@ -52,7 +52,7 @@ class DraSupplyTest {
 
     @Test
     void gpusThatAPluginAndDraBothOfferCountOnceAndAreHeldByEither() {
-        Books books =
+        TestLedger books =
                 books("gpus: [" + Cluster.gpus("sm_90", 2, 81559, "") + "]", 2).profile("p", "");
         books.ledger.slice("s", Cluster.slice("a", 1, 1, GOOD, BAD));
         books.ledger.claim(
@@ -68,7 +68,7 @@ class DraSupplyTest {
 
     @Test
     void aRuleStaysWhileTheDriverRestartsAndWithoutAnInventoryButNotOnceItsNameIsAnothers() {
-        Books books = books(ONE_OF_TWO, 0);
+        TestLedger books = books(ONE_OF_TWO, 0);
         books.ledger.slice("s", Cluster.slice("a", 1, 1, GOOD, BAD));
         String name = List.copyOf(books.settle().rules).get(0);
         books.ledger.storedRule(name, books.ledger.rule(name).orElseThrow());
@@ -88,7 +88,7 @@ class DraSupplyTest {
 
     @Test
     void aGpuThatCouldNotBeJudgedGetsNoRule() {
-        Books books = books(ONE_OF_TWO.replace("'False'", "Unknown"), 0);
+        TestLedger books = books(ONE_OF_TWO.replace("'False'", "Unknown"), 0);
         books.ledger.slice("s", Cluster.slice("a", 1, 1, GOOD, BAD));
 
         assertThat(books.settle().rules).isEmpty();
@@ -105,7 +105,7 @@ class DraSupplyTest {
         "164e,gfx1036,True,'minMemory: 1G',false"
     })
     void amdsIdsComeFromTheTableAndFromTheFleet(String id, String arch, String usable, String spec, boolean selected) {
-        Books books = books(
+        TestLedger books = books(
                         "gpus: [{id: x, vendor: amd, deviceId: '%s', arch: %s, usable: '%s'}]"
                                 .formatted(id, arch, usable),
                         0)
@@ -119,8 +119,8 @@ class DraSupplyTest {
                 .isEqualTo(selected);
     }
 
-    private static Books books(String inventory, int allocatable) {
-        return new Books(
+    private static TestLedger books(String inventory, int allocatable) {
+        return new TestLedger(
                 new MarkPolicy(false, null, false, true),
                 Cluster.join(Cluster.node("a", "nvidia.com/gpu", allocatable), inventory));
     }

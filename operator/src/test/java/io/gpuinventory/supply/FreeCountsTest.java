@@ -11,7 +11,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.hint.Hints;
-import io.gpuinventory.ledger.Books;
+import io.gpuinventory.ledger.TestLedger;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.NodeChoice;
@@ -36,7 +36,7 @@ class FreeCountsTest {
     @CsvSource({"12,,12,false", "12,16,12,false", "12,12,9,true", "16,,12,true", "4,16,4,false", "4,,3,true"})
     void sharesOfALostGpuAreFoundOnlyWhereTheFiguresLeaveNoDoubt(
             int offered, Integer before, long free, boolean tainted) {
-        var books = new Books(
+        var books = new TestLedger(
                 TAINT_DEGRADED,
                 Cluster.join(
                         Cluster.node("a", GPU, offered),
@@ -54,7 +54,7 @@ class FreeCountsTest {
                 .withTaints(new Taint("NoSchedule", LabelKeys.DEGRADED_TAINT, null, null))
                 .endSpec();
 
-        ProfileStatus status = new Books(TAINT_DEGRADED, Cluster.join(node, ONE_LOST))
+        ProfileStatus status = new TestLedger(TAINT_DEGRADED, Cluster.join(node, ONE_LOST))
                 .profile("p", "")
                 .status("p");
 
@@ -66,7 +66,7 @@ class FreeCountsTest {
     /** Kueue takes the first flavor whose labels meet the hint, of which it looks only at the keys that flavors have. */
     @Test
     void underKueueEveryHintMeetsOnlyItsOwnOfTheExampleFlavors() throws IOException {
-        Books books = new Books().profile("p", "");
+        TestLedger books = new TestLedger().profile("p", "");
         for (String name : List.of("plugin", "dra")) {
             var node = Cluster.node(name, GPU, name.equals("dra") ? 0 : 1)
                     .editMetadata()

@@ -25,7 +25,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The census of one vendor's GPUs. It reads only what the kernel has cached, so no card is woken. */
+/** Lists one vendor's GPUs. It reads only what the kernel has cached, so no card is woken. */
 public final class PciBus {
     private static final String DEVICES = "/sys/bus/pci/devices";
     private static final Pattern HEX = Pattern.compile("(?:0x)?([0-9a-f]{1,6})");
@@ -112,7 +112,7 @@ public final class PciBus {
         }
     }
 
-    /** Those of the last census. */
+    /** Those of the last scan. */
     List<String> gpuFolders() {
         return lastGpuFolders;
     }

@@ -1,2 +1,2 @@
-/** Takes the PCI tree, and gives the census of a vendor's GPUs and the state of their links. */
+/** Takes the PCI tree, and gives the list of a vendor's GPUs and the state of their links. */
 package io.gpuinventory.probe.pci;

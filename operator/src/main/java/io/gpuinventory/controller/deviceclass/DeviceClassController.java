@@ -6,13 +6,13 @@ import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.Resources;
+import io.gpuinventory.controller.ApiWriter;
 import io.gpuinventory.controller.ClusterCache;
 import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
-import io.gpuinventory.controller.Stored;
-import io.gpuinventory.controller.Writes;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.controller.StoredResource;
+import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.view.ProfileClass;
 import io.gpuinventory.view.TaintRule;
 import java.time.Duration;
@@ -28,9 +28,9 @@ public record DeviceClassController(ControllerContext context) implements Contro
     }
 
     @Override
-    public void enqueue(Touched touched, KeyQueue queue) {
+    public void enqueue(LedgerChanges changes, KeyQueue queue) {
         if (context.cache().classes.served()) {
-            touched.profiles.forEach(queue::add);
+            changes.profiles.forEach(queue::add);
         }
     }
 
@@ -38,11 +38,13 @@ public record DeviceClassController(ControllerContext context) implements Contro
     public Optional<Duration> reconcile(String profile, KeyQueue queue) {
         String name = ProfileClass.nameFor(profile);
         String key = "DeviceClass " + name;
-        Writes writes = context.writes();
+        ApiWriter writes = context.writes();
         var owner = context.cache().profile(profile).map(Mirror.Seen::view).orElse(null);
         String expression = owner == null || !context.cache().classes.served()
                 ? null
-                : context.ledger().deviceSelector(profile, Stored.input(owner)).orElse(null);
+                : context.ledger()
+                        .deviceSelector(profile, StoredResource.input(owner))
+                        .orElse(null);
         if (owner == null || expression == null) {
             return writes.done(key);
         }

@@ -9,13 +9,13 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Events;
+import io.gpuinventory.controller.ApiWriter;
 import io.gpuinventory.controller.ClusterCache;
 import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
-import io.gpuinventory.controller.Pace;
-import io.gpuinventory.controller.Writes;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.controller.RateLimiter;
+import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.supply.DraSupply;
 import io.gpuinventory.supply.FailedHold;
 import io.gpuinventory.view.DeviceRef;
@@ -46,12 +46,12 @@ public final class FailedPodController implements Controller {
     private record NodeMemory(Map<DeviceRef, String> heldGpus, Set<String> told) {}
 
     private final ControllerContext context;
-    private final Pace pace;
+    private final RateLimiter rateLimiter;
     private final Map<String, NodeMemory> memories = new ConcurrentHashMap<>();
 
     public FailedPodController(ControllerContext context) {
         this.context = context;
-        pace = new Pace(Writes.STATUSES_PER_SECOND, context.ticker());
+        rateLimiter = new RateLimiter(ApiWriter.STATUSES_PER_SECOND, context.ticker());
     }
 
     @Override
@@ -61,8 +61,8 @@ public final class FailedPodController implements Controller {
     }
 
     @Override
-    public void enqueue(Touched touched, KeyQueue queue) {
-        touched.judgedNodes.stream()
+    public void enqueue(LedgerChanges changes, KeyQueue queue) {
+        changes.judgedNodes.stream()
                 .filter(name -> memories.containsKey(name) || concerned(name).isPresent())
                 .forEach(queue::add);
     }
@@ -118,7 +118,7 @@ public final class FailedPodController implements Controller {
 
     private Optional<Duration> record(String pod, Event event) throws InterruptedException {
         String key = "the Event of pod " + pod;
-        pace.awaitTurn();
+        rateLimiter.awaitTurn();
         return context.writes()
                 .write(key, null, event.getMetadata().getName(), client -> create(client, event))
                 .or(() -> context.writes().done(key));

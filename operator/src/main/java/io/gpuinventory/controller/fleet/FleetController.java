@@ -5,12 +5,12 @@ import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.Resources;
+import io.gpuinventory.controller.ApiWriter;
 import io.gpuinventory.controller.ClusterCache;
 import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
-import io.gpuinventory.controller.Writes;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.ledger.LedgerChanges;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -33,14 +33,14 @@ public final class FleetController implements Controller {
     }
 
     @Override
-    public void enqueue(Touched touched, KeyQueue queue) {
+    public void enqueue(LedgerChanges changes, KeyQueue queue) {
         ClusterCache cache = context.cache();
         List<Object> seen = List.of(
                 cache.fleets.get(GpuFleet.NAME).map(Mirror.Seen::resourceVersion),
                 context.problems().get(),
                 cache.current(cache.core()),
                 cache.current(List.of(cache.profiles)));
-        if (touched.fleet || !seen.equals(lastSeen)) {
+        if (changes.fleet || !seen.equals(lastSeen)) {
             queue.add(GpuFleet.NAME);
         }
         lastSeen = seen;
@@ -68,7 +68,7 @@ public final class FleetController implements Controller {
                                 context.clock().instant()))
                 : stored;
         if (counts == null) {
-            return Optional.of(Writes.RECHECK);
+            return Optional.of(ApiWriter.RECHECK);
         }
         var wanted = new FleetStatus(
                 counts.nodeCount(),

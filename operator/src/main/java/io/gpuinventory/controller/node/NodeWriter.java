@@ -3,9 +3,9 @@ package io.gpuinventory.controller.node;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.controller.ApiWriter;
 import io.gpuinventory.controller.ControllerContext;
-import io.gpuinventory.controller.Pace;
-import io.gpuinventory.controller.Writes;
+import io.gpuinventory.controller.RateLimiter;
 import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.view.NodeView;
 import java.time.Duration;
@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.BinaryOperator;
 
 /** Writes a part of a Node's marks, in its turn. */
-record NodeWriter(ControllerContext context, Pace pace) {
+record NodeWriter(ControllerContext context, RateLimiter rateLimiter) {
     static final int AT_ONCE = 8;
 
     interface Patch {
@@ -25,7 +25,7 @@ record NodeWriter(ControllerContext context, Pace pace) {
     /** @param part is given the marks that the Node has and all that it should have, and returns those that this write should leave */
     Optional<Duration> write(String key, String name, BinaryOperator<NodeMarks> part, Patch patch)
             throws InterruptedException {
-        Writes writes = context.writes();
+        ApiWriter writes = context.writes();
         Optional<Change> first = change(name, part);
         if (first.isPresent()) {
             Optional<Duration> wait = writes.held(
@@ -33,7 +33,7 @@ record NodeWriter(ControllerContext context, Pace pace) {
             if (wait.isPresent()) {
                 return wait;
             }
-            pace.awaitTurn();
+            rateLimiter.awaitTurn();
         }
         // The turn may have been long in coming.
         Optional<Duration> again = first.flatMap(before -> change(name, part))

@@ -6,11 +6,11 @@ import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.PoolStatus;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Resources;
+import io.gpuinventory.controller.ApiWriter;
 import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
-import io.gpuinventory.controller.Writes;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.ledger.LedgerChanges;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -23,13 +23,13 @@ public record PoolController(ControllerContext context) implements Controller {
     }
 
     @Override
-    public void enqueue(Touched touched, KeyQueue queue) {
-        touched.pools.forEach(queue::add);
+    public void enqueue(LedgerChanges changes, KeyQueue queue) {
+        changes.pools.forEach(queue::add);
     }
 
     @Override
     public Optional<Duration> reconcile(String name, KeyQueue queue) throws InterruptedException {
-        Writes writes = context.writes();
+        ApiWriter writes = context.writes();
         String key = "GpuPool " + name;
         var seen = context.cache().pools.get(name).orElse(null);
         List<Condition> earlier = seen == null ? List.of() : seen.view().conditions(PoolStatus::conditions);
@@ -55,7 +55,7 @@ public record PoolController(ControllerContext context) implements Controller {
                     wanted.getSpec(),
                     client -> new JsonPatch().add("/spec", wanted.getSpec()).applyTo(client, shell(name)));
         }
-        return writes.status(new GpuPool(), name, seen, wanted.getStatus(), Writes.STATUS_REST, true);
+        return writes.status(new GpuPool(), name, seen, wanted.getStatus(), ApiWriter.STATUS_REST, true);
     }
 
     private static GpuPool create(KubernetesClient client, String name, GpuPool wanted) {

@@ -9,7 +9,7 @@ import io.gpuinventory.api.fleet.ImageStatus;
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.cluster.ApiErrors;
-import io.gpuinventory.controller.Stored;
+import io.gpuinventory.controller.StoredResource;
 import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.scan.ScanPolicy;
@@ -37,7 +37,8 @@ final class ImageScans {
      * @param image for its status: the last that was read
      * @param reason why the profile is not Ready; null if its image is no reason
      */
-    record Progress(@Nullable ImageStatus image, @Nullable String reason, String message, Optional<Duration> again) {
+    record ScanProgress(
+            @Nullable ImageStatus image, @Nullable String reason, String message, Optional<Duration> again) {
         ProfileStatus shownIn(ProfileStatus status, Condition.Stamp stamp) {
             return status.withImage(
                     image, reason == null ? status.conditions() : List.of(stamp.ready(false, reason, message)));
@@ -63,8 +64,8 @@ final class ImageScans {
         this.ticker = ticker;
     }
 
-    Progress advance(String name, Stored<ProfileSpec, ProfileStatus> profile) {
-        ProfileInput input = Stored.input(profile);
+    ScanProgress advance(String name, StoredResource<ProfileSpec, ProfileStatus> profile) {
+        ProfileInput input = StoredResource.input(profile);
         String written = input.spec().image();
         if (written == null || input.imageCurrent()) {
             return finished(
@@ -88,7 +89,7 @@ final class ImageScans {
         try {
             return scan(name, profile, image);
         } catch (KubernetesClientException e) {
-            return new Progress(
+            return new ScanProgress(
                     input.image(),
                     ScanReport.FAILED,
                     "Cannot run the scan: " + ApiErrors.describe(e),
@@ -102,8 +103,9 @@ final class ImageScans {
         started.remove(name);
     }
 
-    private synchronized Progress scan(String name, Stored<ProfileSpec, ProfileStatus> profile, Reference image) {
-        ProfileInput input = Stored.input(profile);
+    private synchronized ScanProgress scan(
+            String name, StoredResource<ProfileSpec, ProfileStatus> profile, Reference image) {
+        ProfileInput input = StoredResource.input(profile);
         String job = ScanJobs.nameFor(name, profile);
         Answer last = Optional.ofNullable(answers.get(name))
                 .filter(answer -> answer.job().equals(job))
@@ -132,24 +134,25 @@ final class ImageScans {
             String how = jobs.named(job).isPresent()
                     ? "is being read by " + jobs.describe(job)
                     : "waits for other scans to end";
-            return new Progress(input.image(), "Scanning", "The image " + how + ".", Optional.of(ScanJobs.LOOK_EVERY));
+            return new ScanProgress(
+                    input.image(), "Scanning", "The image " + how + ".", Optional.of(ScanJobs.LOOK_EVERY));
         }
         String failure = last.report().failure();
         return failure == null
-                ? new Progress(
+                ? new ScanProgress(
                         last.report().asStatus(input.spec().image(), profile.generation()),
                         "Scanning",
                         "The image has been read.",
                         Optional.empty())
-                : new Progress(
+                : new ScanProgress(
                         input.image(),
                         failure,
                         last.report().describe(),
                         Optional.of(ScanJobs.LOOK_EVERY.plusMillis(last.retry().millisLeftUpTo(LONGEST_RETRY))));
     }
 
-    private Progress finished(String name, ProfileInput input, @Nullable String reason, String message) {
-        return new Progress(input.image(), reason, message, started.contains(name) ? tidy(name) : Optional.empty());
+    private ScanProgress finished(String name, ProfileInput input, @Nullable String reason, String message) {
+        return new ScanProgress(input.image(), reason, message, started.contains(name) ? tidy(name) : Optional.empty());
     }
 
     private synchronized Optional<Duration> tidy(String name) {

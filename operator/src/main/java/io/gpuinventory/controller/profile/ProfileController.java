@@ -4,12 +4,12 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.fleet.ProfileStatus;
+import io.gpuinventory.controller.ApiWriter;
 import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
-import io.gpuinventory.controller.Stored;
-import io.gpuinventory.controller.Writes;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.controller.StoredResource;
+import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.scan.ScanPolicy;
 import java.time.Duration;
 import java.util.Optional;
@@ -33,8 +33,8 @@ public final class ProfileController implements Controller {
     }
 
     @Override
-    public void enqueue(Touched touched, KeyQueue queue) {
-        touched.profiles.forEach(queue::add);
+    public void enqueue(LedgerChanges changes, KeyQueue queue) {
+        changes.profiles.forEach(queue::add);
     }
 
     @Override
@@ -48,13 +48,13 @@ public final class ProfileController implements Controller {
                 seen.view().conditions(ProfileStatus::conditions),
                 context.clock().instant(),
                 seen.view().generation());
-        ImageScans.Progress scan = scans.advance(name, seen.view());
+        ImageScans.ScanProgress scan = scans.advance(name, seen.view());
         scan.again().ifPresent(delay -> queue.addAfter(name, delay));
         Optional<ProfileStatus> wanted = context.ledger()
-                .profileStatus(name, Stored.input(seen.view()), stamp)
+                .profileStatus(name, StoredResource.input(seen.view()), stamp)
                 .map(status -> scan.shownIn(status, stamp));
         return wanted.isEmpty()
                 ? Optional.empty()
-                : context.writes().status(new GpuProfile(), name, seen, wanted.get(), Writes.STATUS_REST, true);
+                : context.writes().status(new GpuProfile(), name, seen, wanted.get(), ApiWriter.STATUS_REST, true);
     }
 }

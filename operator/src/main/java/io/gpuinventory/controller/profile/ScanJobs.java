@@ -14,7 +14,7 @@ import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.api.labels.LabelValues;
 import io.gpuinventory.cluster.Resources;
-import io.gpuinventory.controller.Stored;
+import io.gpuinventory.controller.StoredResource;
 import io.gpuinventory.image.limit.ScanBudget;
 import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.scan.ScanPolicy;
@@ -58,7 +58,7 @@ final class ScanJobs {
     }
 
     /** Another for each spec, and short enough to be a label's value. */
-    static String nameFor(String profile, Stored<ProfileSpec, ProfileStatus> stored) {
+    static String nameFor(String profile, StoredResource<ProfileSpec, ProfileStatus> stored) {
         String readable = profile.replace('.', '-');
         return "scan-" + readable.substring(0, Math.min(readable.length(), 40)) + "-"
                 + LabelValues.checksum(stored.uid() + "/" + stored.generation());

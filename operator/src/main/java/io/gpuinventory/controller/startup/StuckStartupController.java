@@ -4,7 +4,7 @@ import io.gpuinventory.cluster.Events;
 import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.Taints;
 import io.gpuinventory.view.GpuNode;
@@ -33,9 +33,9 @@ public final class StuckStartupController implements Controller {
     }
 
     @Override
-    public void enqueue(Touched touched, KeyQueue queue) {
+    public void enqueue(LedgerChanges changes, KeyQueue queue) {
         if (taints.policy().startupTaint() != null) {
-            touched.judgedNodes.forEach(queue::add);
+            changes.judgedNodes.forEach(queue::add);
         }
     }
 

@@ -8,36 +8,36 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.Resources;
+import io.gpuinventory.controller.ApiWriter;
 import io.gpuinventory.controller.ClusterCache;
 import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
-import io.gpuinventory.controller.Pace;
-import io.gpuinventory.controller.Writes;
+import io.gpuinventory.controller.RateLimiter;
 import io.gpuinventory.ledger.Ledger;
-import io.gpuinventory.ledger.Touched;
+import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.view.TaintRule;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 
 /** Makes, mends and deletes our DeviceTaintRules, in the version that the cluster serves. */
-public record TaintRuleController(ControllerContext context, Pace pace) implements Controller {
+public record TaintRuleController(ControllerContext context, RateLimiter rateLimiter) implements Controller {
     @Override
     public Settings settings() {
         return new Settings("rule", 2, context.cache().devices());
     }
 
     @Override
-    public void enqueue(Touched touched, KeyQueue queue) {
-        touched.rules.forEach(queue::add);
+    public void enqueue(LedgerChanges changes, KeyQueue queue) {
+        changes.rules.forEach(queue::add);
     }
 
     @Override
     public Optional<Duration> reconcile(String name, KeyQueue queue) throws InterruptedException {
         ClusterCache cache = context.cache();
         Ledger ledger = context.ledger();
-        Writes writes = context.writes();
+        ApiWriter writes = context.writes();
         String key = "DeviceTaintRule " + name;
         Class<? extends HasMetadata> version = cache.ruleVersion().orElse(null);
         var seen = cache.rule(name).orElse(null);
@@ -49,9 +49,9 @@ public record TaintRuleController(ControllerContext context, Pace pace) implemen
             return writes.done(key);
         }
         if (wanted == null && !ledger.judged(name)) {
-            return Optional.of(Writes.RECHECK);
+            return Optional.of(ApiWriter.RECHECK);
         }
-        pace.awaitTurn();
+        rateLimiter.awaitTurn();
         if (seen == null) {
             return writes.write(
                     key,

@@ -7,7 +7,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.gpuinventory.api.fleet.OperatorProblem;
 import io.gpuinventory.api.labels.LabelKeys;
-import io.gpuinventory.controller.Rig;
+import io.gpuinventory.controller.ControllerHarness;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.NodeView;
@@ -21,62 +21,62 @@ class NodeControllersTest {
     private static final String LOST = "gpus: [" + Cluster.sick("sm_90", "GpuLost") + "]";
 
     @AutoClose
-    private final Rig rig = new Rig(new MarkPolicy(true, null));
+    private final ControllerHarness harness = new ControllerHarness(new MarkPolicy(true, null));
 
     @BeforeEach
     void wire() {
-        rig.with(context -> new NodeConditionController(context, rig.pace()))
-                .with(context -> new NodePlacementController(context, rig.pace()));
-        rig.profile("p", "");
+        harness.with(context -> new NodeConditionController(context, harness.rateLimiter()))
+                .with(context -> new NodePlacementController(context, harness.rateLimiter()));
+        harness.profile("p", "");
     }
 
     @Test
     void labelsComeBeforeConditionsAndANodeAtRestIsNotWritten() {
-        rig.node(Cluster.node("a", GPU, 2), HEALTHY);
+        harness.node(Cluster.node("a", GPU, 2), HEALTHY);
 
-        assertThat(rig.after(0)).containsExactly("PATCH /api/v1/nodes/a", "PATCH /api/v1/nodes/a/status");
+        assertThat(harness.after(0)).containsExactly("PATCH /api/v1/nodes/a", "PATCH /api/v1/nodes/a/status");
         assertThat(view().profileLabels()).containsOnlyKeys(LabelKeys.PROFILE_PREFIX + "p");
         assertThat(view().conditions()).map(NodeCondition::getStatus).containsExactly("True", "False");
-        assertThat(rig.after(3600)).isEmpty();
+        assertThat(harness.after(3600)).isEmpty();
     }
 
     @Test
     void aConditionThatIsRefusedWaitsAsideAndIsNamedWhenItHasWaitedLong() {
-        rig.node(Cluster.node("a", GPU, 2), LOST);
-        rig.refused = "PATCH .*nodes/a/status";
+        harness.node(Cluster.node("a", GPU, 2), LOST);
+        harness.refused = "PATCH .*nodes/a/status";
 
-        rig.after(0);
+        harness.after(0);
         assertThat(view().taints()).hasSize(1);
-        assertThat(rig.after(0)).isEmpty();
-        rig.after(121);
-        assertThat(rig.context.problems().get())
+        assertThat(harness.after(0)).isEmpty();
+        harness.after(121);
+        assertThat(harness.context.problems().get())
                 .extracting(OperatorProblem::reason, OperatorProblem::subject)
                 .containsExactly(tuple("WriteDelayed", "condition a"));
 
-        rig.refused = "none";
-        rig.after(30);
+        harness.refused = "none";
+        harness.after(30);
         assertThat(view().conditions()).hasSize(2);
-        assertThat(rig.context.problems().get()).isEmpty();
+        assertThat(harness.context.problems().get()).isEmpty();
     }
 
     @Test
     void whileProfilesCannotBeWatchedTheirLabelsStayAndTaintsFollow() {
-        rig.node(
+        harness.node(
                 Cluster.node("a", GPU, 2)
                         .editMetadata()
                         .addToLabels(LabelKeys.PROFILE_PREFIX + "p", "true")
                         .endMetadata(),
                 LOST);
 
-        rig.after(0, rig.context.cache().profiles);
+        harness.after(0, harness.context.cache().profiles);
         assertThat(view().taints()).hasSize(1);
         assertThat(view().profileLabels()).hasSize(1);
 
-        rig.after(10);
+        harness.after(10);
         assertThat(view().profileLabels()).isEmpty();
     }
 
     private NodeView view() {
-        return NodeView.of(rig.get(Node.class, "a"));
+        return NodeView.of(harness.get(Node.class, "a"));
     }
 }

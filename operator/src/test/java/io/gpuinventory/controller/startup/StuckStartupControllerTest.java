@@ -3,7 +3,7 @@ package io.gpuinventory.controller.startup;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Taint;
-import io.gpuinventory.controller.Rig;
+import io.gpuinventory.controller.ControllerHarness;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.NodeView;
@@ -18,15 +18,15 @@ class StuckStartupControllerTest {
     private static final String LOST = "gpus: [" + Cluster.sick("sm_90", "GpuLost") + "]";
 
     @AutoClose
-    private final Rig rig = new Rig(new MarkPolicy(false, "starting"));
+    private final ControllerHarness harness = new ControllerHarness(new MarkPolicy(false, "starting"));
 
     @Test
     void aTaintThatStaysForFifteenMinutesRaisesOneEvent() {
-        rig.with(context -> new StuckStartupController(context, new MarkPolicy(false, "starting")));
+        harness.with(context -> new StuckStartupController(context, new MarkPolicy(false, "starting")));
         Map.of("stuck", LOST, "started", HEALTHY)
-                .forEach((name, status) -> rig.context.ledger().inventory(name, Cluster.inventory(status)));
+                .forEach((name, status) -> harness.context.ledger().inventory(name, Cluster.inventory(status)));
         Stream.of("stuck", "started")
-                .forEach(name -> rig.context
+                .forEach(name -> harness.context
                         .ledger()
                         .node(
                                 name,
@@ -36,10 +36,10 @@ class StuckStartupControllerTest {
                                         .endSpec()
                                         .build())));
 
-        assertThat(rig.after(0)).isEmpty();
-        assertThat(rig.after(899)).isEmpty();
-        assertThat(rig.after(1)).containsExactly("POST /api/v1/namespaces/default/events");
-        rig.inventory("stuck", LOST.replace("GpuLost", "MemoryFault"));
-        assertThat(rig.after(3600)).isEmpty();
+        assertThat(harness.after(0)).isEmpty();
+        assertThat(harness.after(899)).isEmpty();
+        assertThat(harness.after(1)).containsExactly("POST /api/v1/namespaces/default/events");
+        harness.inventory("stuck", LOST.replace("GpuLost", "MemoryFault"));
+        assertThat(harness.after(3600)).isEmpty();
     }
 }

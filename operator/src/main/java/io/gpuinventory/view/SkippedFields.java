@@ -1,0 +1,54 @@
+package io.gpuinventory.view;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.NodeStatus;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.api.model.resource.v1.OpaqueDeviceConfiguration;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
+import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.InventoryStatus;
+import java.util.Map;
+import java.util.Set;
+
+/** The fields that no view looks at, by the class that has them: the bulky ones, and those where anyone may put any JSON. Lists and watches skip them. */
+public final class SkippedFields {
+    public static final Map<Class<?>, Set<String>> FIELDS = Map.of(
+            ObjectMeta.class,
+            Set.of("managedFields", "annotations", "ownerReferences"),
+            OpaqueDeviceConfiguration.class,
+            Set.of("parameters"),
+            ResourceClaimStatus.class,
+            Set.of("devices"),
+            CustomResourceDefinition.class,
+            Set.of("spec"),
+            NodeStatus.class,
+            Set.of("images", "addresses", "volumesAttached", "volumesInUse"),
+            PodSpec.class,
+            Set.of("volumes", "tolerations", "ephemeralContainers"),
+            Container.class,
+            Set.of(
+                    "env",
+                    "envFrom",
+                    "command",
+                    "args",
+                    "volumeMounts",
+                    "ports",
+                    "livenessProbe",
+                    "readinessProbe",
+                    "startupProbe"),
+            PodStatus.class,
+            Set.of("containerStatuses", "initContainerStatuses"),
+            Gpu.class,
+            Set.of("capabilities"),
+            InventoryStatus.class,
+            Set.of("history"));
+
+    /** For the kinds whose owners and annotations matter. */
+    public static final Map<Class<?>, Set<String>> MANAGED_FIELDS =
+            Map.of(ObjectMeta.class, Set.of("managedFields"), OpaqueDeviceConfiguration.class, Set.of("parameters"));
+
+    private SkippedFields() {}
+}
