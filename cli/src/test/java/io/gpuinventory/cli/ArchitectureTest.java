@@ -6,12 +6,15 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.fabric8.kubernetes.client.CustomResource;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -164,5 +167,18 @@ class ArchitectureTest {
         return Arrays.stream(packages)
                 .map(name -> "io.gpuinventory." + name + "..")
                 .toArray(String[]::new);
+    }
+
+    /** Promised names cannot change, so they are left out. */
+    @Test
+    void noTwoTypesHaveOneName() throws IOException {
+        List<String> contract = Files.readAllLines(Path.of("src/test/resources/contract.txt"));
+
+        assertThat(CLASSES.stream()
+                        .filter(type ->
+                                !contract.contains("java " + type.getName().replace("io.gpuinventory.", "")))
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> name.matches("[A-Z].*")))
+                .doesNotHaveDuplicates();
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.gpuinventory.api.arch.BuildTarget;
 import io.gpuinventory.api.arch.CudaVersion;
-import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.Sm;
 import java.util.Set;
@@ -30,12 +29,11 @@ public final class RunsWhere {
      */
     public static boolean fits(
             BuildTarget target, GpuArch gpu, @Nullable CudaVersion cuda, @Nullable CudaVersion driver) {
-        if (target instanceof BuildTarget.Rocm rocm) {
-            return gpu instanceof Gfx gfx
-                    && (rocm.name().equals(gfx.toString())
-                            || gfx.generic().filter(rocm.name()::equals).isPresent());
-        }
-        return gpu instanceof Sm sm && fits((BuildTarget.Cuda) target, sm, cuda, driver);
+        return gpu.match(
+                sm -> target instanceof BuildTarget.Cuda code && fits(code, sm, cuda, driver),
+                gfx -> target instanceof BuildTarget.Rocm rocm
+                        && (rocm.name().equals(gfx.toString())
+                                || gfx.generic().filter(rocm.name()::equals).isPresent()));
     }
 
     /** Cubins need a driver of their major version, and PTX one of its own version. */

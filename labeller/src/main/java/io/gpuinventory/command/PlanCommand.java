@@ -127,7 +127,7 @@ public final class PlanCommand implements Runnable {
     }
 
     private static boolean sharesRam(GpuModel model) {
-        return model.arch() instanceof Gfx gfx && gfx.integrated();
+        return model.arch().match(sm -> false, Gfx::integrated);
     }
 
     private static @Nullable String profiles(GpuModel model) {

@@ -1,7 +1,6 @@
 package io.gpuinventory.plan;
 
 import io.gpuinventory.api.arch.GpuArch;
-import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.probe.nvidia.child.CudaAttribute;
@@ -27,7 +26,7 @@ public record GpuModel(
         Map<CudaAttribute, Long> attributes) {
 
     public Vendor vendor() {
-        return arch instanceof Sm ? Vendor.NVIDIA : Vendor.AMD;
+        return arch.match(sm -> Vendor.NVIDIA, gfx -> Vendor.AMD);
     }
 
     public Optional<Partition> partition(String profile) {

@@ -1,7 +1,5 @@
 package io.gpuinventory.plan;
 
-import io.gpuinventory.api.arch.Gfx;
-import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.api.inventory.Partition;
 import io.gpuinventory.facts.PciAddress;
 import io.gpuinventory.host.DriverReplies;
@@ -36,11 +34,11 @@ public final class Sketch {
                     model.vendor().pciId(),
                     model.deviceId(),
                     model.vendor().module());
-            if (model.arch() instanceof Gfx gfx) {
-                amd.add(model, gfx, address, folder, partition);
-            } else if (model.arch() instanceof Sm sm) {
-                nvidia.add(model, sm, address, partition, count > 1);
-            }
+            model.arch()
+                    .<Runnable>match(
+                            sm -> () -> nvidia.add(model, sm, address, partition, count > 1),
+                            gfx -> () -> amd.add(model, gfx, address, folder, partition))
+                    .run();
         }
         return this;
     }

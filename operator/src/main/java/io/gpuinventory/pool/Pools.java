@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toCollection;
 
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.PlainText;
-import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.fleet.ClaimTemplate;
 import io.gpuinventory.api.fleet.Hint;
 import io.gpuinventory.api.fleet.PodHint;
@@ -142,8 +141,8 @@ public final class Pools {
         List<Optional<String>> wanted = cohortOffers.stream()
                 .flatMap(cohortOffer -> cohortOffer.gpus().hardware().archs().stream())
                 .distinct()
-                .map(arch ->
-                        arch instanceof Gfx gfx && !gfx.supportedByRocm() ? gfx.override() : Optional.<String>empty())
+                .map(arch -> arch.<Optional<String>>match(
+                        sm -> Optional.empty(), gfx -> gfx.override().filter(version -> !gfx.supportedByRocm())))
                 .distinct()
                 .toList();
         return wanted.size() == 1

@@ -23,7 +23,7 @@ record ImageBuild(
         @Nullable CudaVersion cuda) {
     /** @param driver the newest CUDA that the node's driver supports */
     Optional<Rejection> rejection(GpuArch arch, @Nullable CudaVersion driver) {
-        return arch instanceof Sm sm ? onNvidia(sm, driver) : onAmd((Gfx) arch);
+        return arch.match(sm -> onNvidia(sm, driver), this::onAmd);
     }
 
     /** The drivers' CUDA versions at which an answer can turn, oldest first. */

@@ -109,7 +109,7 @@ public final class Requirements {
     }
 
     private boolean lacksOwnMemory(GpuArch arch) {
-        return minMemory > 0 && arch instanceof Gfx gfx && gfx.smallIntegrated();
+        return minMemory > 0 && arch.match(sm -> false, Gfx::smallIntegrated);
     }
 
     boolean allowsOversubscribed() {

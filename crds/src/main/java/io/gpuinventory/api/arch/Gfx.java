@@ -3,6 +3,7 @@ package io.gpuinventory.api.arch;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -81,5 +82,10 @@ public record Gfx(int major, int minor, int stepping) implements GpuArch {
     @Override
     public String toString() {
         return "gfx" + major + minor + Integer.toHexString(stepping);
+    }
+
+    @Override
+    public <T> T match(Function<Sm, T> nvidia, Function<Gfx, T> amd) {
+        return amd.apply(this);
     }
 }

@@ -3,6 +3,7 @@ package io.gpuinventory.api.arch;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The instruction set that code for a GPU is built for. {@code toString} gives its label value. */
 public sealed interface GpuArch permits Sm, Gfx {
@@ -19,4 +20,7 @@ public sealed interface GpuArch permits Sm, Gfx {
     Optional<String> family();
 
     List<String> features();
+
+    /** Chooses by vendor. It stands for a switch on this sealed type, which Java 17 lacks: a third vendor would break every caller. */
+    <T> T match(Function<Sm, T> nvidia, Function<Gfx, T> amd);
 }

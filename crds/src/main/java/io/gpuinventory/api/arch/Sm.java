@@ -2,6 +2,7 @@ package io.gpuinventory.api.arch;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -90,5 +91,10 @@ public record Sm(int major, int minor) implements GpuArch, Comparable<Sm> {
     @Override
     public String toString() {
         return "sm_" + level();
+    }
+
+    @Override
+    public <T> T match(Function<Sm, T> nvidia, Function<Gfx, T> amd) {
+        return nvidia.apply(this);
     }
 }

@@ -9,7 +9,6 @@ import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.DataTable;
 import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
-import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.hardware.RunsWhere;
 import io.gpuinventory.image.code.FileCode;
 import java.util.ArrayList;
@@ -54,10 +53,9 @@ public final class Architectures {
         // A target that promises too much, as one of a side unit does, gives way to the GPUs that it does serve.
         verdicts.forEach((gpu, verdict) -> {
             if (verdict.hasCode() && targets.stream().noneMatch(target -> fits.test(target, gpu))) {
-                targets.add(
-                        gpu instanceof Sm sm
-                                ? new BuildTarget.Cuda(sm, BuildTarget.Scope.EXACT, verdict == ImageVerdict.JIT)
-                                : new BuildTarget.Rocm(gpu.toString()));
+                targets.add(gpu.<BuildTarget>match(
+                        sm -> new BuildTarget.Cuda(sm, BuildTarget.Scope.EXACT, verdict == ImageVerdict.JIT),
+                        gfx -> new BuildTarget.Rocm(gfx.toString())));
             }
         });
         return FileCode.sorted(targets.stream().map(RunsWhere::nameOf).toList());

@@ -2,9 +2,7 @@ package io.gpuinventory.image.verdict;
 
 import io.gpuinventory.api.arch.BuildTarget;
 import io.gpuinventory.api.arch.CudaVersion;
-import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
-import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.hardware.RunsWhere;
 import io.gpuinventory.image.code.FileCode;
 import java.util.List;
@@ -49,8 +47,9 @@ record CodeGroup(
         }
 
         private boolean isFor(GpuArch gpu) {
-            return (portable && gpu instanceof Gfx)
-                    || targets.stream().anyMatch(target -> (target instanceof BuildTarget.Cuda) == (gpu instanceof Sm));
+            return gpu.match(
+                    sm -> targets.stream().anyMatch(BuildTarget.Cuda.class::isInstance),
+                    gfx -> portable || targets.stream().anyMatch(BuildTarget.Rocm.class::isInstance));
         }
     }
 
@@ -66,7 +65,7 @@ record CodeGroup(
         double missing = 0;
         for (CodeUnit unit : units.stream().filter(each -> each.isFor(gpu)).toList()) {
             boolean direct = loads(unit, gpu, driver, false);
-            boolean jit = !direct && (loads(unit, gpu, driver, true) || (unit.portable() && gpu instanceof Gfx));
+            boolean jit = !direct && (loads(unit, gpu, driver, true) || gpu.match(sm -> false, gfx -> unit.portable()));
             all += unit.bytes();
             loads += direct || jit ? unit.bytes() : 0;
             compiled += jit ? unit.bytes() : 0;
@@ -83,7 +82,7 @@ record CodeGroup(
 
     private boolean loads(CodeUnit unit, GpuArch gpu, CudaVersion driver, boolean ptx) {
         boolean driverWillDo =
-                cuda == null || gpu instanceof Gfx || driver.compareTo(RunsWhere.oldestDriver(cuda, ptx)) >= 0;
+                gpu.match(sm -> cuda == null || driver.compareTo(RunsWhere.oldestDriver(cuda, ptx)) >= 0, gfx -> true);
         return driverWillDo
                 && unit.targets().stream()
                         .anyMatch(target -> (target instanceof BuildTarget.Cuda own && own.ptx()) == ptx
