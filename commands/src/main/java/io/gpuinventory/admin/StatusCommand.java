@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.gpuinventory.api.fleet.OperatorProblem;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.snapshot.ReadScope;
@@ -24,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -37,7 +39,8 @@ import picocli.CommandLine.Spec;
         name = "status",
         description =
                 "Show the fleet on one screen: problems, pools, profiles and drivers. Or one node, or who holds the GPUs.")
-public final class StatusCommand implements Runnable {
+public final class StatusCommand implements Callable<Integer> {
+    private static final Duration SECOND_LOOK = Duration.ofMillis(1500);
     private static final Duration RECENT = Duration.ofHours(24);
 
     enum StatusFormat {
@@ -88,7 +91,7 @@ public final class StatusCommand implements Runnable {
     }
 
     @Override
-    public void run() {
+    public Integer call() throws InterruptedException {
         if (Stream.of(node != null, holders, since != null, driver != null)
                         .filter(given -> given)
                         .count()
@@ -111,9 +114,10 @@ public final class StatusCommand implements Runnable {
                 print(report, () -> report.print(screen, all));
             } else {
                 Instant from = now.minus(requireNonNullElse(since, RECENT));
-                printOverview(overview(reader, from), new OverviewReport(screen, now, all), from);
+                printOverview(settledOverview(client, from), new OverviewReport(screen, now, all), from);
             }
         }
+        return 0;
     }
 
     private void printOverview(Overview fleet, OverviewReport report, Instant from) {
@@ -126,6 +130,17 @@ public final class StatusCommand implements Runnable {
         } else {
             print(fleet, () -> report.print(fleet));
         }
+    }
+
+    /** The fleet follows the inventories within a second, so it is out of date only if a second look says so too. */
+    private static Overview settledOverview(KubernetesClient client, Instant changesSince) throws InterruptedException {
+        Overview first = overview(new ClusterReader(client), changesSince);
+        if (first.operatorProblems().stream()
+                .noneMatch(problem -> problem.reason().equals(OperatorProblem.WRITE_DELAYED))) {
+            return first;
+        }
+        Thread.sleep(SECOND_LOOK.toMillis());
+        return overview(new ClusterReader(client), changesSince);
     }
 
     private static Overview overview(ClusterReader reader, Instant changesSince) {

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -129,6 +130,11 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         return Collections.unmodifiableSortedMap(views.flaws());
     }
 
+    /** Those of the unreadable objects whose views no longer follow them. */
+    public Set<String> outdated() {
+        return Set.copyOf(views.outdated());
+    }
+
     /** Why the kind cannot be watched, once the API server has refused it or it has been so for a while. */
     public Optional<String> outage() {
         return Optional.ofNullable(outage)
@@ -149,7 +155,7 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
     }
 
     /**
-     * Makes it count as empty and live while the cluster lacks the kind, or we may not watch it. It tries again now and
+     * Makes it count as empty and live while the cluster lacks the kind, or we have never been allowed to watch it. It tries again now and
      * then, and when the companion's watch comes back: an API appears only with a restart of the API server.
      */
     public Mirror<T, V> optional(Mirror<?, ?> companion) {
@@ -213,14 +219,17 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
                 try {
                     boolean broke = listAndWatch();
                     failures = good.passed() ? 0 : failures;
+                    endOutageAfter(good);
                     if (!broke) {
                         continue;
                     }
+                    startOutage("each watch ends at once", BRIEF_OUTAGE);
                 } catch (RuntimeException e) {
+                    endOutageAfter(good);
                     Mirror<?, ?> sign = companion;
                     if (sign != null
                             && e instanceof KubernetesClientException refusal
-                            && (refusal.getCode() == FORBIDDEN || refusal.getCode() == NOT_FOUND)) {
+                            && ((refusal.getCode() == FORBIDDEN && !served) || refusal.getCode() == NOT_FOUND)) {
                         doWithout(refusal, sign);
                         continue;
                     }
@@ -269,11 +278,14 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
             if (!live && synced.isDone()) {
                 recoveries.incrementAndGet();
             }
-            outage = null;
             served = true;
             live = true;
             synced.complete(null);
-            return current.awaitEnd();
+            boolean broke = current.awaitEnd();
+            if (current.garbled()) {
+                views.moveTo(null);
+            }
+            return broke;
         }
     }
 
@@ -300,13 +312,21 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         if (!closed && code != GONE) {
             String why = ApiErrors.describe(failure);
             LOG.warn("cannot watch {} objects, and will try again: {}", kind.getSimpleName(), why);
-            Outage before = outage;
-            outage = new Outage(
-                    why,
-                    code == FORBIDDEN || code == NOT_FOUND
-                            ? ticker.in(Duration.ZERO)
-                            : before == null ? ticker.in(BRIEF_OUTAGE) : before.noteworthy());
+            startOutage(why, code == FORBIDDEN || code == NOT_FOUND ? Duration.ZERO : BRIEF_OUTAGE);
             failedOnce.complete(null);
+        }
+    }
+
+    /** An outage that goes on keeps its deadline. */
+    private void startOutage(String why, Duration toldAfter) {
+        Outage before = outage;
+        outage = new Outage(why, before == null || toldAfter.isZero() ? ticker.in(toldAfter) : before.noteworthy());
+    }
+
+    /** Only a watch that lasts ends an outage: a proxy may accept each one and close it at once. */
+    private void endOutageAfter(Deadline good) {
+        if (live && good.passed()) {
+            outage = null;
         }
     }
 }

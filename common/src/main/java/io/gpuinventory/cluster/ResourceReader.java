@@ -19,6 +19,7 @@ import io.fabric8.kubernetes.client.informers.cache.Cache;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.gpuinventory.api.PlainText;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
@@ -160,7 +161,8 @@ public final class ResourceReader {
                 throw refusal(code, new String(body.readNBytes(8192), UTF_8));
             }
             ListMeta metadata = null;
-            try (JsonParser parser = Mappers.unlimited(true).createParser(body)) {
+            // A tenant can store bytes that are not UTF-8. Given bytes, Jackson would end the whole list there.
+            try (JsonParser parser = Mappers.unlimited(true).createParser(new InputStreamReader(body, UTF_8))) {
                 parser.setCodec(json);
                 parser.nextToken();
                 for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {

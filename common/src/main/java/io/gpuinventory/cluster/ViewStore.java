@@ -35,6 +35,7 @@ final class ViewStore<T extends HasMetadata, V> {
     /** Why each of these objects cannot be read, in whole or in part. */
     private final SortedMap<String, String> flaws = new ConcurrentSkipListMap<>();
 
+    private final Set<String> outdated = ConcurrentHashMap.newKeySet();
     private @Nullable V standIn;
     private @Nullable String position;
 
@@ -50,6 +51,10 @@ final class ViewStore<T extends HasMetadata, V> {
 
     SortedMap<String, String> flaws() {
         return flaws;
+    }
+
+    Set<String> outdated() {
+        return outdated;
     }
 
     synchronized void standIn(V view) {
@@ -110,9 +115,15 @@ final class ViewStore<T extends HasMetadata, V> {
                 .map(Mirror.Seen::view)
                 .orElse(standIn);
         try {
-            view = item.resource() == null ? view : viewer.apply(item.resource());
+            if (item.resource() == null) {
+                outdated.add(item.key());
+            } else {
+                view = viewer.apply(item.resource());
+                outdated.remove(item.key());
+            }
         } catch (RuntimeException e) {
             flaw = ResourceReader.describe(e);
+            outdated.add(item.key());
         }
         if (flaw == null) {
             flaws.remove(item.key());
@@ -123,6 +134,7 @@ final class ViewStore<T extends HasMetadata, V> {
     }
 
     private void remove(String key) {
+        outdated.remove(key);
         flaws.remove(key);
         put(key, null);
     }

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
+import java.net.ProtocolException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Map;
@@ -27,6 +28,7 @@ final class WatchStream implements WebSocket.Listener, AutoCloseable {
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile Deadline silence;
     private volatile boolean broke;
+    private volatile boolean garbled;
     private volatile @Nullable RuntimeException failure;
     private @Nullable WebSocket socket;
     private boolean closed;
@@ -76,6 +78,11 @@ final class WatchStream implements WebSocket.Listener, AutoCloseable {
         return broke;
     }
 
+    /** Whether it ended at an event that is not UTF-8, as every watch from the same version would. */
+    boolean garbled() {
+        return garbled;
+    }
+
     void giveUp() {
         ended.countDown();
     }
@@ -110,6 +117,7 @@ final class WatchStream implements WebSocket.Listener, AutoCloseable {
 
     @Override
     public void onError(WebSocket from, Throwable error) {
+        garbled = error instanceof ProtocolException;
         broke = true;
         ended.countDown();
     }

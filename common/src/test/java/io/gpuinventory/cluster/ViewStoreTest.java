@@ -49,6 +49,16 @@ class ViewStoreTest {
         assertThat(views.entries()).isEmpty();
     }
 
+    @Test
+    void anObjectThatCannotBeReadKeepsItsViewAndIsOutdatedUntilItCan() {
+        views.seen(new ResourceReader.Item<Node>("a", "11", null, "it is odd"), true);
+        assertThat(view()).isEqualTo("listed");
+        assertThat(views.outdated()).containsExactly("a");
+
+        views.seen(ResourceReader.Item.of(node(12, "later")), true);
+        assertThat(views.outdated()).isEmpty();
+    }
+
     private String view() {
         return views.entries().get("a").view();
     }

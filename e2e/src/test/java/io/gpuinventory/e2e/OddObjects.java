@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -53,6 +55,15 @@ record OddObjects(ControlPlane cluster, Random random) {
                         "",
                         "{'metadata':{'managedFields':[{'manager':'tenant','operation':'Update','apiVersion':'v1','fieldsType':'FieldsV1','fieldsV1':%s}]}}"
                                 .formatted(managedFields));
+    }
+
+    /** A claim whose parameters have the byte 0xFF in a string. The API server stores them as they come. */
+    void claimThatIsNotUtf8(String name, Path scratch) throws IOException {
+        String json =
+                "{'apiVersion':'resource.k8s.io/v1','kind':'ResourceClaim','metadata':{'name':'%s'},'spec':{'devices':{'config':[{'opaque':{'driver':'gpu.nvidia.com','parameters':{'a':'\u00ff'}}}]}}}"
+                        .formatted(name);
+        Path file = Files.writeString(scratch.resolve(name), json.replace('\'', '"'), StandardCharsets.ISO_8859_1);
+        cluster.kubectl("create", "--raw", "/apis/resource.k8s.io/v1/namespaces/default/resourceclaims", "-f", file);
     }
 
     /** It holds the node's device gpu-0. */

@@ -155,7 +155,8 @@ class OnCallIT {
                 .succeeded();
 
         assertThat(answer.lines().findFirst().orElseThrow())
-                .isEqualTo("job default/big  1 of 2 pods fit.  NoFreeDevices: All GPUs on the");
+                .isEqualTo(
+                        "job default/big  1 of 2 pods fit.  NoFreeDevices: All GPUs on the 2 matching nodes are in use.");
         assertThat(answer)
                 .contains(
                         "Fits  1 node: h100-a",

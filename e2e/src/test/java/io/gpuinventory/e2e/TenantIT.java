@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.gpuinventory.api.fleet.OperatorProblem;
 import io.gpuinventory.testing.Probed;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.BeforeAll;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Nothing that a tenant stores, and no kind that goes missing, stops the operator. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -43,8 +45,9 @@ class TenantIT {
 
     @Test
     @Order(1)
-    void anOddPodOrClaimIsNamedAndStillCountedAlsoAfterARestart() throws Exception {
+    void anOddPodOrClaimIsNamedAndStillCountedAlsoAfterARestart(@TempDir Path scratch) throws Exception {
         awaitFree(7);
+        ODD.claimThatIsNotUtf8("bytes", scratch);
         assertThat(ODD.pod("deep", "plugin", OddObjects.DEEP, "1")).isTrue();
         assertThat(ODD.claim("fast", "dra", OddObjects.LIKE_AN_OBJECT, null)).isTrue();
         assertThat(ODD.claim("deep", "elsewhere", OddObjects.DEEP, null)).isTrue();

@@ -79,7 +79,12 @@ final class OperatorProblems {
                                 .map(why -> Map.entry(mirror.kindName(), "It cannot be watched: " + why))));
         put.accept(
                 OperatorProblem.NODE_NOT_JUDGED,
-                ledger.unjudged().entrySet().stream()
+                Stream.concat(
+                                ledger.unjudged().entrySet().stream(),
+                                cache.core().stream()
+                                        .flatMap(mirror -> mirror.outdated().stream()
+                                                .map(name -> Map.entry(
+                                                        name, "its " + mirror.kindName() + " cannot be read"))))
                         .map(node -> Map.entry(
                                 "Node " + node.getKey(),
                                 "It keeps its labels and counts, since judging it failed: " + node.getValue())));

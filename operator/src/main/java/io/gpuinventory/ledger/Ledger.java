@@ -256,7 +256,7 @@ public final class Ledger {
     /** Whether a stored rule has been judged since it, or its node, last changed. */
     public synchronized boolean judged(String ruleName) {
         return rules.nodeOf(ruleName)
-                .filter(node -> !changedNodes.contains(node))
+                .filter(node -> !changedNodes.contains(node) && !unjudged.containsKey(node))
                 .isPresent();
     }
 

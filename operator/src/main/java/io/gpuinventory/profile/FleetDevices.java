@@ -32,7 +32,6 @@ public record FleetDevices(AmdChips amdChips, boolean anyShared, Map<Sm, Long> u
 
     record SharedDevice() implements Sighting {}
 
-    /** @param bytes 0 where the node does not know either */
     record UnstatedMemory(Sm arch, long bytes) implements Sighting {}
 
     public static List<Sighting> sightings(@Nullable InventoryView inventory, DraSupply dra) {
@@ -52,7 +51,7 @@ public record FleetDevices(AmdChips amdChips, boolean anyShared, Map<Sm, Long> u
             sightings.add(new SharedDevice());
         }
         kinds.stream()
-                .filter(kind -> inventory != null && kind.form() == DraDriver.Form.WHOLE && kind.memoryBytes() == 0)
+                .filter(kind -> memory > 0 && kind.form() == DraDriver.Form.WHOLE && kind.memoryBytes() == 0)
                 .flatMap(kind -> Stream.ofNullable(kind.capability()))
                 .limit(1)
                 .forEach(arch -> sightings.add(new UnstatedMemory(arch, memory)));

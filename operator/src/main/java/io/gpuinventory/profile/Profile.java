@@ -2,6 +2,7 @@ package io.gpuinventory.profile;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.inventory.Vendor;
@@ -107,6 +108,15 @@ public final class Profile {
 
     /** Where no vendor's GPUs will do, the least sure speaks, and of those the one that the profile is likeliest to mean. */
     public Match judge(NodeShape shape) {
+        try {
+            return match(shape);
+        } catch (RuntimeException e) {
+            // A bug that one profile meets must not stop the others, or take its label from the nodes that have it.
+            return new Match(Rejection.unknown("judging failed: " + PlainText.line(e.toString(), 200)), Set.of());
+        }
+    }
+
+    private Match match(NodeShape shape) {
         Requirements wanted = requirements;
         if (wanted == null) {
             return new Match(

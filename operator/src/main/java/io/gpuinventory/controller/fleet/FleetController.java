@@ -60,8 +60,14 @@ public final class FleetController implements Controller {
                             client -> client.resource(Resources.named(new GpuFleet(), name))
                                     .create());
         }
+        // The watch may come back between two calls of enqueue, which would then see no change.
+        boolean current = cache.current(cache.core());
+        boolean profilesCurrent = cache.current(List.of(cache.profiles));
+        if (!current || !profilesCurrent) {
+            queue.addAfter(name, ApiWriter.RECHECK);
+        }
         FleetStatus stored = seen.view().status();
-        FleetStatus counts = cache.current(cache.core())
+        FleetStatus counts = current
                 ? context.ledger()
                         .fleet(new Condition.Stamp(
                                 seen.view().conditions(FleetStatus::conditions),
@@ -83,7 +89,7 @@ public final class FleetController implements Controller {
                 counts.renderGids(),
                 counts.conditions(),
                 counts.unusableNodesOmitted(),
-                (stored == null || cache.current(List.of(cache.profiles)) ? counts : stored).steeredImages(),
+                (stored == null || profilesCurrent ? counts : stored).steeredImages(),
                 context.problems().get());
         return context.writes().status(new GpuFleet(), name, seen, wanted, REST, false);
     }

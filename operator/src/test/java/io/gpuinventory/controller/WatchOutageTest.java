@@ -1,0 +1,72 @@
+package io.gpuinventory.controller;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
+import io.fabric8.mockwebserver.Context;
+import io.fabric8.mockwebserver.MockWebServer;
+import io.gpuinventory.cluster.Mirror;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class WatchOutageTest {
+    private static final String PODS = "/api/v1/pods";
+    private static final String WATCH = PODS + "?allowWatchBookmarks=true&resourceVersion=1&watch=true";
+
+    private final KubernetesMockServer server =
+            new KubernetesMockServer(new Context(), new MockWebServer(), new HashMap<>(), false);
+    private volatile Duration now = Duration.ZERO;
+    private KubernetesClient client;
+    private Mirror<Pod, Boolean> pods;
+
+    @BeforeEach
+    void serveAnEmptyList() {
+        server.init(InetAddress.getLoopbackAddress(), 0);
+        server.expect()
+                .withPath(PODS + "?limit=500")
+                .andReturn(200, "{\"metadata\":{\"resourceVersion\":\"1\"}}")
+                .always();
+        client = server.createClient();
+        pods = new Mirror<>(client, Pod.class, null, pod -> true, () -> {}, () -> now);
+    }
+
+    @AfterEach
+    void stop() {
+        pods.close();
+        client.close();
+        server.destroy();
+    }
+
+    @Test
+    void watchesThatAreAcceptedAndEndAtOnceAreAnOutage() {
+        server.expect().withPath(WATCH).andUpgradeToWebSocket().open().done().always();
+        pods.start().join();
+        await().until(() -> !pods.live());
+
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            now = now.plusSeconds(pods.live() ? 0 : 4);
+            return pods.outage().isPresent();
+        });
+
+        assertThat(pods.outage()).contains("each watch ends at once");
+    }
+
+    @Test
+    void anOptionalKindThatWeMayNoLongerWatchIsAnOutage() {
+        server.expect().withPath(WATCH).andUpgradeToWebSocket().open().done().once();
+        server.expect().withPath(WATCH).andReturn(403, "").always();
+
+        pods.optional(pods).start().join();
+
+        await().atMost(Duration.ofMinutes(1)).until(() -> pods.outage().isPresent());
+        assertThat(pods.outage().orElseThrow()).contains("403");
+        assertThat(pods.live()).isFalse();
+    }
+}
