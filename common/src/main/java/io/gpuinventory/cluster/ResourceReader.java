@@ -3,6 +3,8 @@ package io.gpuinventory.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -23,8 +25,11 @@ import java.io.InputStreamReader;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -80,6 +85,8 @@ public final class ResourceReader {
         var json = new ObjectMapper();
         // This sets the mapper up as the client does its own.
         var unused = new KubernetesSerialization(json, false);
+        // The API server writes null for some empty lists, such as the requests of a claim that has none.
+        json.configOverride(List.class).setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY));
         unread.forEach((type, fields) -> json.configOverride(type)
                 .setIgnorals(
                         JsonIgnoreProperties.Value.forIgnoredProperties(fields).withIgnoreUnknown()));
@@ -99,6 +106,19 @@ public final class ResourceReader {
                 action.accept(item.resource());
             }
         });
+    }
+
+    /** For a decision that must not overlook an object: it fails if one cannot be read. */
+    public <T extends HasMetadata> List<T> all(KubernetesClient client, ResourceQuery<T> query) {
+        List<T> found = new ArrayList<>();
+        list(
+                client,
+                query,
+                item -> found.add(Optional.ofNullable(item.resource())
+                        .orElseThrow(() ->
+                                new IllegalStateException("the " + query.kind().getSimpleName() + " " + item.key()
+                                        + " cannot be read: " + item.flaw()))));
+        return found;
     }
 
     /** Returns the version of the list, from which a watch can go on. */

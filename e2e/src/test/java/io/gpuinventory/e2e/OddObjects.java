@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.gpuinventory.testing.Shell;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -63,7 +64,21 @@ record OddObjects(ControlPlane cluster, Random random) {
                 "{'apiVersion':'resource.k8s.io/v1','kind':'ResourceClaim','metadata':{'name':'%s'},'spec':{'devices':{'config':[{'opaque':{'driver':'gpu.nvidia.com','parameters':{'a':'\u00ff'}}}]}}}"
                         .formatted(name);
         Path file = Files.writeString(scratch.resolve(name), json.replace('\'', '"'), StandardCharsets.ISO_8859_1);
-        cluster.kubectl("create", "--raw", "/apis/resource.k8s.io/v1/namespaces/default/resourceclaims", "-f", file);
+        // The answer has that byte too, and so is no text.
+        Shell.run(
+                        "sh",
+                        "-c",
+                        "\"$@\" >/dev/null",
+                        "sh",
+                        Binaries.of("kubectl"),
+                        "--kubeconfig",
+                        cluster.kubeconfig("admin"),
+                        "create",
+                        "--raw",
+                        "/apis/resource.k8s.io/v1/namespaces/default/resourceclaims",
+                        "-f",
+                        file)
+                .succeeded();
     }
 
     /** It holds the node's device gpu-0. */
