@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.javaoperatorsdk</groupId>
+      <artifactId>operator-framework-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.gpuinventory</groupId>
       <artifactId>gpu-inventory-image</artifactId>
       <version>${project.version}</version>

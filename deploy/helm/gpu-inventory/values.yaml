@@ -125,6 +125,28 @@ images:
     requests: {cpu: 250m, memory: 160Mi}
     limits: {memory: 768Mi}
 
+repair:
+  # off, dry-run or on. Only on lets the operator cordon nodes and evict pods: see docs/repair.md.
+  mode: "off"
+  # How many nodes may be draining, rebooting or being checked.
+  atOnce: 1
+  # How many nodes may be kept cordoned: a number, or a share of the GPU nodes, rounded up.
+  maxOut: 10%
+  # Only nodes with all these labels are repaired. Default: all nodes.
+  nodeSelector: {}
+  # How long a drain waits for GPU pods that end by themselves, such as a Job's.
+  finishWithin: 1h
+  # How long a node must stay free of faults before it takes pods again.
+  settle: 5m
+  # none leaves the reboot to a tool that reads GpuRebootRequired. kured sets its sentinel, and systemd reboots.
+  reboot: none
+  # One more Node condition to set while a reboot or a new card is required, as TYPE=STATUS.
+  condition: ""
+  # Your own test of a repaired node, as a pod template with a spec. Its first container gets the node's GPUs.
+  check:
+    nvidia: {}
+    amd: {}
+
 networkPolicy:
   # Lets in only health checks and scrapes, and lets out only the API server's ports and DNS.
   enabled: false

@@ -13,7 +13,7 @@ groups:
           runbook_url: "docs/troubleshooting.md#{{ $labels.reason | toLower }}"
       # These do not pass during a boot, so there is no need to wait as long.
       - alert: GpuFailed
-        expr: max by (node, reason) (gpu_inventory_findings{severity="Error", reason=~"GpuLost|ResetRequired|MemoryFault"}) > 0
+        expr: max by (node, reason) (gpu_inventory_findings{severity="Error", reason=~"GpuLost|GpuNotStarted|ResetRequired|MemoryFault"}) > 0
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -23,7 +23,7 @@ groups:
       - alert: GpuUnhealthy
         expr: >-
           max by (node, reason) (gpu_inventory_findings{severity="Warning",
-            reason=~"MemoryRepairPending|Throttled|LinkDegraded|HardwareErrors"}) > 0
+            reason=~"RepeatedFault|MemoryRepairPending|Throttled|LinkDegraded|HardwareErrors"}) > 0
         for: 15m
         labels: {severity: info}
         annotations:
@@ -38,6 +38,30 @@ groups:
         annotations:
           summary: "A GPU of {{ $labels.node }} cannot be judged, or is not offered to pods: {{ $labels.reason }}."
           runbook_url: "docs/troubleshooting.md#{{ $labels.reason | toLower }}"
+      - alert: GpuRepairHeld
+        expr: max by (node, cards) (gpu_inventory_repair_open{phase="Held", dry_run="false"}) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.node }} stays in service with a failed GPU ({{ $labels.cards }}), since its repair is held."
+          description: "What it waits for: gpu-inventory status {{ $labels.node }}"
+          runbook_url: "docs/troubleshooting.md#a-repair-needs-you"
+      - alert: GpuRepairStuck
+        expr: max by (node, cards) (gpu_inventory_repair_open{phase="Stuck", dry_run="false"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The repair of {{ $labels.node }} ({{ $labels.cards }}) is stuck, and the node stays cordoned."
+          description: "What it waits for: gpu-inventory status {{ $labels.node }}"
+          runbook_url: "docs/troubleshooting.md#a-repair-needs-you"
+      - alert: GpuNeedsReplacement
+        expr: max by (node, cards) (gpu_inventory_repair_open{phase="NeedsReplacement", dry_run="false"}) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.node }} is drained, and needs a new card in the place of {{ $labels.cards }}."
+          description: "What it waits for: gpu-inventory status {{ $labels.node }}"
+          runbook_url: "docs/troubleshooting.md#a-repair-needs-you"
       - alert: GpuProfileMatchesNoNode
         expr: max by (profile) (gpu_inventory_profile_matching_nodes) == 0
         for: 30m

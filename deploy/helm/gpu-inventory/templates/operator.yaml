@@ -1,4 +1,12 @@
 {{- $values := .Values.operator }}
+{{- $repair := include "gpu-inventory.repairMode" . }}
+{{- /* In a cluster of one node, the operator must come back on the node that it has cordoned. */}}
+{{- $tolerated := eq $repair "on" | ternary (list "node.kubernetes.io/unschedulable" "gpuinventory.io/unusable" "gpuinventory.io/degraded") list }}
+{{- $tolerations := $values.tolerations | default list }}
+{{- range $tolerated }}
+{{- $tolerations = append $tolerations (dict "key" . "operator" "Exists" "effect" "NoSchedule") }}
+{{- end }}
+{{- $root := dict "Release" .Release "Values" (set (omit .Values) "operator" (set (omit $values) "tolerations" $tolerations)) }}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "gpu-inventory.metadata" (list . "operator" "namespaced") }}
@@ -9,7 +17,7 @@ spec:
   # A lone operator holds no lease, so the old one stops before the new one starts.
   strategy: {{- toYaml ($values.updateStrategy | default (dict "rollingUpdate" (dict "maxSurge" 0 "maxUnavailable" 1))) | nindent 4 }}
   template:
-    {{- include "gpu-inventory.pod" (list . "operator") | nindent 4 }}
+    {{- include "gpu-inventory.pod" (list $root "operator") | nindent 4 }}
       {{- if $values.topologySpreadConstraints }}
       topologySpreadConstraints: {{- toYaml $values.topologySpreadConstraints | nindent 8 }}
       {{- else if gt (int $values.replicas) 1 }}
@@ -45,6 +53,24 @@ spec:
             - {{ printf "--image-registries=%s" (join "," .) | quote }}
             - --scans-at-once={{ $.Values.images.scansAtOnce | default 2 }}
             - {{ printf "--scan-pod=%s" (include "gpu-inventory.scanPod" $ | fromYaml | toJson) | quote }}
+            {{- end }}
+            {{- if ne $repair "off" }}
+            - --repair={{ $repair }}
+            {{- range $value, $flag := dict "atOnce" "at-once" "maxOut" "max-out" "finishWithin" "finish-within" "settle" "settle" "condition" "condition" "reboot" "reboot" }}
+            {{- $setting := index $.Values.repair $value }}
+            {{- if not (or (kindIs "invalid" $setting) (eq (toString $setting) "")) }}
+            - {{ printf "--repair-%s=%v" $flag $setting | quote }}
+            {{- end }}
+            {{- end }}
+            {{- with .Values.repair.nodeSelector }}
+            {{- $labels := list }}
+            {{- range $key, $value := . }}{{ $labels = append $labels (printf "%s=%v" $key $value) }}{{ end }}
+            - {{ printf "--repair-selector=%s" (join "," $labels) | quote }}
+            {{- end }}
+            {{- range $flag, $pod := include "gpu-inventory.repairPods" . | fromJson }}
+            {{- /* The kubelet would expand $(NAME), and turn $$ into $, in our own arguments. */}}
+            - {{ printf "--repair-%s=%s" $flag (toJson $pod | replace "$" "\\u0024") | quote }}
+            {{- end }}
             {{- end }}
             {{- range $values.extraArgs }}
             - {{ quote . }}

@@ -3,14 +3,14 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "gpu-inventory.object" (dict "root" . "name" "viewer" "labels" (dict "rbac.authorization.k8s.io/aggregate-to-view" "true")) }}
 rules:
-  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles], verbs: [get, list, watch]}
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles, gpurepairs], verbs: [get, list, watch]}
 ---
 # All that explain and status read. It shows every pod's spec, with its environment.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "gpu-inventory.metadata" (list . "explain") }}
 rules:
-  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles], verbs: [get, list]}
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles, gpurepairs], verbs: [get, list]}
   - {apiGroups: [""], resources: [nodes, pods], verbs: [get, list]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets, replicasets], verbs: [get]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get]}

@@ -26,6 +26,11 @@ spec:
   matchConditions:
     - name: is-operator
       expression: request.userInfo.username == 'system:serviceaccount:{{ $namespace }}:{{ $account }}'
+    {{- if and (eq (include "gpu-inventory.repairMode" .) "on") (include "gpu-inventory.repairPods" . | fromJson) }}
+    # The policy {{ include "gpu-inventory.name" . }}-confine-repair takes those.
+    - name: is-no-repair
+      expression: object.metadata.?labels[?'app.kubernetes.io/component'].orValue('') != 'repair'
+    {{- end }}
   variables:
     - name: pod
       expression: dyn(object.spec.template.spec)

@@ -108,3 +108,37 @@ tests:
             exp_annotations:
               summary: The operator cannot keep up the pools, the profiles or a node's labels. gpu-inventory status says why.
               runbook_url: docs/troubleshooting.md#labels-or-counts-are-out-of-date
+  - name: a repair that needs a person names the card, unless it is a dry run
+    interval: 1m
+    input_series:
+      - {series: 'gpu_inventory_repair_open{node="a", phase="Held", cards="1652923", dry_run="false"}', values: 1x20}
+      - {series: 'gpu_inventory_repair_open{node="a", phase="Stuck", cards="1652923", dry_run="false"}', values: 1x20}
+      - {series: 'gpu_inventory_repair_open{node="a", phase="NeedsReplacement", cards="1652923", dry_run="false"}', values: 1x20}
+      - {series: 'gpu_inventory_repair_open{node="dry", phase="Held", cards="1652923", dry_run="true"}', values: 1x20}
+      - {series: 'gpu_inventory_repair_open{node="busy", phase="Draining", cards="1652923", dry_run="false"}', values: 1x20}
+    alert_rule_test:
+      - {eval_time: 2m, alertname: GpuRepairHeld}
+      - eval_time: 10m
+        alertname: GpuRepairHeld
+        exp_alerts:
+          - exp_labels: {severity: critical, node: a, cards: "1652923"}
+            exp_annotations:
+              summary: "a stays in service with a failed GPU (1652923), since its repair is held."
+              description: "What it waits for: gpu-inventory status a"
+              runbook_url: docs/troubleshooting.md#a-repair-needs-you
+      - eval_time: 10m
+        alertname: GpuRepairStuck
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, cards: "1652923"}
+            exp_annotations:
+              summary: "The repair of a (1652923) is stuck, and the node stays cordoned."
+              description: "What it waits for: gpu-inventory status a"
+              runbook_url: docs/troubleshooting.md#a-repair-needs-you
+      - eval_time: 10m
+        alertname: GpuNeedsReplacement
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a, cards: "1652923"}
+            exp_annotations:
+              summary: "a is drained, and needs a new card in the place of 1652923."
+              description: "What it waits for: gpu-inventory status a"
+              runbook_url: docs/troubleshooting.md#a-repair-needs-you

@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.gpuinventory.api.fleet.GpuFleet;
+import io.gpuinventory.api.fleet.GpuPool;
+import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
@@ -13,7 +16,6 @@ import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.assess.Assessment;
 import io.gpuinventory.assess.Policy;
 import io.gpuinventory.capture.CaptureFile;
-import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.facts.Facts;
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.probe.Probes;
@@ -44,7 +46,8 @@ class ReleasedFormatsTest {
     @ParameterizedTest
     @MethodSource("releases")
     void everyResourceOpensWhole(Path release) throws IOException {
-        for (Class<? extends HasMetadata> kind : Kinds.ALL) {
+        for (Class<? extends HasMetadata> kind :
+                List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class)) {
             assertThat(stored(release, kind))
                     .isNotEmpty()
                     .allSatisfy(resource -> assertThat(

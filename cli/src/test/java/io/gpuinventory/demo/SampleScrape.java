@@ -3,13 +3,16 @@ package io.gpuinventory.demo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.agent.Agent;
 import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.repair.RepairStatus;
 import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.WriteCounter;
+import io.gpuinventory.controller.repair.RepairMetrics;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.probe.Probes;
@@ -59,6 +62,8 @@ public final class SampleScrape {
             }
         }
         new WriteCounter(Ticker.SYSTEM).report(metrics);
+        RepairMetrics.report(
+                metrics, Map.of("a", new ObjectMapper().convertValue(Map.of("phase", "Held"), RepairStatus.class)));
         return new String(metrics.text(), UTF_8)
                 .lines()
                 .filter(line -> !line.startsWith("#"))

@@ -13,6 +13,7 @@ import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.KubernetesVersion;
 import io.gpuinventory.cluster.ResourceQuery;
@@ -116,6 +117,17 @@ final class ClusterReader {
                         client,
                         ResourceQuery.all(GpuProfile.class),
                         profile -> snapshot.profiles.put(profile.getMetadata().getName(), profile)));
+    }
+
+    /** @param node null for all */
+    void repairs(@Nullable String node) {
+        allowed(
+                ReadScope.REPAIRS,
+                () -> whole.forEach(
+                        client,
+                        node == null ? ResourceQuery.all(GpuRepair.class) : ResourceQuery.named(GpuRepair.class, node),
+                        repair -> snapshot.repairs.compute(
+                                repair.getMetadata().getName(), (name, absent) -> repair.getStatus())));
     }
 
     Optional<FleetStatus> fleet() {

@@ -7,25 +7,17 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.ClusterOptions;
-import io.gpuinventory.cluster.JsonPatch;
-import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.PeerLabel;
 import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
-import io.gpuinventory.controller.node.NodePatches;
-import io.gpuinventory.marks.NodeMarks;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.view.NodeChoice;
-import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
 import io.gpuinventory.view.SkippedFields;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,7 +29,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "prune",
-        description = "Remove every label, taint and condition that gpu-inventory put on Nodes, and its DRA objects.")
+        description =
+                "Remove every label, taint, condition and cordon that gpu-inventory put on Nodes, and its DRA objects and repairs.")
 public final class PruneCommand implements Runnable {
     private static final int ATTEMPTS = 5;
 
@@ -53,13 +46,22 @@ public final class PruneCommand implements Runnable {
     @Option(names = "--force", description = "Go ahead though labellers run, or pods select on the labels.")
     private boolean force;
 
+    @Option(
+            names = "--taints-only",
+            description = "Lift only what keeps pods off nodes: our taints, taint rules and cordons. The labels stay.")
+    private boolean taintsOnly;
+
     @Override
     public void run() {
         Screen screen = Screen.of(command);
         try (KubernetesClient client = cluster.connect("gpu-inventory-prune")) {
-            Optional<String> objection = force ? Optional.empty() : objection(client);
+            Optional<String> objection = force || taintsOnly ? Optional.empty() : objection(client);
             if (objection.isPresent() && !dryRun) {
                 throw new CommandFailure(objection.get());
+            }
+            var leftovers = new Leftovers(client);
+            if (!dryRun) {
+                leftovers.stopRepairs();
             }
             var pruned = new AtomicInteger();
             ResourceReader.WHOLE.forEach(
@@ -70,41 +72,33 @@ public final class PruneCommand implements Runnable {
                         pruned.incrementAndGet();
                     }));
             screen.line((dryRun ? "Would prune " : "Pruned ") + PlainText.count(pruned.get(), "node") + ".");
-            new DraLeftovers(client).remove(dryRun).forEach(screen::line);
+            leftovers.remove(taintsOnly, dryRun).forEach(screen::line);
+            if (taintsOnly && !dryRun) {
+                leftovers.cancelRepairs(status -> true);
+                screen.line(
+                        "An operator that still runs puts its taints back, and repairs new faults, until its settings are changed.");
+            }
             objection.ifPresent(why -> screen.line("Without --dry-run this would be refused: " + why));
         }
     }
 
     /** Says what was removed, if anything. */
     private Optional<String> prune(KubernetesClient client, Node node, int attemptsLeft) {
-        NodeView view = NodeView.of(node);
-        NodeMarks marks = NodeMarks.on(view);
-        var labels = new HashMap<>(
-                LabelKeys.under(LabelKeys.PREFIX, node.getMetadata().getLabels()));
-        PeerLabel.on(node).stream().filter(PeerLabel::ours).forEach(label -> labels.put(label.key(), label.value()));
-        if (labels.isEmpty() && marks.equals(marks.cleared())) {
-            return Optional.empty();
-        }
+        String name = node.getMetadata().getName();
+        var pruning = new NodePruning(node, taintsOnly);
+        Optional<String> removed = pruning.describe();
         try {
-            if (!dryRun) {
-                Node latest = marks.conditions().isEmpty()
-                        ? node
-                        : NodePatches.conditions(client, Mirror.Seen.of(node, view), Map.of(), Instant.now());
-                if (!marks.placesLike(marks.cleared())) {
-                    NodePatches.placement(client, Mirror.Seen.of(latest, view), marks.cleared());
-                }
-                new JsonPatch().labels(labels, Map.of()).applyToNode(client, view.name());
+            if (removed.isPresent() && !dryRun) {
+                pruning.apply(client);
             }
         } catch (KubernetesClientException e) {
             if ((e.getCode() != 404 && e.getCode() != 409) || attemptsLeft == 1) {
                 throw e;
             }
-            return Optional.ofNullable(client.nodes().withName(view.name()).get())
-                    .flatMap(fresh -> prune(client, fresh, attemptsLeft - 1));
+            return Optional.ofNullable(client.nodes().withName(name).get())
+                    .map(fresh -> prune(client, fresh, attemptsLeft - 1).orElse(removed.get()));
         }
-        return Optional.of(PlainText.count(labels.size() + marks.profileLabels().size(), "label")
-                + (marks.taints().equals(marks.cleared().taints()) ? "" : ", the taint")
-                + (marks.conditions().isEmpty() ? "" : ", the condition"));
+        return removed;
     }
 
     private static Optional<String> objection(KubernetesClient client) {
@@ -135,7 +129,7 @@ public final class PruneCommand implements Runnable {
             return Optional.of("gpu-inventory still runs in " + some(ours)
                     + ", and would put the labels back. Uninstall it first, or pass --force");
         }
-        List<String> claiming = new DraLeftovers(client).claimsOnOurClasses();
+        List<String> claiming = new Leftovers(client).claimsOnOurClasses();
         if (!claiming.isEmpty()) {
             return Optional.of("our DeviceClasses are named by " + PlainText.count(claiming.size(), "claim") + " ("
                     + PlainText.firstFew(claiming)

@@ -14,6 +14,7 @@ import io.gpuinventory.status.Overview;
 import io.gpuinventory.status.OverviewBuilder;
 import io.gpuinventory.status.OverviewReport;
 import io.gpuinventory.status.PodDevices;
+import io.gpuinventory.status.RepairRow;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Documents;
 import io.gpuinventory.terminal.Durations;
@@ -38,7 +39,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "status",
         description =
-                "Show the fleet on one screen: problems, pools, profiles and drivers. Or one node, or who holds the GPUs.")
+                "Show the fleet on one screen: problems, repairs, pools, profiles and drivers. Or one node, or who holds the GPUs.")
 public final class StatusCommand implements Callable<Integer> {
     private static final Duration SECOND_LOOK = Duration.ofMillis(1500);
     private static final Duration RECENT = Duration.ofHours(24);
@@ -147,6 +148,7 @@ public final class StatusCommand implements Callable<Integer> {
         var builder = new OverviewBuilder(changesSince);
         reader.inventories(builder::add);
         reader.poolsAndProfiles();
+        reader.repairs(null);
         return builder.overview(reader.snapshot, reader.fleet());
     }
 
@@ -174,6 +176,7 @@ public final class StatusCommand implements Callable<Integer> {
                 .orElseThrow(() -> new CommandFailure("no node named " + name
                         + " has an inventory. To list those that do: kubectl get gpuinventory"));
         reader.oneNode(inventory, Set.of(ownNamespace));
+        reader.repairs(name);
         var failed = new TreeMap<String, List<String>>();
         reader.snapshot
                 .failedHolds(holder -> true)
@@ -184,7 +187,10 @@ public final class StatusCommand implements Callable<Integer> {
                 inventory.getStatus(),
                 PodDevices.all(reader.snapshot),
                 failed,
-                ReadScope.describe(reader.snapshot.unseen));
+                ReadScope.describe(reader.snapshot.unseen),
+                RepairRow.of(reader.snapshot.repairs, Instant.MIN).stream()
+                        .findFirst()
+                        .orElse(null));
     }
 
     private static Holders holders(ClusterReader reader, String ownNamespace) {

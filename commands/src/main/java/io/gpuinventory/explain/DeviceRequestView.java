@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequirements;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequest;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceToleration;
+import io.gpuinventory.marks.Taints;
 import io.gpuinventory.supply.DraSupply;
 import io.gpuinventory.view.Amounts;
 import java.util.List;
@@ -80,7 +81,7 @@ public record DeviceRequestView(
     Optional<Taint> repelledBy(DraSupply.DeviceState deviceState) {
         return deviceState.taints().stream()
                 .filter(taint -> tolerations.stream()
-                        .noneMatch(own -> NodeCauses.tolerates(
+                        .noneMatch(own -> Taints.tolerates(
                                 new Toleration(own.getEffect(), own.getKey(), own.getOperator(), null, own.getValue()),
                                 taint)))
                 .findFirst();

@@ -1,10 +1,7 @@
 package io.gpuinventory.explain;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Taint;
-import io.fabric8.kubernetes.api.model.Toleration;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.marks.Taints;
 import io.gpuinventory.view.GpuNode;
@@ -14,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 
 /** What keeps a pod off a node whatever it asks for: a cordon, a kubelet that is down, a taint. Where a GPU is the likely cause, that is named. */
 record NodeCauses(PodSpec pod) {
@@ -35,7 +31,8 @@ record NodeCauses(PodSpec pod) {
         node.taints().stream()
                 .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect())
                         && !taint.getKey().matches("node.kubernetes.io/(unschedulable|not-ready|unreachable)"))
-                .filter(taint -> pod.getTolerations().stream().noneMatch(toleration -> tolerates(toleration, taint)))
+                .filter(taint ->
+                        pod.getTolerations().stream().noneMatch(toleration -> Taints.tolerates(toleration, taint)))
                 .forEach(taint -> causes.add(inventory
                         .filter(known -> Taints.OURS.contains(taint.getKey()))
                         .flatMap(known -> known.each().stream()
@@ -67,16 +64,6 @@ record NodeCauses(PodSpec pod) {
 
     private boolean tolerates(String key) {
         return pod.getTolerations().stream()
-                .anyMatch(toleration -> tolerates(toleration, new Taint("NoSchedule", key, null, null)));
-    }
-
-    static boolean tolerates(Toleration toleration, Taint taint) {
-        BiFunction<String, String, Boolean> anyOr =
-                (wanted, actual) -> wanted == null || wanted.isEmpty() || wanted.equals(actual);
-        return anyOr.apply(toleration.getEffect(), taint.getEffect())
-                && anyOr.apply(toleration.getKey(), taint.getKey())
-                && ("Exists".equals(toleration.getOperator())
-                        || requireNonNullElse(toleration.getValue(), "")
-                                .equals(requireNonNullElse(taint.getValue(), "")));
+                .anyMatch(toleration -> Taints.tolerates(toleration, new Taint("NoSchedule", key, null, null)));
     }
 }

@@ -8,6 +8,7 @@ import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
+import io.gpuinventory.api.repair.RepairStatus;
 import io.gpuinventory.image.verdict.ImageCode;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.profile.ProfileMatches;
@@ -47,6 +48,7 @@ public final class ClusterSnapshot {
     public final Map<String, ClassView> classes = new HashMap<>();
     public final Map<String, GpuPool> pools = new TreeMap<>();
     public final Map<String, GpuProfile> profiles = new TreeMap<>();
+    public final Map<String, RepairStatus> repairs = new HashMap<>();
     public final Map<String, ImageCode> images = new HashMap<>();
 
     /** Why each of these could not be read. */

@@ -12,6 +12,7 @@ public enum ReadScope {
     RULES("DeviceTaintRules", "which devices are tainted"),
     POOLS("GpuPools", "the pools"),
     PROFILES("GpuProfiles", "the profiles"),
+    REPAIRS("GpuRepairs", "the repairs"),
     FLEET("the GpuFleet", "which nodes are not reporting");
 
     private final String objects;

@@ -1,5 +1,8 @@
 package io.gpuinventory.status;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.gpuinventory.api.Api;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.InventoryStatus;
@@ -11,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** One node: each GPU with its identity, the findings, the history, and the pods that hold devices.
  *
@@ -21,7 +25,10 @@ public record NodeReport(
         InventoryStatus inventory,
         List<PodDevices> pods,
         Map<String, List<String>> failedGpus,
-        List<String> notSeen) {
+        List<String> notSeen,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RepairRow repair) {
+    private static final int MAX_MESSAGE = 1000;
+
     public void print(Screen screen, Instant now) {
         var report = new InventoryReport(screen, inventory);
         report.printHeadline(node);
@@ -42,6 +49,14 @@ public record NodeReport(
         }
         report.printSoftware(Map.of());
         inventory.findings().forEach(finding -> report.print(finding, now));
+        if (repair != null) {
+            screen.heading("Repair");
+            screen.line(repair.cells(now, MAX_MESSAGE).subList(1, 3).toArray());
+            screen.paragraph(PlainText.line(requireNonNullElse(repair.message(), ""), MAX_MESSAGE));
+            if (!repair.blockedBy().isEmpty()) {
+                screen.paragraph("Still on the node: " + String.join(", ", repair.blockedBy()));
+            }
+        }
         if (!inventory.history().isEmpty()) {
             screen.heading("History");
             screen.table(

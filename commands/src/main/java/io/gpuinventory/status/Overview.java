@@ -30,7 +30,8 @@ public record Overview(
         List<DriverRow> drivers,
         List<ChangeRow> changes,
         List<String> notSeen,
-        List<OperatorProblem> operatorProblems) {
+        List<OperatorProblem> operatorProblems,
+        List<RepairRow> repairs) {
 
     /** @param nodes the one that has had it longest is first, and the rest of the record is about that one */
     @JsonInclude(JsonInclude.Include.NON_NULL)

@@ -154,7 +154,8 @@ public final class OverviewBuilder {
                                 .thenComparing(Overview.ChangeRow::node))
                         .toList(),
                 ReadScope.describe(snapshot.unseen),
-                fleet.map(this::operatorProblems).orElse(List.of()));
+                fleet.map(this::operatorProblems).orElse(List.of()),
+                RepairRow.of(snapshot.repairs, changesSince));
     }
 
     /** An operator that is down, or cannot write, names no problem. It shows in a fleet that has stopped following the inventories. */

@@ -46,7 +46,8 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                 fleet.problems().size(),
                 fleet.pools().size(),
                 fleet.profiles().size(),
-                fleet.drivers().size());
+                fleet.drivers().size(),
+                fleet.repairs().size());
         screen.heading(
                 !fleet.problems().isEmpty()
                         ? "Problems"
@@ -58,6 +59,12 @@ public record OverviewReport(Screen screen, Instant now, boolean all) {
                 .skip(shown[0])
                 .map(Overview.ProblemRow::reason)
                 .toList());
+        section(
+                fleet.repairs(),
+                shown[4],
+                "REPAIR PHASE FOR STATUS",
+                RepairRow::node,
+                repair -> repair.cells(now, all ? Integer.MAX_VALUE : LINE));
         section(
                 fleet.pools(),
                 shown[1],

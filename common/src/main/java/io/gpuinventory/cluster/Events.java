@@ -26,7 +26,17 @@ public final class Events {
 
     /** An Event is a courtesy: one that cannot be stored is logged, and not tried again. */
     public static void record(KubernetesClient client, Class<? extends HasMetadata> kind, Notice notice, Instant now) {
-        Event event = about(kind, null, notice, now);
+        record(client, kind, null, notice, now);
+    }
+
+    /** @param namespace that of the object; null if it has none */
+    public static void record(
+            KubernetesClient client,
+            Class<? extends HasMetadata> kind,
+            @Nullable String namespace,
+            Notice notice,
+            Instant now) {
+        Event event = about(kind, namespace, notice, now);
         event.getMetadata().setGenerateName("gpu-inventory-");
         try {
             client.resource(event).create();

@@ -8,13 +8,14 @@ import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.terminal.CommandFailure;
 import java.util.List;
 
 /** Our kinds, and whether a cluster serves them. */
 public final class Kinds {
     public static final List<Class<? extends HasMetadata>> ALL =
-            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class);
+            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class, GpuRepair.class);
 
     private Kinds() {}
 

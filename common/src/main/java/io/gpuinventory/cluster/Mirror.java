@@ -186,7 +186,8 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
 
     /** Takes in what the API server answered to a write of ours. Other kinds are passed over. */
     public void wrote(HasMetadata result) {
-        if (kind.isInstance(result)) {
+        // Only the API server can tell whether a label selector takes the object.
+        if (kind.isInstance(result) && !query.selectors().containsKey("labelSelector")) {
             views.wrote(kind.cast(result));
         }
     }

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -45,6 +46,15 @@ public record ResourceQuery<T extends HasMetadata>(
                         labels.entrySet().stream()
                                 .map(label -> label.getKey() + "=" + label.getValue())
                                 .collect(joining(","))));
+    }
+
+    /** Only those that a label selector takes, written as kubectl takes it. An empty one takes all. */
+    public ResourceQuery<T> selecting(String labelSelector) {
+        var all = new HashMap<>(selectors);
+        if (!labelSelector.isEmpty()) {
+            all.put("labelSelector", labelSelector);
+        }
+        return new ResourceQuery<>(kind, namespace, Map.copyOf(all));
     }
 
     URI uri(KubernetesClient client, Map<String, String> parameters) {

@@ -41,7 +41,10 @@ public final class WriteCounter implements Interceptor {
 
     @Override
     public void after(HttpRequest request, HttpResponse<?> response, AsyncBody.Consumer<List<ByteBuffer>> consumer) {
-        count(request.id(), response.isSuccessful() ? "ok" : response.code() == 409 ? "conflict" : "error");
+        // A PodDisruptionBudget refuses an eviction with 429, which is no failure of ours.
+        boolean conflict = response.code() == 409
+                || (response.code() == 429 && request.uri().getPath().endsWith("/eviction"));
+        count(request.id(), response.isSuccessful() ? "ok" : conflict ? "conflict" : "error");
     }
 
     public void report(Metrics metrics) {

@@ -21,12 +21,25 @@ public final class Durations implements ITypeConverter<Duration> {
 
     @Override
     public Duration convert(String text) {
+        return parse(text).filter(time -> !time.isZero()).orElseThrow(() -> refusal(text));
+    }
+
+    /** For a wait that may be left out. */
+    public static final class OrZero implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            return parse(text).orElseThrow(() -> refusal(text));
+        }
+    }
+
+    private static Optional<Duration> parse(String text) {
         return Optional.of(TEXT.matcher(text.strip().toLowerCase(Locale.ROOT)))
                 .filter(Matcher::matches)
                 .map(parts -> Duration.ofMillis((long) (Double.parseDouble(parts.group(1))
-                        * requireNonNull(MILLIS.get(requireNonNullElse(parts.group(2), "s"))))))
-                .filter(time -> !time.isZero())
-                .orElseThrow(() -> new TypeConversionException(
-                        "'" + PlainText.line(text, 60) + "' is not a time such as 60s or 2m"));
+                        * requireNonNull(MILLIS.get(requireNonNullElse(parts.group(2), "s"))))));
+    }
+
+    private static TypeConversionException refusal(String text) {
+        return new TypeConversionException("'" + PlainText.line(text, 60) + "' is not a time such as 60s or 2m");
     }
 }

@@ -66,8 +66,10 @@ final class CrdManifests {
         }
         JSONSchemaProps status = root.getProperties().get("status");
         status.setDescription("What was observed.");
-        status.getProperties().get("conditions").setXKubernetesListType("map");
-        status.getProperties().get("conditions").setXKubernetesListMapKeys(List.of("type"));
+        Optional.ofNullable(status.getProperties().get("conditions")).ifPresent(conditions -> {
+            conditions.setXKubernetesListType("map");
+            conditions.setXKubernetesListMapKeys(List.of("type"));
+        });
     }
 
     /** A number that the API server takes and Java's int cannot hold would stop every watch of the kind. */

@@ -9,6 +9,7 @@ import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.inventory.GpuInventory;
+import io.gpuinventory.api.repair.GpuRepair;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class CrdManifestsTest {
     static List<Class<? extends HasMetadata>> kinds() {
-        return List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class);
+        return List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class, GpuRepair.class);
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.gpuinventory.admin.ExplainCommand;
 import io.gpuinventory.admin.StatusCommand;
+import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Shell;
 import java.io.IOException;
@@ -165,7 +166,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
         await().until(() -> kubectl("api-resources", "--api-group=gpuinventory.io", "-o", "name")
                         .lines()
                         .count()
-                == 4);
+                == Kinds.ALL.size());
     }
 
     String kubectl(Object... arguments) {

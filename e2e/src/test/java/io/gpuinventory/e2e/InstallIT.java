@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,6 +43,8 @@ import org.junit.jupiter.api.io.TempDir;
 class InstallIT {
     @RegisterExtension
     static final RealNode NODE = new RealNode();
+
+    private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
 
     private static Node before;
     private static String hostRoot;
@@ -271,20 +274,96 @@ class InstallIT {
     @Test
     @Order(5)
     void onlyThePodThatHoldsTheFailedGpuIsTold(@TempDir Path root) throws Exception {
+        withTwoGpus(root, before.getStatus().getNodeInfo().getBootID(), () -> {
+            NODE.install("labeller.hostRoot=" + hostRoot, "labeller.privileged=true", "labeller.xids.13=fault");
+            twoPodsAndAFault();
+        });
+    }
+
+    /**
+     * The kubelet's boot id cannot change, so the host's files have none until the test's reboot gives them the kubelet's.
+     * kured's sentinel is a file among those too: nothing here reboots or signals the machine.
+     */
+    @Test
+    @Order(6)
+    void aFaultIsRepairedAndTheOnlyNodeTakesPodsAgain(@TempDir Path root) throws Exception {
+        withTwoGpus(root, null, () -> {
+            NODE.install(
+                    "labeller.hostRoot=" + hostRoot,
+                    "labeller.privileged=true",
+                    "labeller.xids=null",
+                    "operator.taintDegraded=true",
+                    "repair.mode=on",
+                    "repair.reboot=kured",
+                    "repair.settle=2s",
+                    "repair.check.nvidia.spec.containers[0].name=check",
+                    "repair.check.nvidia.spec.containers[0].image=" + System.getenv("E2E_IMAGE"),
+                    "repair.check.nvidia.spec.containers[0].imagePullPolicy=Never",
+                    "repair.check.nvidia.spec.containers[0].command={sleep,3}");
+            drainAndReboot();
+        });
+    }
+
+    private static void drainAndReboot() {
+        Map<String, String> pods = podOnEachGpu();
+        String spared = pods.get(StandInDriver.uuid(5));
+        NODE.kubectl("label", "pod", spared, "--namespace=default", "app=spared");
+        NODE.kubectl("create", "pdb", "budget", "--namespace=default", "--selector=app=spared", "--min-available=1");
+        await().until(() -> NODE.kubectl(
+                        "get", "pdb", "budget", "--namespace=default", "-o", "jsonpath={.status.currentHealthy}")
+                .equals("1"));
+
+        NODE.exec("sh", "-c", "echo '4,1,1,-;NVRM: Xid (PCI:0000:06:00): 119, pid=1' >>" + hostRoot + "/dev/kmsg");
+        awaitRepair("Draining .*" + spared + " cannot be evicted: The disruption budget budget needs 1");
+        await().until(() -> NODE.kubectl("get", "pods", "--namespace=default", "-o", "name")
+                .strip()
+                .equals("pod/" + spared));
+        assertThat(NODE.exec("ls", hostRoot + "/run")).isEmpty();
+
+        NODE.kubectl("delete", "pdb", "budget", "--namespace=default");
+        await().until(() -> NODE.exec("ls", hostRoot + "/run").contains("reboot-required"));
+        assertThat(NODE.kubectl("describe", "node", NODE.name)).containsPattern("GpuRebootRequired +True");
+        Pod next = NODE.client.resource(gpuPod("next")).create();
+
+        // A reboot takes the labeller and the operator with it, and the operator's new pod has only the cordoned node
+        // to go to.
+        NODE.exec(
+                "sh",
+                "-c",
+                "cd " + hostRoot
+                        + " && rm run/reboot-required && : >dev/kmsg && mkdir -p proc/sys/kernel/random && cat "
+                        + BOOT_ID + " >." + BOOT_ID);
+        NODE.kubectl("delete", "pods", "--all");
+        awaitRepair("Checking .*Waits for the check Job");
+        assertThat(NODE.kubectl("get", "jobs", "-o", "jsonpath={..limits}")).contains("\"nvidia.com/gpu\":\"2\"");
+        assertThat(NODE.client.resource(next).get().getSpec().getNodeName()).isNull();
+
+        awaitRepair("Done");
+        await().until(() ->
+                "Running".equals(NODE.client.resource(next).get().getStatus().getPhase()));
+        assertThat(NODE.kubectl("get", "events", "--namespace=default")).contains("GpuRepairEvicted", "GpuRepairDone");
+    }
+
+    private static void awaitRepair(String pattern) {
+        await().untilAsserted(
+                        () -> assertThat(NODE.kubectl("get", "gpurepairs")).containsPattern(pattern));
+    }
+
+    /** A new host root with two GPUs, and a stand-in device plugin that offers them. */
+    private static void withTwoGpus(Path root, String bootId, Runnable test) throws Exception {
         if (!NODE.exec("sh", "-c", "ls -d " + root + " && /usr/bin/python3 -c 'import grpc' && echo found || true")
                 .contains("found")) {
             Needs.skip("a node that shares this machine's files, and Debian's python3-grpcio");
         }
-        String bootId = "/proc/sys/kernel/random/boot_id";
-        var host = new DiskHost(root.resolve("host"))
-                .file("/dev/kmsg", "")
-                .file(bootId, before.getStatus().getNodeInfo().getBootID());
+        var host = new DiskHost(root.resolve("host")).file("/dev/kmsg", "");
+        Optional.ofNullable(bootId).ifPresent(id -> host.file(BOOT_ID, id));
+        Files.createDirectories(host.at("/run"));
         new StandInDriver(host).h200(5).h200(6);
         String plugins = "/var/lib/kubelet/device-plugins";
         Files.createDirectories(host.at(plugins));
         NODE.uninstall();
         NODE.kubectl("delete", "gpuinventories", "--all");
-        NODE.upload(host);
+        hostRoot = NODE.upload(host);
         NODE.exec("mount", "--bind", "-o", "ro", plugins, hostRoot + plugins);
         var plugin = new Daemon(
                 new ProcessBuilder(Shell.words(
@@ -295,8 +374,7 @@ class InstallIT {
                         StandInDriver.uuid(6))),
                 root.resolve("plugin.log"));
         try {
-            NODE.install("labeller.hostRoot=" + hostRoot, "labeller.privileged=true", "labeller.xids.13=fault");
-            twoPodsAndAFault();
+            test.run();
         } finally {
             NODE.kubectl("delete", "pods", "--all", "--namespace=default");
             plugin.process().getOutputStream().close();
@@ -305,23 +383,33 @@ class InstallIT {
         }
     }
 
-    private static void twoPodsAndAFault() {
+    private static Pod gpuPod(String name) {
+        return Nodes.pod(name, "nvidia.com/gpu", 1)
+                .editSpec()
+                .editFirstContainer()
+                .withImage("localhost/pause:1")
+                .withImagePullPolicy("Never")
+                .endContainer()
+                .endSpec()
+                .build();
+    }
+
+    /** Returns their names, by the UUIDs of their GPUs. */
+    private static Map<String, String> podOnEachGpu() {
         var uuids = new TreeMap<String, String>();
         for (String name : List.of("first", "second")) {
-            Pod pod = Nodes.pod(name, "nvidia.com/gpu", 1)
-                    .editSpec()
-                    .editFirstContainer()
-                    .withImage("localhost/pause:1")
-                    .withImagePullPolicy("Never")
-                    .endContainer()
-                    .endSpec()
-                    .build();
+            Pod pod = gpuPod(name);
             String uid = NODE.client.resource(pod).create().getMetadata().getUid();
             await().until(() ->
                     "Running".equals(NODE.client.resource(pod).get().getStatus().getPhase()));
             String checkpoint = NODE.exec("cat", "/var/lib/kubelet/device-plugins/kubelet_internal_checkpoint");
             uuids.put(checkpoint.replaceFirst("(?s).*" + uid + ".*?(GPU-[0-9a-f-]+).*", "$1"), name);
         }
+        return uuids;
+    }
+
+    private static void twoPodsAndAFault() {
+        Map<String, String> uuids = podOnEachGpu();
         String stricken = uuids.get(StandInDriver.uuid(6));
         String spared = uuids.get(StandInDriver.uuid(5));
 
@@ -347,7 +435,7 @@ class InstallIT {
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void uninstallAndPruneLeaveTheNodeAsItWas() {
         ProcessBuilder prune = Product.command("prune", "--kubeconfig", NODE.kubeconfig);
         assertThat(Shell.run(prune, "").err()).contains("still runs");

@@ -1,5 +1,6 @@
 package io.gpuinventory.controller;
 
+import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.ledger.LedgerChanges;
 import java.time.Duration;
@@ -28,4 +29,10 @@ public interface Controller {
 
     /** Returns when to try again, if the key is not yet up to date. A key runs on one thread at a time. */
     Optional<Duration> reconcile(String key, KeyQueue queue) throws InterruptedException;
+
+    /** For metrics of its own. */
+    default void report(Metrics metrics) {}
+
+    /** For threads of its own. */
+    default void close() {}
 }

@@ -88,6 +88,7 @@ public final class ControllerManager implements AutoCloseable {
     public void report(Metrics metrics) {
         queue.report(metrics);
         problems.report(metrics);
+        controllers.values().forEach(controller -> controller.report(metrics));
     }
 
     /** Waits a moment for writes that are under way, which must not outlive the client. */
@@ -95,6 +96,7 @@ public final class ControllerManager implements AutoCloseable {
     public void close() {
         threads.forEach(Thread::interrupt);
         workers.shutdownNow();
+        controllers.values().forEach(Controller::close);
         context.cache().close();
         try {
             workers.awaitTermination(2, TimeUnit.SECONDS);

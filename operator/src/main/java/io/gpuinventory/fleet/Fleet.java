@@ -274,4 +274,9 @@ public final class Fleet {
                 .limit(MAX_LIST)
                 .toList();
     }
+
+    /** The nodes that have GPUs. */
+    public int nodeCount() {
+        return nodes;
+    }
 }

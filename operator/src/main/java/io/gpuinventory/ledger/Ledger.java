@@ -91,6 +91,7 @@ public final class Ledger {
     private LedgerChanges touched = new LedgerChanges();
 
     private boolean profilesChanged;
+    private int labellerPods;
 
     public Ledger(MarkPolicy policy) {
         taints = new Taints(policy);
@@ -106,6 +107,7 @@ public final class Ledger {
     }
 
     public synchronized void pod(String key, @Nullable PodView pod) {
+        labellerPods += labellers(pod) - labellers(podCounts.pod(key));
         Optional.ofNullable(podCounts.pod(key))
                 .ifPresent(before -> changed(before.nodeName()).pods.remove(key));
         if (pod != null) {
@@ -287,6 +289,19 @@ public final class Ledger {
 
     public synchronized FleetStatus fleet(Condition.Stamp stamp) {
         return fleet.status(stamp);
+    }
+
+    public synchronized int gpuNodeCount() {
+        return fleet.nodeCount();
+    }
+
+    /** False where the labellers run outside the cluster, or not at all. */
+    public synchronized boolean hasLabellerPods() {
+        return labellerPods > 0;
+    }
+
+    private static int labellers(@Nullable PodView pod) {
+        return pod != null && pod.labellerReady() != null ? 1 : 0;
     }
 
     private NodeEntry changed(String name) {

@@ -1,6 +1,9 @@
 package io.gpuinventory.marks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.Taint;
+import io.fabric8.kubernetes.api.model.Toleration;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.supply.Supply;
@@ -10,6 +13,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** Decides a Node's taints. Of a Node without an inventory nothing is concluded. */
 public record Taints(MarkPolicy policy) {
@@ -73,5 +77,15 @@ public record Taints(MarkPolicy policy) {
         } else if (taints.stream().noneMatch(taint -> taint.getKey().equals(key))) {
             taints.add(new Taint("NoSchedule", key, null, null));
         }
+    }
+
+    public static boolean tolerates(Toleration toleration, Taint taint) {
+        BiFunction<String, String, Boolean> anyOr =
+                (wanted, actual) -> wanted == null || wanted.isEmpty() || wanted.equals(actual);
+        return anyOr.apply(toleration.getEffect(), taint.getEffect())
+                && anyOr.apply(toleration.getKey(), taint.getKey())
+                && ("Exists".equals(toleration.getOperator())
+                        || requireNonNullElse(toleration.getValue(), "")
+                                .equals(requireNonNullElse(taint.getValue(), "")));
     }
 }

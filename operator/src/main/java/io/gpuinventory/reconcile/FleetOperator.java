@@ -15,10 +15,12 @@ import io.gpuinventory.controller.node.NodeConditionController;
 import io.gpuinventory.controller.node.NodePlacementController;
 import io.gpuinventory.controller.pool.PoolController;
 import io.gpuinventory.controller.profile.ProfileController;
+import io.gpuinventory.controller.repair.RepairController;
 import io.gpuinventory.controller.startup.StuckStartupController;
 import io.gpuinventory.controller.taintrule.TaintRuleController;
 import io.gpuinventory.ledger.Ledger;
 import io.gpuinventory.marks.MarkPolicy;
+import io.gpuinventory.repair.RepairPolicy;
 import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
@@ -72,6 +74,18 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
             MarkPolicy policy,
             int nodesPerSecond,
             ScanPolicy scanning) {
+        this(client, clock, ticker, leading, policy, nodesPerSecond, scanning, RepairPolicy.OFF);
+    }
+
+    public FleetOperator(
+            KubernetesClient client,
+            InstantSource clock,
+            Ticker ticker,
+            BooleanSupplier leading,
+            MarkPolicy policy,
+            int nodesPerSecond,
+            ScanPolicy scanning,
+            RepairPolicy repair) {
         this.ticker = ticker;
         this.leading = leading;
         cutOffTooLong = ticker.in(CUT_OFF_TOO_LONG);
@@ -89,6 +103,10 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
                 .add(new TaintRuleController(context, new RateLimiter(nodesPerSecond, ticker)))
                 .add(new FailedPodController(context))
                 .add(new StuckStartupController(context, policy));
+        if (repair.mode() != RepairPolicy.RepairMode.OFF) {
+            manager.add(
+                    new RepairController(context, client, repair, leading, new RateLimiter(nodesPerSecond, ticker)));
+        }
     }
 
     /** Returns when the cache is whole, but for the kinds that cannot be watched. */

@@ -12,6 +12,7 @@ import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.marks.Taints;
+import io.gpuinventory.repair.RepairPolicy;
 import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Shutdown;
@@ -74,10 +75,14 @@ public final class OperatorCommand implements Callable<Integer> {
     @Mixin
     private ScanOptions scans;
 
+    @Mixin
+    private RepairOptions repairs;
+
     @Override
     public Integer call() throws InterruptedException {
         var policy = new MarkPolicy(taintUnusable, startupTaintKey(), taintDegraded, taintDevices);
         ScanPolicy scanning = scans.policy();
+        RepairPolicy repair = repairs.policy();
         if (nodesPerSecond < 1) {
             throw CommandFailure.usage("--nodes-per-second must be 1 or more");
         }
@@ -87,6 +92,7 @@ public final class OperatorCommand implements Callable<Integer> {
         var server = new StatusServer(httpPort, cluster.writes());
         ApiErrors.outlastingOutage(() -> {
             Kinds.require(client, GpuInventory.class, GpuFleet.NAME);
+            RepairOptions.requireValidSelector(client, repair);
             return client;
         });
 
@@ -99,7 +105,8 @@ public final class OperatorCommand implements Callable<Integer> {
                 () -> leadership.get().map(Leadership::held).orElse(!leaderElect),
                 policy,
                 nodesPerSecond,
-                scanning);
+                scanning,
+                repair);
         server.serve(operator);
         Shutdown.onSignal(() -> {
             operator.close();

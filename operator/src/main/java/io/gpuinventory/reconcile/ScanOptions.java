@@ -1,8 +1,5 @@
 package io.gpuinventory.reconcile;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.scan.ScanPolicy;
@@ -46,20 +43,6 @@ final class ScanOptions {
         if (atOnce < 1 || (pod == null && !hosts.isEmpty())) {
             throw CommandFailure.usage("--image-registries needs --scan-pod, and --scans-at-once must be 1 or more");
         }
-        return new ScanPolicy(hosts, pod == null ? null : template(pod), atOnce);
-    }
-
-    private static PodTemplateSpec template(String json) {
-        try {
-            PodTemplateSpec template = new ObjectMapper().readValue(json, PodTemplateSpec.class);
-            if (template != null
-                    && template.getSpec() != null
-                    && !template.getSpec().getContainers().isEmpty()) {
-                return template;
-            }
-        } catch (JsonProcessingException e) {
-            throw CommandFailure.usage("--scan-pod is no pod template in JSON: " + e.getOriginalMessage());
-        }
-        throw CommandFailure.usage("--scan-pod has no container");
+        return new ScanPolicy(hosts, pod == null ? null : PodTemplates.parse("--scan-pod", pod), atOnce);
     }
 }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param candidate whether it is among its node's candidates
  * @param chip null for NVIDIA's, whose driver publishes the architecture
  * @param heldBy the UIDs of the pods that a device plugin gave it to, while it has a fault
+ * @param card its serial or UUID, while it is not usable
  */
 public record GpuView(
         String id,
@@ -32,7 +33,8 @@ public record GpuView(
         boolean candidate,
         @Nullable Chip chip,
         @Nullable FaultView fault,
-        List<String> heldBy) {
+        List<String> heldBy,
+        @Nullable String card) {
     private static final Interner<Chip> CHIPS = new Interner<>();
 
     /** An AMD device id as its DRA driver publishes it, with the target that this node found it to be. */
@@ -62,7 +64,10 @@ public record GpuView(
                                         ? FaultView.gravest(status.findingsOf(gpu).stream())
                                                 .orElse(null)
                                         : null,
-                                InventoryLimits.podUids(gpu.heldBy()))))
+                                InventoryLimits.podUids(gpu.heldBy()),
+                                gpu.verdict() == Verdict.FALSE
+                                        ? InventoryLimits.word(gpu.card().orElse(null))
+                                        : null)))
                 .toList();
     }
 

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the operator keeps of an inventory: a few hundred bytes, and a hundred for each GPU.
  *
+ * @param paused whether its labeller leaves a driver alone, and so repeats earlier verdicts
  * @param pool null for a node without candidates
  * @param sick the devices of each vendor of which some GPU is not usable
  * @param remedies of its errors and warnings, by reason
@@ -33,6 +34,7 @@ public record InventoryView(
         @Nullable String bootId,
         @Nullable Instant booted,
         boolean inGrace,
+        boolean paused,
         boolean hasDiscrete,
         @Nullable PoolSpec pool,
         GpuCounts gpus,
@@ -54,6 +56,7 @@ public record InventoryView(
             "The inventory lists more GPUs or findings than a labeller does.",
             null,
             null,
+            false,
             false,
             false,
             null,
@@ -101,6 +104,7 @@ public record InventoryView(
                 InventoryLimits.word(status.bootId()),
                 Optional.ofNullable(status.host()).flatMap(Host::booted).orElse(null),
                 status.graceUntil() != null,
+                status.findings().stream().anyMatch(finding -> finding.hasReason(Reason.PROBE_PAUSED)),
                 candidates.all().stream().anyMatch(gpu -> !gpu.knownIntegrated()),
                 candidates.isEmpty() ? null : POOLS.of(PoolSpec.ofLabels(InventoryLabels.ofCandidates(status))),
                 GpuCounts.of(new Candidates(status.gpus())),

@@ -57,6 +57,7 @@ class FleetControllerTest {
                                 null,
                                 false,
                                 false,
+                                false,
                                 null,
                                 sound.gpus(),
                                 sound.gpus(),
