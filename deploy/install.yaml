@@ -1766,6 +1766,9 @@ spec:
                     bootId:
                       description: The boot that was to end.
                       type: string
+                    failed:
+                      description: True if that Job has failed.
+                      type: boolean
                     job:
                       description: The Job that asked the host, once there has been
                         one.

@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.api.repair.RepairPhase;
 import io.gpuinventory.api.repair.RepairStatus;
@@ -21,6 +22,7 @@ import io.gpuinventory.view.TaintRule;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -51,6 +53,21 @@ record Leftovers(KubernetesClient client) {
                     + ".");
         }
         return lines;
+    }
+
+    /** A host cannot be told to forget the request. */
+    List<String> nodesAskedToReboot() {
+        return list(ResourceQuery.all(GpuRepair.class)).stream()
+                .map(GpuRepair.class::cast)
+                .filter(repair -> repair.getStatus() != null
+                        && Finding.REBOOT.equals(repair.getStatus().required())
+                        && repair.getStatus().reboots().stream()
+                                .anyMatch(request -> request.job() != null
+                                        && Objects.equals(
+                                                request.bootId(),
+                                                repair.getStatus().bootId())))
+                .map(repair -> repair.getMetadata().getName())
+                .toList();
     }
 
     /** Before any node is uncordoned: a reboot Job must not start on it, and a Held repair must not take its place. */

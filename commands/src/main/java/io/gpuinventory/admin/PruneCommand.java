@@ -60,6 +60,13 @@ public final class PruneCommand implements Runnable {
                 throw new CommandFailure(objection.get());
             }
             var leftovers = new Leftovers(client);
+            leftovers
+                    .nodesAskedToReboot()
+                    .forEach(
+                            node -> screen.line(
+                                    Screen.Tone.WARY.of(
+                                            node
+                                                    + " has been asked to reboot, and may still do so. To stop kured, delete /run/reboot-required there.")));
             if (!dryRun) {
                 leftovers.stopRepairs();
             }

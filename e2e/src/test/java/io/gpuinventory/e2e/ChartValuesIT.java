@@ -43,6 +43,10 @@ class ChartValuesIT {
     @ValueSource(
             strings = {
                 "admission.mode=strict",
+                "repair.mode=yes",
+                "repair.maxOut=101%",
+                "repair.check.amd.containers[0].name=a",
+                "repair.check.amd.spec.containers[0].name=a,repair.check.amd.spec.containers[0].image=a,repair.check.amd.spec.containers[0].args={2}",
                 "admission.vendors={intel}",
                 "labeller.privilged=false",
                 "labeller.allowArch={rdna2}",

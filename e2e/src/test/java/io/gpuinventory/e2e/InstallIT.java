@@ -299,7 +299,7 @@ class InstallIT {
                     "repair.check.nvidia.spec.containers[0].name=check",
                     "repair.check.nvidia.spec.containers[0].image=" + System.getenv("E2E_IMAGE"),
                     "repair.check.nvidia.spec.containers[0].imagePullPolicy=Never",
-                    "repair.check.nvidia.spec.containers[0].command={sleep,3}");
+                    "repair.check.nvidia.spec.containers[0].command={sleep,3s}");
             drainAndReboot();
         });
     }

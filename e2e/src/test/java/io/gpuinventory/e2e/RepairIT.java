@@ -194,16 +194,27 @@ class RepairIT {
         await().until(() -> cordoned("d") && repair("b") == null && has("c", "GpuRebootRequired", "True"));
 
         String deleted = repair("c").getMetadata().getUid();
+        // Or d would take the turn that c gives up.
+        CLUSTER.kubectl(
+                "patch",
+                "gpuinventory",
+                "d",
+                "--subresource=status",
+                "--type=merge",
+                "-p",
+                "status: {host: {bootId: earlier}}");
         CLUSTER.kubectl("delete", "gpurepair", "c");
         await().ignoreExceptions()
                 .until(() -> !repair("c").getMetadata().getUid().equals(deleted)
-                        && "ours".equals(repair("c").getStatus().cordon()));
+                        && repair("c").getStatus().reboots().get(0).job() != null);
 
         operator.close();
         CLUSTER.kubectl("uncordon", "d");
         CLUSTER.kubectl("cordon", "d");
         Map<String, String> labels = NODES.labels("c");
-        assertThat(CLUSTER.run("prune", "--taints-only").succeeded()).containsPattern("c: .*the cordon");
+        assertThat(CLUSTER.run("prune", "--taints-only").succeeded())
+                .containsPattern("c: .*the cordon")
+                .contains("c has been asked to reboot");
         assertThat(Stream.of("a", "c", "d").map(RepairIT::cordoned)).containsExactly(false, false, true);
         assertThat(Stream.of("c", "d"))
                 .noneMatch(name -> has(name, "GpuRebootRequired", "True"))

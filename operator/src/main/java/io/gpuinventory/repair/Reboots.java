@@ -7,6 +7,8 @@ import io.gpuinventory.api.repair.RebootRequest;
 import io.gpuinventory.repair.RepairSituation.JobState;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -23,7 +25,11 @@ record Reboots(RepairSituation situation, RepairDraft repair) {
         repair.reboots = repair.reboots.stream()
                 .filter(request -> current.equals(Optional.of(request)) || !situation.passed(askedAt(request), DAY))
                 .map(request -> situation.jobs().containsKey(jobName(request))
-                        ? new RebootRequest(request.bootId(), request.askedAt(), jobName(request))
+                        ? new RebootRequest(
+                                request.bootId(),
+                                request.askedAt(),
+                                jobName(request),
+                                situation.jobs().get(jobName(request)) == JobState.FAILED ? true : null)
                         : request)
                 .toList();
     }
@@ -37,7 +43,7 @@ record Reboots(RepairSituation situation, RepairDraft repair) {
             repair.reboots = Stream.concat(
                             repair.reboots.stream(),
                             Stream.of(new RebootRequest(
-                                    repair.storedBootId(), situation.now().toString(), null)))
+                                    repair.storedBootId(), situation.now().toString(), null, null)))
                     .toList();
         }
         repair.required = Finding.REBOOT;
@@ -55,8 +61,7 @@ record Reboots(RepairSituation situation, RepairDraft repair) {
     }
 
     boolean jobFailed() {
-        return job().filter(name -> situation.jobs().get(name) == JobState.FAILED)
-                .isPresent();
+        return repair.rebootOfThisBoot().filter(Reboots::failed).isPresent();
     }
 
     /** The host cannot be told to forget it, so the node must not take pods again before it has rebooted. */
@@ -72,6 +77,15 @@ record Reboots(RepairSituation situation, RepairDraft repair) {
                         ? "The Job " + name + " could not ask for the reboot."
                         : "Waits for the reboot that the Job " + name + " asks for."))
                 .orElse("Waits for a reboot, which the condition " + GpuRepair.REBOOT_CONDITION + " asks for.");
+    }
+
+    /** Since when this repair has waited for this boot to end. */
+    Optional<Instant> askedSince() {
+        return repair.rebootOfThisBoot().map(request -> Collections.max(List.of(askedAt(request), repair.startedAt)));
+    }
+
+    static boolean failed(RebootRequest request) {
+        return Boolean.TRUE.equals(request.failed());
     }
 
     private Instant askedAt(RebootRequest request) {

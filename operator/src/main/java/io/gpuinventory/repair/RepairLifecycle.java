@@ -10,6 +10,7 @@ import io.gpuinventory.api.Api;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.api.repair.RebootRequest;
+import io.gpuinventory.api.repair.RepairPhase;
 import io.gpuinventory.api.repair.RepairStatus;
 import io.gpuinventory.api.repair.RepairedFault;
 import java.time.Instant;
@@ -42,7 +43,12 @@ public final class RepairLifecycle {
         }
         var repair = new RepairDraft(stored, situation.now());
         if (dryRun && !repair.dryRun && stored.keepsNodeOut()) {
-            repair.message = "Paused, since repair is now a dry run. The node stays as it is.";
+            if (!repair.phase.ended()) {
+                repair.enter(
+                        RepairPhase.STUCK,
+                        "Paused",
+                        "Repair is now a dry run, so the node keeps its cordon and its conditions. To lift them: gpu-inventory prune --taints-only");
+            }
             return repair;
         }
         if (repair.phase.ended()) {
@@ -63,7 +69,10 @@ public final class RepairLifecycle {
         repair.nodeUid = node.uid();
         repair.bootId = situation.health().bootId();
         repair.faults = situation.health().faults();
-        repair.reboots = earlierReboots;
+        // A Job that failed in this boot has asked for nothing, so a new repair may make another.
+        repair.reboots = earlierReboots.stream()
+                .filter(request -> !Reboots.failed(request) || !Objects.equals(request.bootId(), repair.storedBootId()))
+                .toList();
         if (node.mark() != null && !repair.dryRun) {
             repair.phase = WAITING;
         } else if (!situation.health().faulty()) {
@@ -88,7 +97,8 @@ public final class RepairLifecycle {
                     repair,
                     UNCORDONED,
                     "Someone uncordoned the node. No repair starts again for this fault.");
-        } else if (!node.inScope()) {
+        } else if (node.optedOut() || (!node.selected() && repair.cordon == null)) {
+            // The selector only says where a repair may start: a label can go while its node reboots.
             cancel(
                     situation,
                     repair,

@@ -14,14 +14,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a repair needs of a Node.
  *
- * @param inScope whether the selector takes it, and it has not opted out
+ * @param selected whether repair.nodeSelector takes it
  * @param mark whose cordon our annotation says it has; null without the annotation
  * @param conditions all that it has, in their order
  */
 public record RepairNode(
         String name,
         String uid,
-        boolean inScope,
+        boolean selected,
+        boolean optedOut,
         boolean cordoned,
         @Nullable String mark,
         List<ConditionState> conditions) {
@@ -33,9 +34,9 @@ public record RepairNode(
         return new RepairNode(
                 node.getMetadata().getName(),
                 node.getMetadata().getUid(),
-                selected
-                        && !PlainText.line(annotations.getOrDefault(GpuRepair.OPT_OUT_ANNOTATION, ""))
-                                .matches("(?i)off|false|no"),
+                selected,
+                PlainText.line(annotations.getOrDefault(GpuRepair.OPT_OUT_ANNOTATION, ""))
+                        .matches("(?i)off|false|no"),
                 node.getSpec() != null && Boolean.TRUE.equals(node.getSpec().getUnschedulable()),
                 mark == null
                         ? null
@@ -47,6 +48,10 @@ public record RepairNode(
                                 condition.getStatus(),
                                 requireNonNullElse(condition.getReason(), "")))
                         .toList());
+    }
+
+    public boolean inScope() {
+        return selected && !optedOut;
     }
 
     public boolean cordonIsOurs() {

@@ -119,7 +119,7 @@ final class RepairPhases {
                     WAITING,
                     "Waits for its turn (repair.atOnce)." + (holders.isEmpty() ? "" : " " + drain.describe(holders)));
         } else if (recovered && reboots.hostWasAsked()) {
-            askForReboot();
+            awaitEarlierReboot();
         } else if (recovered) {
             startCheck();
         } else {
@@ -134,7 +134,7 @@ final class RepairPhases {
         repair.blockedBy =
                 remaining.stream().map(RepairPod::key).limit(MAX_BLOCKERS).toList();
         if (recovered && reboots.hostWasAsked()) {
-            askForReboot();
+            awaitEarlierReboot();
         } else if (recovered) {
             startCheck();
         } else if (!faulty) {
@@ -151,7 +151,8 @@ final class RepairPhases {
     }
 
     private void rebooting() {
-        boolean overdue = situation.passed(repair.phaseSince, REBOOT_DEADLINE);
+        // A fault that comes and goes leaves the phase and enters it again, so the time counts from the request.
+        boolean overdue = situation.passed(reboots.askedSince().orElse(repair.phaseSince), REBOOT_DEADLINE);
         if (recovered && !reboots.hostWasAsked()) {
             startCheck();
         } else if (repair.required == null && faulty && hasHadTimeToBoot()) {
@@ -233,6 +234,7 @@ final class RepairPhases {
                     default -> true;
                 };
         if (changed && (recovered || (faulty && hasHadTimeToBoot()))) {
+            repair.drainingSince = DRAIN_BLOCKED.equals(repair.reason) ? repair.drainingSince : null;
             resume();
         }
     }
@@ -250,6 +252,14 @@ final class RepairPhases {
         repair.drainingSince = null;
         reboots.ask();
         repair.enter(REBOOTING, reboots.describe());
+    }
+
+    /** The node may not be drained, so nothing new is asked for. */
+    private void awaitEarlierReboot() {
+        repair.enter(
+                STUCK,
+                REBOOT_OVERDUE,
+                "The fault is gone, but the host has been asked to reboot, and has not. Reboot it, or uncordon it if it will not.");
     }
 
     private void startCheck() {
@@ -285,7 +295,7 @@ final class RepairPhases {
                         .toList())
                 + (needsNewCard()
                         ? ": a reboot cannot mend its fault."
-                        : ": the fault is back after " + Reboots.MOST_IN_A_DAY + " reboots in a day.");
+                        : ": the node has a fault again, after " + Reboots.MOST_IN_A_DAY + " reboots in a day.");
     }
 
     private String describeFault() {

@@ -264,12 +264,80 @@ class RepairStepsTest {
     void aNodeThatOptsOutIsLeftToItsOwnerWithItsCordon() {
         String job = node.pod("job");
         fail(node, "Draining");
-        node.inScope = false;
+        node.optedOut = true;
 
         expect(120, "Cancelled");
         assertThat(node.podKeys()).containsExactly(job);
         assertThat(node.cordoned).isTrue();
         assertThat(node.mark).isNull();
+    }
+
+    @Test
+    void aSelectedLabelThatGoesDuringTheRebootEndsNothing() {
+        fail(node, "Rebooting");
+        node.selected = false;
+        node.reboot(true);
+
+        expect(1, "Checking");
+        expect(5, "Done");
+        assertThat(node.cordoned).isFalse();
+    }
+
+    @Test
+    void anEarlierRequestNeverMakesANodeThatIsNotDrainedAskAgain() {
+        fail(node, "Rebooting");
+        node.uncordonByHand();
+        expect(1, "Cancelled");
+        String job = node.pod("job");
+        fail(node, "Draining");
+
+        node.fault = null;
+
+        expect(1, "Stuck");
+        assertThat(node.has(REBOOT, "False")).isTrue();
+        assertThat(node.podKeys()).containsExactly(job);
+    }
+
+    @Test
+    void afterARebootJobThatFailedTheNextRepairMakesAnother() {
+        fail(node, "Rebooting");
+        node.endJobs(JobState.FAILED);
+        node.fault = null;
+        expect(1, "Checking");
+        expect(5, "Done");
+
+        fail(node, "Rebooting");
+        assertThat(node.started).hasSize(2);
+    }
+
+    @Test
+    void aFaultThatComesAndGoesCannotKeepTheTurnForEver() {
+        fleet.restartWith(SimulatedFleet.policy(1, 2, false, false));
+        fail(node, "Rebooting");
+        fail(second, "Waiting");
+        for (int flaps = 0; flaps < 12; flaps++) {
+            node.fault = null;
+            fleet.after(1);
+            node.fail("Reboot");
+            fleet.after(10);
+        }
+
+        assertThat(second.phase()).isEqualTo("Rebooting");
+    }
+
+    @Test
+    void aRepairThatBecomesADryRunAlertsAndLaterGoesOn() {
+        RepairPolicy real = fleet.policy;
+        node.pod("job");
+        fail(node, "Draining");
+
+        fleet.restartWith(dryRun());
+        expect(600, "Stuck");
+        assertThat(node.pods).hasSize(1);
+
+        fleet.restartWith(real);
+        expect(0, "Draining");
+        expect(60, "Rebooting");
     }
 
     @Test
@@ -351,16 +419,7 @@ class RepairStepsTest {
     @Test
     void aDryRunSaysWhatItWouldDoAndARealRunStartsAfresh() {
         RepairPolicy real = fleet.policy;
-        fleet.restartWith(new RepairPolicy(
-                RepairPolicy.RepairMode.DRY_RUN,
-                1,
-                real.maxOut(),
-                "",
-                real.finishWithin(),
-                real.settle(),
-                null,
-                real.rebootPod(),
-                Map.of()));
+        fleet.restartWith(dryRun());
         String holder = node.pod("holder");
         Stream.of(node, second, third).forEach(each -> each.fail("Reboot"));
 
@@ -371,6 +430,20 @@ class RepairStepsTest {
 
         fleet.restartWith(real);
         expect(0, "Rebooting");
+    }
+
+    private RepairPolicy dryRun() {
+        RepairPolicy real = fleet.policy;
+        return new RepairPolicy(
+                RepairPolicy.RepairMode.DRY_RUN,
+                1,
+                real.maxOut(),
+                "",
+                real.finishWithin(),
+                real.settle(),
+                null,
+                real.rebootPod(),
+                Map.of());
     }
 
     private void fail(SimulatedNode which, String phase) {

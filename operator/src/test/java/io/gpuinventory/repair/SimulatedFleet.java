@@ -53,7 +53,7 @@ final class SimulatedFleet {
     /** Makes the node's next write. Returns false if it has to wait. */
     boolean step(SimulatedNode node) {
         node.hasRepair |= (node.mark != null && !policy.dryRun())
-                || (node.inScope && node.health().faulty());
+                || (node.selected && !node.optedOut && node.health().faulty());
         observe(node);
         // As in the operator, a repair that is over is looked at only for a new fault.
         boolean over =

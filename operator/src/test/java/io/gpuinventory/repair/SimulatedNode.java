@@ -28,7 +28,8 @@ final class SimulatedNode implements RepairActions {
     int boot;
     int rebootRequests;
     boolean booting;
-    boolean inScope = true;
+    boolean selected = true;
+    boolean optedOut;
     boolean underDra;
     boolean cordoned;
     boolean cordonedByAPerson;
@@ -137,7 +138,8 @@ final class SimulatedNode implements RepairActions {
         var node = new RepairNode(
                 name,
                 name + "-" + generation,
-                inScope,
+                selected,
+                optedOut,
                 cordoned,
                 mark != null && cordonedByAPerson ? GpuRepair.THEIRS : mark,
                 List.copyOf(conditions.values()));
@@ -253,7 +255,13 @@ final class SimulatedNode implements RepairActions {
         bootsWithAJob.clear();
     }
 
+    /** A reboot Job that fails has asked for nothing. */
     void endJobs(JobState state) {
+        if (state == JobState.FAILED
+                && jobs.entrySet().stream()
+                        .anyMatch(job -> job.getKey().startsWith("reboot") && job.getValue() == JobState.RUNNING)) {
+            bootsWithAJob.remove(boot);
+        }
         jobs.replaceAll((job, before) -> before == JobState.RUNNING ? state : before);
     }
 

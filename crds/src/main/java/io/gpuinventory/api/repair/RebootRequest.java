@@ -13,4 +13,7 @@ public record RebootRequest(
         String askedAt,
 
         @JsonPropertyDescription("The Job that asked the host, once there has been one.") @Nullable
-        String job) {}
+        String job,
+
+        @JsonPropertyDescription("True if that Job has failed.") @Nullable
+        Boolean failed) {}
