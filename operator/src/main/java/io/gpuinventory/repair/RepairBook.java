@@ -26,6 +26,7 @@ public final class RepairBook {
 
     private final RepairPolicy policy;
     private final IntSupplier gpuNodes;
+    private final Predicate<String> canGoOn;
     private final Map<String, RepairStatus> statuses = new HashMap<>();
     private final Set<String> out = new HashSet<>();
     private final Set<String> turns = new HashSet<>();
@@ -33,9 +34,11 @@ public final class RepairBook {
     private final Set<PlaceInLine> held = new TreeSet<>(OLDEST_FIRST);
     private final Set<PlaceInLine> waiting = new TreeSet<>(OLDEST_FIRST);
 
-    public RepairBook(RepairPolicy policy, IntSupplier gpuNodes) {
+    /** @param canGoOn whether a node's repair would use a place now. One that would not must not hold up those behind it. */
+    public RepairBook(RepairPolicy policy, IntSupplier gpuNodes, Predicate<String> canGoOn) {
         this.policy = policy;
         this.gpuNodes = gpuNodes;
+        this.canGoOn = canGoOn;
     }
 
     /** @param status null for a repair that is gone, or has none yet */
@@ -77,17 +80,16 @@ public final class RepairBook {
         }
     }
 
+    /** Those that have waited longer go first. */
     public synchronized RepairSituation.FleetRoom roomFor(String node) {
         return new RepairSituation.FleetRoom(
-                freePlaces() + (out.contains(node) || marked.contains(node) ? 1 : 0) > 0,
-                turns.size() - (turns.contains(node) ? 1 : 0) < policy.atOnce());
+                isNext(node, held, freePlaces() + (out.contains(node) || marked.contains(node) ? 1 : 0)),
+                isNext(node, waiting, freeTurns() + (turns.contains(node) ? 1 : 0)));
     }
 
-    /** The oldest repairs for which there is room now, among those that can go on. */
-    public synchronized List<String> nextInLine(Predicate<String> canGoOn) {
-        return Stream.concat(
-                        first(held, held.isEmpty() ? 0 : freePlaces(), canGoOn),
-                        first(waiting, policy.atOnce() - turns.size(), canGoOn))
+    /** The repairs for which there is room now. */
+    public synchronized List<String> nextInLine() {
+        return Stream.concat(first(held, freePlaces()), first(waiting, freeTurns()))
                 .toList();
     }
 
@@ -109,7 +111,15 @@ public final class RepairBook {
                 - marked.stream().filter(node -> !out.contains(node)).count();
     }
 
-    private static Stream<String> first(Set<PlaceInLine> line, long count, Predicate<String> canGoOn) {
+    private long freeTurns() {
+        return (long) policy.atOnce() - turns.size();
+    }
+
+    private boolean isNext(String node, Set<PlaceInLine> line, long free) {
+        return first(line, free).takeWhile(ahead -> !ahead.equals(node)).count() < free;
+    }
+
+    private Stream<String> first(Set<PlaceInLine> line, long count) {
         return line.stream().map(PlaceInLine::node).filter(canGoOn).limit(Math.max(0, count));
     }
 

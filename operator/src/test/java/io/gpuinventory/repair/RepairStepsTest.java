@@ -74,6 +74,23 @@ class RepairStepsTest {
     }
 
     @Test
+    void theTurnGoesToTheNodeThatHasWaitedLongestUnlessItIsInDoubt() {
+        fleet.restartWith(SimulatedFleet.policy(1, 4, false, false));
+        SimulatedNode fourth = fleet.nodes.get(3);
+        fail(node, "Rebooting");
+        for (SimulatedNode next : List.of(fourth, third, second)) {
+            fleet.after(1);
+            fail(next, "Waiting");
+        }
+        fourth.doubt = "its probe is paused";
+
+        node.uncordonByHand();
+        fleet.after(0);
+
+        assertThat(third.phase()).isEqualTo("Rebooting");
+    }
+
+    @Test
     void aFaultThatOutlivesTwoRebootsInADayNeedsANewCardAndGivesUpItsTurn() {
         fail(node, "Rebooting");
         second.fail("Reboot");

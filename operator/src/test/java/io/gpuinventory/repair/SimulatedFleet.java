@@ -46,7 +46,13 @@ final class SimulatedFleet {
     /** A new operator knows only what is stored. */
     void restartWith(RepairPolicy next) {
         policy = next;
-        book = new RepairBook(policy, nodes::size);
+        book = new RepairBook(
+                policy,
+                nodes::size,
+                name -> nodes.get(Integer.parseInt(name.substring("node-".length())))
+                                .health()
+                                .doubt()
+                        == null);
         nodes.forEach(this::observe);
     }
 

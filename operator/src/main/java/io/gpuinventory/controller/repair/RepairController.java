@@ -72,7 +72,7 @@ public final class RepairController implements Controller {
         this.policy = policy;
         this.leading = leading;
         this.rateLimiter = rateLimiter;
-        book = new RepairBook(policy, context.ledger()::gpuNodeCount);
+        book = new RepairBook(policy, context.ledger()::gpuNodeCount, this::canGoOn);
         scopes = context.cache()
                 .watch(
                         ResourceQuery.all(Node.class).selecting(policy.selector()),
@@ -98,7 +98,7 @@ public final class RepairController implements Controller {
                 .filter(name -> name.equals(START) || concernsARepair(name))
                 .forEach(queue::add);
         if (reconciler != null) {
-            book.nextInLine(this::canGoOn).forEach(queue::addFirst);
+            book.nextInLine().forEach(queue::addFirst);
         }
     }
 
@@ -182,13 +182,15 @@ public final class RepairController implements Controller {
                         && health(name).filter(NodeHealth::faulty).isPresent());
     }
 
-    /** A repair whose node is unclear must not hold up those behind it. */
     private boolean canGoOn(String name) {
         List<RepairedFault> repaired =
                 book.status(name).map(RepairStatus::faults).orElse(List.of());
-        return health(name)
-                .filter(health -> health.faulty() || health.recoveredFrom(repaired))
-                .isPresent();
+        return Optional.ofNullable(reconciler)
+                        .filter(running -> running.isFailing(name))
+                        .isEmpty()
+                && health(name)
+                        .filter(health -> health.faulty() || health.recoveredFrom(repaired))
+                        .isPresent();
     }
 
     private Optional<NodeHealth> health(String name) {

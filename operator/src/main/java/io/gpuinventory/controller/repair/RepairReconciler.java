@@ -49,6 +49,8 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
     /** More than any phase needs. It keeps one repair from holding up the others. */
     private static final int MAX_STEPS = 12;
 
+    private static final int QUICK_RETRIES = 2;
+
     private final RepairReader reader;
     private final InstantSource clock;
     private final BooleanSupplier mayAct;
@@ -70,6 +72,10 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
     public List<EventSource<?, GpuRepair>> prepareEventSources(EventSourceContext<GpuRepair> context) {
         watched = context.getPrimaryCache();
         return List.of(events);
+    }
+
+    boolean isFailing(String node) {
+        return failures.getOrDefault(node, 0) > QUICK_RETRIES;
     }
 
     /** Returns false if the node has no GpuRepair that the watch has shown. */
@@ -96,7 +102,8 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
                     && refusal.getCode() == HttpURLConnection.HTTP_CONFLICT;
             LOG.atLevel(conflict ? Level.DEBUG : Level.WARN)
                     .log("cannot go on with the repair of {}: {}", name, ApiErrors.describe(e));
-            again = Optional.of(conflict && inARow < 3 ? Duration.ofMillis(50) : Backoff.API.after(inARow));
+            again = Optional.of(
+                    conflict && inARow <= QUICK_RETRIES ? Duration.ofMillis(50) : Backoff.API.after(inARow));
         }
         UpdateControl<GpuRepair> control = UpdateControl.noUpdate();
         return again.map(control::rescheduleAfter).orElse(control);
