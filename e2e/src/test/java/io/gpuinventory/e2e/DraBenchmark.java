@@ -4,20 +4,34 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourcePool;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceSpec;
+import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.PoolStatus;
+import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.Resources;
+import io.gpuinventory.ledger.Ledger;
+import io.gpuinventory.ledger.LedgerChanges;
+import io.gpuinventory.marks.MarkPolicy;
+import io.gpuinventory.profile.ProfileInput;
 import io.gpuinventory.testing.Probed;
+import io.gpuinventory.view.ClaimView;
+import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.NodeView;
+import io.gpuinventory.view.SliceView;
+import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -91,10 +105,55 @@ class DraBenchmark {
         }
     }
 
-    /** Three of its GPUs have an instance, each another, so that few nodes are in the same state. */
+    /** Without an API server, which needs over 12 GB for the slices of 5,000 such nodes. */
+    @Test
+    void theSameInOneProcess() throws IOException {
+        var ledger = new Ledger(MarkPolicy.NO_TAINTS);
+        var stamp = new Condition.Stamp(List.of(), Instant.EPOCH);
+        var profiles = new HashMap<String, ProfileInput>();
+        IntStream.range(0, PROFILES)
+                .forEach(index -> profiles.put(
+                        "profile-" + index,
+                        ProfileInput.of(
+                                parse("{builtFor: [sm_90], minMemory: " + (index + 1) + "G}", ProfileSpec.class))));
+        profiles.forEach(ledger::profile);
+        Runnable settle = () -> {
+            LedgerChanges changes = ledger.settle(Instant.EPOCH);
+            changes.pools.forEach(pool -> assertThat(ledger.pool(pool, stamp)).isPresent());
+            changes.profiles.forEach(profile -> assertThat(ledger.profileStatus(profile, profiles.get(profile), stamp))
+                    .isPresent());
+        };
+        int made = 0;
+        for (int size : List.of(500, 5000)) {
+            for (int index = made; index < size; index++) {
+                String name = "node-" + index;
+                Node node = Nodes.node(name, Map.of());
+                node.getMetadata().setCreationTimestamp(Instant.EPOCH.toString());
+                ledger.node(name, NodeView.of(node));
+                ledger.inventory(name, InventoryView.of(GpuInventory.of(name, inventory)));
+                IntStream.range(0, GPUS).forEach(gpu -> ledger.slice(name + "-" + gpu, SliceView.of(slice(name, gpu))));
+                claims(index)
+                        .forEach(claim ->
+                                ledger.claim("default/" + claim.getMetadata().getName(), ClaimView.of(claim)));
+            }
+            settle.run();
+            long start = 0;
+            for (int ending = 0; ending < 2 * ENDINGS; ending++) {
+                // The first half warms the JVM up.
+                start = ending == ENDINGS ? System.nanoTime() : start;
+                ledger.claim("default/node-" + (made + ending) + "-0", null);
+                settle.run();
+            }
+            Figures.report(
+                    size + " nodes with dynamic MIG, in one process: time when one claim ends",
+                    Figures.secondsSince(start) * 1000 / ENDINGS,
+                    "ms");
+            made = size;
+        }
+    }
+
     private void addNode(int index) {
         String name = "node-" + index;
-        var random = new Random(index);
         CLUSTER.client.resource(Nodes.node(name, Map.of())).create();
         new JsonPatch()
                 .add("/status", inventory)
@@ -104,37 +163,33 @@ class DraBenchmark {
         for (int gpu = 0; gpu < GPUS; gpu++) {
             CLUSTER.client.resource(slice(name, gpu)).create();
         }
-        for (int claim = 0; claim < 3; claim++) {
-            String device =
-                    "gpu-" + (2 * claim + random.nextInt(2)) + "-mig-" + random.nextInt(2) + "-" + random.nextInt(7);
-            ResourceClaim made = CLUSTER.client
-                    .resource(CLUSTER.client
-                            .getKubernetesSerialization()
-                            .unmarshal(
-                                    "---\n{metadata: {name: %s-%d, namespace: default}, spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: mig.nvidia.com}}]}}}"
-                                            .formatted(name, claim),
-                                    ResourceClaim.class))
-                    .create();
-            new JsonPatch()
-                    .add(
-                            "/status",
-                            Map.of(
-                                    "allocation",
-                                    Map.of(
-                                            "devices",
-                                            Map.of(
-                                                    "results",
-                                                    List.of(Map.of(
-                                                            "request",
-                                                            "gpu",
-                                                            "driver",
-                                                            Dra.NVIDIA,
-                                                            "pool",
-                                                            name,
-                                                            "device",
-                                                            device))))))
-                    .applyToStatus(CLUSTER.client, made);
-        }
+        claims(index)
+                .forEach(claim -> new JsonPatch()
+                        .add("/status", claim.getStatus())
+                        .applyToStatus(
+                                CLUSTER.client, CLUSTER.client.resource(claim).create()));
+    }
+
+    /** Three of a node's GPUs have an instance, each another, so that few nodes are in the same state. */
+    private static List<ResourceClaim> claims(int node) {
+        var random = new Random(node);
+        return IntStream.range(0, 3)
+                .mapToObj(claim -> parse(
+                        "{metadata: {name: node-%d-%d, namespace: default}, spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: mig.nvidia.com}}]}}, status: {allocation: {devices: {results: [{request: gpu, driver: %s, pool: node-%d, device: gpu-%d-mig-%d-%d}]}}}}"
+                                .formatted(
+                                        node,
+                                        claim,
+                                        Dra.NVIDIA,
+                                        node,
+                                        2 * claim + random.nextInt(2),
+                                        random.nextInt(2),
+                                        random.nextInt(7)),
+                        ResourceClaim.class))
+                .toList();
+    }
+
+    private static <T> T parse(String yaml, Class<T> type) {
+        return CLUSTER.client.getKubernetesSerialization().unmarshal("---\n" + yaml, type);
     }
 
     private ResourceSlice slice(String node, int gpu) {

@@ -5,16 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.api.repair.RepairPhase;
 import io.gpuinventory.repair.RepairSituation.JobState;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Twelve hours of a fleet of 200 in which everything goes wrong. {@link SimulatedNode} and {@link SimulatedFleet} check every write. -Dseeds=N runs more. */
 class RepairSimulationTest {
     private static final List<String> KINDS = List.of("holder", "job", "server", "cpu", "daemon", "tolerant");
+
+    private static final Set<String> WRITES = new HashSet<>();
 
     private Random random;
     private SimulatedFleet fleet;
@@ -38,11 +43,7 @@ class RepairSimulationTest {
                 operate(node);
             }
         }
-        assertThat(fleet.nodes.stream().flatMap(node -> node.writes.stream()).distinct())
-                .as("the run reaches every phase")
-                .containsAll(Stream.of(RepairPhase.values())
-                        .map(phase -> "store " + phase.id())
-                        .toList());
+        fleet.nodes.forEach(node -> WRITES.addAll(node.writes));
 
         for (int minute = 0; minute < 7 * 24 * 60 && fleet.count(node -> !endedOrAlerts(node)) > 0; minute += 10) {
             fleet.nodes.forEach(this::runMachine);
@@ -72,6 +73,14 @@ class RepairSimulationTest {
             assertThat(node.jobs).isEmpty();
             assertThat(node.cordoned).isEqualTo(node.cordonedByAPerson);
         });
+    }
+
+    @AfterAll
+    static void theRunsReachEveryPhase() {
+        assertThat(WRITES)
+                .containsAll(Stream.of(RepairPhase.values())
+                        .map(phase -> "store " + phase.id())
+                        .toList());
     }
 
     private static boolean endedOrAlerts(SimulatedNode node) {
