@@ -32,6 +32,12 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djdk.net.hosts.file=src/test/resources/hosts -Dsun.net.httpserver.nodelay=true</argLine>
+        </configuration>
+      </plugin>
+      <plugin>
         <!-- The other modules' tests build their images with these tests' helpers. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>

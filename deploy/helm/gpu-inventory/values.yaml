@@ -120,6 +120,14 @@ images:
   # Which image of an index is read. Default: linux/amd64.
   platform: ""
   scansAtOnce: 2
+  # More variables for a scan Job, such as HTTPS_PROXY and NO_PROXY. Take one with a password from a Secret.
+  env: []
+  # Your own certificate authorities, in PEM: --set-file images.caBundle=ca.pem
+  caBundle: ""
+  # Token services and blob stores that the rules would refuse, as for inspect's --trust-host.
+  trustHosts: []
+  # A PersistentVolumeClaim in our namespace, in which scan Jobs keep what they found in each layer.
+  cacheClaim: ""
   # For a scan Job's pod, which goes where the operator may.
   resources:
     requests: {cpu: 250m, memory: 160Mi}

@@ -52,7 +52,7 @@ spec:
             {{- with (.Values.images | default dict).registries }}
             - {{ printf "--image-registries=%s" (join "," .) | quote }}
             - --scans-at-once={{ $.Values.images.scansAtOnce | default 2 }}
-            - {{ printf "--scan-pod=%s" (include "gpu-inventory.scanPod" $ | fromYaml | toJson) | quote }}
+            - {{ printf "--scan-pod=%s" (include "gpu-inventory.scanPod" $ | fromYaml | include "gpu-inventory.podFlag") | quote }}
             {{- end }}
             {{- if ne $repair "off" }}
             - --repair={{ $repair }}
@@ -68,8 +68,7 @@ spec:
             - {{ printf "--repair-selector=%s" (join "," $labels) | quote }}
             {{- end }}
             {{- range $flag, $pod := include "gpu-inventory.repairPods" . | fromJson }}
-            {{- /* The kubelet would expand $(NAME), and turn $$ into $, in our own arguments. */}}
-            - {{ printf "--repair-%s=%s" $flag (toJson $pod | replace "$" "\\u0024") | quote }}
+            - {{ printf "--repair-%s=%s" $flag (include "gpu-inventory.podFlag" $pod) | quote }}
             {{- end }}
             {{- end }}
             {{- range $values.extraArgs }}

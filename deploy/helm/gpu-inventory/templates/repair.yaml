@@ -59,11 +59,7 @@ spec:
       expression: dyn(object.spec.template.?metadata.?labels.orValue({}))
     - name: annotations
       expression: dyn(object.spec.template.?metadata.?annotations.orValue({}))
-    - name: defaulted
-      expression: >-
-        ['apiVersion', 'defaultMode', 'dnsPolicy', 'expirationSeconds', 'failureThreshold', 'imagePullPolicy', 'path',
-         'periodSeconds', 'protocol', 'scheme', 'schedulerName', 'service', 'successThreshold', 'terminationGracePeriodSeconds',
-         'terminationMessagePolicy', 'timeoutSeconds', 'type']
+    {{- include "gpu-inventory.defaultedFields" . | nindent 4 }}
   validations:
     {{- $ourLabels := list "app.kubernetes.io/name" "app.kubernetes.io/component" "job-name" "controller-uid" "batch.kubernetes.io/job-name" "batch.kubernetes.io/controller-uid" }}
     {{- $alternatives := list }}

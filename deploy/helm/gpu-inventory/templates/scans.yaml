@@ -34,14 +34,24 @@ spec:
   variables:
     - name: pod
       expression: dyn(object.spec.template.spec)
+    - name: volumes
+      expression: dyn(variables.pod.?volumes.orValue([]))
+    - name: env
+      expression: dyn(variables.pod.containers[0].?env.orValue([]))
+    - name: mounts
+      expression: dyn(variables.pod.containers[0].?volumeMounts.orValue([]))
+    {{- include "gpu-inventory.defaultedFields" . | nindent 4 }}
   validations:
     - expression: >-
         variables.pod.?automountServiceAccountToken.orValue(true) == false &&
         !['hostNetwork', 'hostPID', 'hostIPC', 'hostAliases', 'dnsConfig', 'initContainers', 'resourceClaims'].exists(field, field in variables.pod) &&
-        variables.pod.?volumes.orValue([]).all(v, v.?secret.?secretName.orValue('') in dyn({{ toJson (.Values.images.pullSecrets | default list) }})) &&
+        size(variables.pod.containers) == 1 &&
+        {{- $pod := (include "gpu-inventory.scanPod" . | fromYaml).spec }}
+        {{- range $variable, $template := dict "volumes" $pod.volumes "env" (first $pod.containers).env "mounts" (first $pod.containers).volumeMounts }}
+        {{ include "gpu-inventory.matchesTemplate" (list (print "variables." $variable) $template list) }} &&
+        {{- end }}
         variables.pod.containers.all(c, c.image == '{{ include "gpu-inventory.image" . }}' && c.?args[0].orValue('') == 'inspect' &&
-          !['command', 'env', 'envFrom', 'lifecycle', 'livenessProbe', 'readinessProbe', 'startupProbe'].exists(field, field in c) &&
-          c.?volumeMounts.orValue([]).all(m, m.mountPath.matches('^/logins/[0-9]+$')) &&
+          !['command', 'envFrom', 'lifecycle', 'livenessProbe', 'readinessProbe', 'startupProbe'].exists(field, field in c) &&
           c.terminationMessagePath == '/dev/termination-log' &&
           c.?securityContext.?runAsNonRoot.orValue(false) && !c.?securityContext.?allowPrivilegeEscalation.orValue(true) &&
           !c.?securityContext.?privileged.orValue(false) && !c.?securityContext.?capabilities.?add.hasValue())
@@ -54,4 +64,12 @@ kind: ValidatingAdmissionPolicyBinding
 spec:
   policyName: {{ include "gpu-inventory.name" . }}-confine-scans
   validationActions: [Deny]
+{{- with .Values.images.caBundle }}
+---
+apiVersion: v1
+kind: ConfigMap
+{{ include "gpu-inventory.metadata" (list $ "scan-ca" "namespaced") }}
+data:
+  ca.pem: {{ toJson . }}
+{{- end }}
 {{- end }}

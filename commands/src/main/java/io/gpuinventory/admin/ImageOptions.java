@@ -1,8 +1,17 @@
 package io.gpuinventory.admin;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.image.Inspector;
+import io.gpuinventory.image.limit.ImageFailure;
 import io.gpuinventory.image.limit.ScanBudget;
+import io.gpuinventory.image.source.CertificateAuthorities;
+import io.gpuinventory.image.source.DockerCredentials;
 import io.gpuinventory.image.source.Platform;
+import io.gpuinventory.image.source.ProxySettings;
+import io.gpuinventory.image.source.PullSettings;
+import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Durations;
 import io.gpuinventory.terminal.ProgressBar;
@@ -11,11 +20,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
 /** The flags that say how images are read. */
 final class ImageOptions {
+    private static final String PODMAN_LOGINS = "containers/auth.json";
+
     @Option(
             names = "--platform",
             paramLabel = "OS/ARCH",
@@ -28,7 +42,8 @@ final class ImageOptions {
     @Option(
             names = "--docker-config",
             paramLabel = "DIR",
-            description = "Has a config.json with logins. May be repeated. Default: $DOCKER_CONFIG, else ~/.docker.")
+            description =
+                    "Has a config.json with logins, or is such a file. May be repeated. Default: Docker's and Podman's.")
     private List<Path> dockerConfigs = new ArrayList<>();
 
     @Option(
@@ -44,6 +59,20 @@ final class ImageOptions {
             description = "How long one image may take. Default: 2h.")
     private Duration time = ScanBudget.USUAL_TIME;
 
+    @Option(
+            names = "--ca-file",
+            paramLabel = "FILE",
+            description =
+                    "Also trust these certificate authorities, in PEM. May be repeated. $SSL_CERT_FILE is always trusted.")
+    private List<Path> caFiles = new ArrayList<>();
+
+    @Option(
+            names = "--trust-host",
+            paramLabel = "HOST",
+            description =
+                    "A token service or blob store to which a registry may send us, though the rules would refuse it. May be repeated.")
+    private List<String> trustedHosts = new ArrayList<>();
+
     Inspector inspector(ProgressBar bar) {
         Path home = variable("HOME").orElse(Path.of(System.getProperty("user.home")));
         return new Inspector(
@@ -52,10 +81,7 @@ final class ImageOptions {
                         : Platform.parse(platform)
                                 .orElseThrow(() -> CommandFailure.usage(
                                         "--platform takes a system and a processor, such as linux/arm64")),
-                plainHttp,
-                dockerConfigs.isEmpty()
-                        ? List.of(variable("DOCKER_CONFIG").orElse(home.resolve(".docker")))
-                        : dockerConfigs,
+                pullSettings(home),
                 cache == null
                         ? variable("XDG_CACHE_HOME")
                                 .orElse(home.resolve(".cache"))
@@ -63,6 +89,49 @@ final class ImageOptions {
                         : cache.strip().equalsIgnoreCase("none") ? null : Path.of(cache),
                 time,
                 bar::show);
+    }
+
+    private PullSettings pullSettings(Path home) {
+        List<Path> logins = !dockerConfigs.isEmpty()
+                ? dockerConfigs
+                : Stream.of(
+                                variable("REGISTRY_AUTH_FILE"),
+                                variable("DOCKER_CONFIG").or(() -> Optional.of(home.resolve(".docker"))),
+                                variable("XDG_RUNTIME_DIR").map(folder -> folder.resolve(PODMAN_LOGINS)),
+                                Optional.of(variable("XDG_CONFIG_HOME")
+                                        .orElse(home.resolve(".config"))
+                                        .resolve(PODMAN_LOGINS)))
+                        .flatMap(Optional::stream)
+                        .toList();
+        List<Path> authorities = Stream.concat(
+                        caFiles.stream(), variable("SSL_CERT_FILE").filter(ImageOptions::usable).stream())
+                .toList();
+        Set<String> hosts = trustedHosts.stream()
+                .flatMap(list -> PlainText.entries(list).stream())
+                .map(text -> Reference.host(text)
+                        .orElseThrow(
+                                () -> CommandFailure.usage("--trust-host takes a host such as auth.example:8443, not '"
+                                        + PlainText.line(text, 60) + "'")))
+                .collect(toSet());
+        try {
+            return new PullSettings(
+                    plainHttp,
+                    new DockerCredentials(logins),
+                    new ProxySettings(System.getenv()),
+                    authorities.isEmpty() ? null : CertificateAuthorities.trusting(authorities),
+                    hosts,
+                    PullSettings.FIRST_RETRY);
+        } catch (ImageFailure e) {
+            throw new CommandFailure(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    /** The variable is set for other programs too, and must not stop a scan that needs no registry. */
+    private static boolean usable(Path authorities) {
+        Optional<String> problem = CertificateAuthorities.problem(authorities);
+        problem.ifPresent(
+                why -> LoggerFactory.getLogger(ImageOptions.class).warn("going on without SSL_CERT_FILE: {}", why));
+        return problem.isEmpty();
     }
 
     private static Optional<Path> variable(String name) {

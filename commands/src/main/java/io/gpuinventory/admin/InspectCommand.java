@@ -9,7 +9,6 @@ import io.gpuinventory.image.Inspection;
 import io.gpuinventory.image.limit.ImageFailure;
 import io.gpuinventory.image.verdict.Architectures;
 import io.gpuinventory.image.verdict.ImageCode;
-import io.gpuinventory.image.verdict.ImageVerdict;
 import io.gpuinventory.scan.ScanReport;
 import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.ProgressBar;
@@ -48,7 +47,7 @@ public final class InspectCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "SOURCE",
             description =
-                    "An image's name, docker-archive:FILE, oci-archive:FILE, oci:DIR, or a folder, library, wheel or jar.")
+                    "An image's name, docker-archive:FILE, oci-archive:FILE, oci:DIR, a folder, library, wheel or jar, or - for an archive on the standard input.")
     private String source;
 
     @Option(
@@ -65,6 +64,9 @@ public final class InspectCommand implements Callable<Integer> {
 
     @Option(names = "--check", description = "Exit 1 if an architecture of --arch is CannotRun.")
     private boolean check;
+
+    @Option(names = "--strict", description = "With --check: Partial and Unknown fail too.")
+    private boolean strict;
 
     @Option(
             names = {"-o", "--output"},
@@ -98,11 +100,15 @@ public final class InspectCommand implements Callable<Integer> {
         if (check && named.isEmpty()) {
             throw CommandFailure.usage("--check needs --arch");
         }
+        if (strict && !check) {
+            throw CommandFailure.usage("--strict needs --check");
+        }
         Inspection found = inspect();
         var verdicts = new LinkedHashMap<GpuArch, ImageCode.ArchVerdict>();
         (named.isEmpty() ? Architectures.COMMON : named)
                 .forEach(arch -> verdicts.put(arch, found.code().judge(arch, driver)));
-        var result = new InspectionReport(source, found, verdicts);
+        var result = new InspectionReport(
+                source, found, verdicts, found.code().warning(driver).stream().toList());
         PrintWriter out = command.commandLine().getOut();
         switch (format) {
             case TABLE -> result.print(Screen.of(command));
@@ -111,9 +117,15 @@ public final class InspectCommand implements Callable<Integer> {
             case AFFINITY -> out.print(result.affinity());
         }
         out.flush();
-        return check && verdicts.values().stream().anyMatch(judgement -> judgement.verdict() == ImageVerdict.CANNOT_RUN)
-                ? 1
-                : 0;
+        return check && verdicts.values().stream().anyMatch(this::fails) ? 1 : 0;
+    }
+
+    private boolean fails(ImageCode.ArchVerdict judgement) {
+        return switch (judgement.verdict()) {
+            case CANNOT_RUN -> true;
+            case PARTIAL, UNKNOWN -> strict;
+            case HAS_CODE, JIT, NO_GPU_CODE -> false;
+        };
     }
 
     private Inspection inspect() {

@@ -21,22 +21,26 @@ import io.gpuinventory.terminal.CommandFailure;
 import io.gpuinventory.terminal.Documents;
 import io.gpuinventory.terminal.Screen;
 import io.gpuinventory.terminal.Screen.Tone;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An inspection, in each of its four forms. */
-record InspectionReport(String source, Inspection found, Map<GpuArch, ImageCode.ArchVerdict> verdicts) {
+record InspectionReport(
+        String source, Inspection found, Map<GpuArch, ImageCode.ArchVerdict> verdicts, List<String> warnings) {
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private record Data(
             @Nullable String digest,
             @Nullable String cudaVersion,
             List<String> builtFor,
             Map<String, String> verdicts,
-            List<File> files) {}
+            List<File> files,
+            List<String> warnings) {}
 
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private record File(
@@ -66,12 +70,38 @@ record InspectionReport(String source, Inspection found, Map<GpuArch, ImageCode.
                                         .of(each.getValue().verdict().id()),
                                 each.getValue().describe()))
                         .toList());
+        printRemedies(screen);
+        warnings.forEach(warning -> {
+            screen.heading("Warning");
+            screen.paragraph(warning);
+        });
         if (!found.code().unread().isEmpty()) {
             screen.heading("Not read: " + PlainText.count(found.code().unread().size(), "file"));
             found.code().unread().entrySet().stream()
                     .limit(PlainText.EXAMPLES)
                     .forEach(file -> screen.paragraph(file.getKey() + ": " + file.getValue()));
         }
+    }
+
+    /** Once for the architectures that share a verdict and its files. */
+    private void printRemedies(Screen screen) {
+        var archs = new LinkedHashMap<ImageCode.ArchVerdict, List<String>>();
+        verdicts.forEach((arch, judgement) ->
+                archs.computeIfAbsent(judgement, absent -> new ArrayList<>()).add(arch.toString()));
+        archs.forEach((judgement, names) -> Optional.ofNullable(judgement.remedy())
+                .ifPresent(remedy -> {
+                    screen.heading(judgement.verdict().id() + " on "
+                            + (names.size() == verdicts.size() && names.size() > 1 ? "all" : String.join(" ", names)));
+                    judgement.files().stream()
+                            .limit(PlainText.EXAMPLES)
+                            .forEach(path -> screen.paragraph(path
+                                    + Optional.ofNullable(found.files().get(path))
+                                            .map(FileCode::targets)
+                                            .filter(targets -> !targets.isEmpty())
+                                            .map(targets -> " has " + String.join(" ", targets))
+                                            .orElse("")));
+                    screen.remedy(remedy);
+                }));
     }
 
     String json() {
@@ -92,7 +122,8 @@ record InspectionReport(String source, Inspection found, Map<GpuArch, ImageCode.
                                         .sum(),
                                 file.getValue().cuda(),
                                 file.getValue().unread()))
-                        .toList()));
+                        .toList(),
+                warnings));
     }
 
     String profile() {

@@ -39,6 +39,13 @@ final class ImageCauses {
             return Stream.ofNullable(snapshot.unreadImages.get(image))
                     .map(why -> Cause.unsure("ImageNotRead", "Of " + image + ": " + why + "."));
         }
+        Stream<Cause> warning = Stream.ofNullable(gpus.driver().cuda())
+                .flatMap(driver -> code.warning(driver).stream())
+                .map(words -> Cause.unsure("ImageRequiresDriver", "Of " + image + ": " + words));
+        return Stream.concat(warning, verdicts(image, code, gpus));
+    }
+
+    private static Stream<Cause> verdicts(String image, ImageCode code, VendorView gpus) {
         return gpus.hardware().archs().stream()
                 .sorted(Comparator.comparing(GpuArch::toString))
                 .flatMap(arch -> {

@@ -14,6 +14,7 @@ public final class ProgressBar implements AutoCloseable {
 
     private final PrintWriter err;
     private final boolean terminal;
+    private boolean closed;
     private Deadline next = Ticker.SYSTEM.in(Duration.ZERO);
 
     public ProgressBar(PrintWriter err, boolean terminal) {
@@ -25,8 +26,8 @@ public final class ProgressBar implements AutoCloseable {
         return new ProgressBar(command.commandLine().getErr(), Ansi.AUTO.enabled());
     }
 
-    public void show(long done, long all) {
-        if (terminal && next.passed()) {
+    public synchronized void show(long done, long all) {
+        if (terminal && !closed && next.passed()) {
             next = Ticker.SYSTEM.in(EVERY);
             err.print(CLEAR_LINE + Screen.Span.bar(done, all).text() + " " + done / 1_000_000 + " of " + all / 1_000_000
                     + " MB");
@@ -35,7 +36,8 @@ public final class ProgressBar implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        closed = true;
         if (terminal) {
             err.print(CLEAR_LINE);
             err.flush();

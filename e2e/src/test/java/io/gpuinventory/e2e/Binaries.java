@@ -80,7 +80,8 @@ final class Binaries {
     /** A jar from Maven's repository, by group:artifact:version. */
     static Path fromMaven(String artifact) {
         String[] parts = artifact.split(":");
-        Path jar = CACHE.resolve("jars/" + parts[1] + "-" + parts[2] + ".jar");
+        Path jar =
+                CACHE.resolve("jars/" + parts[1] + "-" + parts[2] + (parts.length > 4 ? "-" + parts[4] : "") + ".jar");
         if (!Files.exists(jar)) {
             Shell.run(
                             "mvn",

@@ -37,13 +37,63 @@ final class ImageRegistry implements AutoCloseable {
 
     /** Serves the same images at another address. The prefix is a command that runs its arguments. */
     Daemon serve(String address, List<String> prefix) throws IOException {
+        return serve(address, prefix, "");
+    }
+
+    /** As above, with a certificate that only {@link #authority} vouches for. */
+    Daemon serveWithTls(String address, List<String> prefix) throws IOException {
+        Shell.run(
+                        "openssl",
+                        "req",
+                        "-x509",
+                        "-newkey",
+                        "ec",
+                        "-pkeyopt",
+                        "ec_paramgen_curve:P-256",
+                        "-nodes",
+                        "-subj",
+                        "/CN=test",
+                        "-addext",
+                        "subjectAltName=IP:" + address.split(":")[0],
+                        "-keyout",
+                        folder.resolve("key.pem"),
+                        "-out",
+                        authority())
+                .succeeded();
+        return serve(
+                address, prefix, ", tls: {certificate: " + authority() + ", key: " + folder.resolve("key.pem") + "}");
+    }
+
+    Path authority() {
+        return folder.resolve("ca.pem");
+    }
+
+    /** For a layer that is too large to hold. */
+    void pushLayer(String repository, String digest, Path file) throws IOException, InterruptedException {
+        upload(repository, digest, HttpRequest.BodyPublishers.ofFile(file));
+    }
+
+    private void upload(String repository, String digest, HttpRequest.BodyPublisher body)
+            throws IOException, InterruptedException {
+        String upload = send(
+                        "POST",
+                        "http://" + host + "/v2/" + repository + "/blobs/uploads/",
+                        "text/plain",
+                        HttpRequest.BodyPublishers.noBody())
+                .headers()
+                .firstValue("Location")
+                .orElseThrow();
+        send("PUT", upload + "&digest=" + digest, "application/octet-stream", body);
+    }
+
+    private Daemon serve(String address, List<String> prefix, String tls) throws IOException {
         Path config = Files.writeString(
                 Files.createTempFile(folder, "config", ".yml"), """
                 version: 0.1
                 storage: {filesystem: {rootdirectory: %s/storage}}
                 auth: {htpasswd: {realm: test, path: %s/passwords}}
-                http: {addr: "%s"}
-                """.formatted(folder, folder, address));
+                http: {addr: "%s"%s}
+                """.formatted(folder, folder, address, tls));
         var started = new Daemon(
                 new ProcessBuilder(Shell.words(
                         prefix, Binaries.fromDebian("docker-registry", "usr/bin/docker-registry"), "serve", config)),
@@ -57,17 +107,13 @@ final class ImageRegistry implements AutoCloseable {
         for (Map.Entry<String, byte[]> blob : image.blobs.entrySet()) {
             String type = image.manifests.get(blob.getKey());
             if (type == null) {
-                String upload = send("POST", base + "/blobs/uploads/", "text/plain", new byte[0])
-                        .headers()
-                        .firstValue("Location")
-                        .orElseThrow();
-                send("PUT", upload + "&digest=" + blob.getKey(), "application/octet-stream", blob.getValue());
+                upload(repository, blob.getKey(), HttpRequest.BodyPublishers.ofByteArray(blob.getValue()));
             } else {
                 send(
                         "PUT",
                         base + "/manifests/" + (blob.getKey().equals(image.digest()) ? tag : blob.getKey()),
                         type,
-                        blob.getValue());
+                        HttpRequest.BodyPublishers.ofByteArray(blob.getValue()));
             }
         }
     }
@@ -81,13 +127,13 @@ final class ImageRegistry implements AutoCloseable {
         daemon.close();
     }
 
-    private HttpResponse<String> send(String method, String url, String type, byte[] body)
+    private HttpResponse<String> send(String method, String url, String type, HttpRequest.BodyPublisher body)
             throws IOException, InterruptedException {
         HttpResponse<String> answer = http.send(
                 HttpRequest.newBuilder(URI.create(url))
                         .header("Authorization", "Basic " + AUTH)
                         .header("Content-Type", type)
-                        .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
+                        .method(method, body)
                         .build(),
                 HttpResponse.BodyHandlers.ofString());
         assertThat(answer.statusCode()).as(answer.body()).isBetween(201, 202);

@@ -91,11 +91,53 @@ class InspectIT {
     }
 
     @Test
-    void eachFailureIsOneLineWithItsCause() {
+    void strictFailsOnPartialAndTheTableSaysWhatToDo() {
+        Shell.Result strict = run("inspect", image, "--check", "--strict", "--arch=sm_86");
+
+        assertThat(run("inspect", image, "--check", "--arch=sm_86").exit()).isZero();
+        assertThat(strict.exit()).isOne();
+        assertThat(strict.out()).contains("Partial on sm_86", "[2J.so has sm_90a compute_90", "TORCH_CUDA_ARCH_LIST");
+    }
+
+    @Test
+    void podmansLoginsAndAnArchiveOnTheStandardInputWork() throws IOException {
+        Files.writeString(
+                Files.createDirectories(folder.resolve("run/containers")).resolve("auth.json"),
+                ImageRegistry.dockerConfig(registry.host + "/team"));
+        ProcessBuilder podman =
+                Product.command("inspect", "--plain-http", "--cache-dir=none", "--platform=linux/arm64", image);
+        podman.environment().putAll(Map.of("DOCKER_CONFIG", folder + "/absent", "XDG_RUNTIME_DIR", folder + "/run"));
+        assertThat(Shell.run(podman, "").succeeded()).contains("NoGpuCode");
+
+        Oci.of(LAYER).writeTo(folder.resolve("layout"));
+        assertThat(Shell.run(
+                                "sh",
+                                "-c",
+                                "tar -C \"$0\" -czf - . | \"$@\"",
+                                folder.resolve("layout"),
+                                Product.command("inspect", "-", "--cache-dir=none")
+                                        .command())
+                        .succeeded())
+                .contains("Built for sm_80");
+    }
+
+    @Test
+    void eachFailureIsOneLineWithItsCause() throws IOException {
         assertThat(run("inspect", image, "--docker-config", folder).err())
                 .hasLineCount(1)
                 .contains("401", "there is no login");
         assertThat(run("inspect", image + "0").err()).hasLineCount(1).contains("does not have");
+        Path locked = Files.writeString(
+                folder.resolve("docker-credential-locked"), "#!/bin/sh\necho 'the keychain is locked'; exit 1\n");
+        assertThat(locked.toFile().setExecutable(true)).isTrue();
+        assertThat(run(
+                                "inspect",
+                                image,
+                                "--docker-config",
+                                Files.writeString(folder.resolve("locked.json"), "{\"credsStore\": \"locked\"}"))
+                        .err())
+                .hasLineCount(1)
+                .contains("docker-credential-locked says: the keychain is locked");
         assertThat(run("inspect", image, "--plain-http=false").err())
                 .hasLineCount(1)
                 .contains("--plain-http");

@@ -1,5 +1,6 @@
 package io.gpuinventory.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +12,7 @@ import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.image.layer.Digest;
 import io.gpuinventory.image.testing.Code;
 import io.gpuinventory.image.testing.Oci;
 import io.gpuinventory.image.testing.Tar;
@@ -19,6 +21,7 @@ import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
+import java.io.ByteArrayInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -147,11 +150,73 @@ class InstallIT {
                         "images.pullSecrets={login}",
                         "admission.mode=enforce");
                 scans(host, down, hopper.digest());
+                scansWithTlsACacheAndAProxy(registry, address);
             } finally {
                 onNode.process().descendants().forEach(ProcessHandle::destroyForcibly);
                 onNode.close();
                 NODE.kubectl("delete", "gpuprofiles", "--all");
             }
+        }
+    }
+
+    private static void scansWithTlsACacheAndAProxy(ImageRegistry registry, String address) throws Exception {
+        String host = address + ":5002";
+        byte[] shared =
+                new Tar().file("libtorch_cuda.so", Code.cuda("sm_90 sm_100")).gzip();
+        byte[] added = new Tar().empty("added").gzip();
+        registry.push("app", "1", Oci.of(shared));
+        registry.push("app", "2", Oci.of(shared, added));
+        NODE.exec("install", "-d", "-o", "65532", "/var/lib/scan-cache");
+        NODE.client.load(new ByteArrayInputStream("""
+        apiVersion: v1
+        kind: PersistentVolume
+        metadata: {name: cache}
+        spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], hostPath: {path: /var/lib/scan-cache}}
+        ---
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: {name: cache, namespace: gpu-inventory}
+        spec: {volumeName: cache, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+        """.getBytes(UTF_8))).create();
+        NODE.kubectl(
+                "create",
+                "secret",
+                "generic",
+                "tls-login",
+                "--type=kubernetes.io/dockerconfigjson",
+                "--from-literal=.dockerconfigjson=" + ImageRegistry.dockerConfig(host));
+        Daemon secure = registry.serveWithTls(
+                host, List.of(System.getenv("E2E_NODE_EXEC").split(" ")));
+        try {
+            NODE.install(
+                    "labeller.hostRoot=" + hostRoot,
+                    "images.registries={" + host + "," + address + ":5003}",
+                    "images.pullSecrets={tls-login}",
+                    "images.caBundle=" + Files.readString(registry.authority()),
+                    "images.cacheClaim=cache",
+                    "images.trustHosts={blobs.test}",
+                    "images.env[0].name=HTTPS_PROXY",
+                    "images.env[0].value=" + address + ":5004",
+                    "images.env[1].name=NO_PROXY",
+                    "images.env[1].value=" + host);
+            BiConsumer<String, String> scan = (image, answer) -> {
+                NODE.client
+                        .resource(Nodes.profileYaml("app", "{image: '" + image + "'}"))
+                        .serverSideApply();
+                await().untilAsserted(
+                                () -> assertThat(NODE.kubectl("get", "gpuprofile", "app", "-o", "jsonpath={.status}"))
+                                        .contains(answer));
+            };
+            scan.accept(host + "/app:1", Oci.of(shared).digest());
+            scan.accept(host + "/app:2", Oci.of(shared, added).digest());
+            for (byte[] layer : List.of(shared, added)) {
+                assertThat(secure.log())
+                        .containsOnlyOnce("\"GET /v2/app/blobs/" + Digest.of(layer) + " HTTP/1.1\" 200");
+            }
+            scan.accept(address + ":5003/app:1", "through the proxy " + address + ":5004");
+        } finally {
+            secure.process().descendants().forEach(ProcessHandle::destroyForcibly);
+            secure.close();
         }
     }
 

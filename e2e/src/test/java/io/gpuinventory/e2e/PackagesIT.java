@@ -65,6 +65,29 @@ class PackagesIT {
         });
     }
 
+    @Test
+    void aRelocatableBuildIsCompiledForALaterGpuAndAStaticRuntimeShowsItsCuda(@TempDir Path folder) throws IOException {
+        if (Needs.onPath("nvcc").isEmpty()
+                || !Shell.run("nvcc", "--version").out().contains("release 13.")) {
+            Needs.skip("nvcc 13 on PATH");
+        }
+        Path source = Files.writeString(
+                folder.resolve("k.cu"), "__global__ void k(int *p) { *p = 1; } int main() { k<<<1, 1>>>(0); }");
+        Shell.run("nvcc", "-rdc=true", "-arch=sm_80", source, "-o", folder.resolve("relocatable"))
+                .succeeded();
+        Shell.run("nvcc", "-gencode", "arch=compute_90,code=sm_90", source, "-o", folder.resolve("static"))
+                .succeeded();
+
+        assertThat(inspect(folder.resolve("relocatable")).at("/verdicts/sm_90").asText())
+                .isEqualTo("Jit");
+        assertThat(Shell.run(
+                                Product.command(
+                                        "inspect", folder.resolve("static"), "--arch=sm_90", "--driver-cuda=12.4"),
+                                "")
+                        .succeeded())
+                .contains("CannotRun");
+    }
+
     /** Several GB to download, so only with -Dpackages. The answers are cuobjdump's, with P for PTX. */
     @ParameterizedTest
     @EnabledIfSystemProperty(named = "packages", matches = ".*")
@@ -103,6 +126,16 @@ class PackagesIT {
                         .at("/verdicts/sm_120")
                         .asText())
                 .isEqualTo(verdict);
+    }
+
+    /** Its sections' names lie 150 MB before their table. */
+    @Test
+    @EnabledIfSystemProperty(named = "packages", matches = ".*")
+    void tensorFlowForJavaHasCodeForAnA100() throws IOException {
+        assertThat(inspect(Binaries.fromMaven("org.tensorflow:tensorflow-core-native:1.0.0:jar:linux-x86_64-gpu"))
+                        .at("/verdicts/sm_80")
+                        .asText())
+                .isEqualTo("HasCode");
     }
 
     private static JsonNode inspect(Path path) throws IOException {

@@ -2,7 +2,7 @@ package io.gpuinventory.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.gpuinventory.image.layer.Layers;
+import io.gpuinventory.image.layer.Compression;
 import io.gpuinventory.image.testing.Oci;
 import io.gpuinventory.testing.Shell;
 import java.io.IOException;
@@ -14,6 +14,7 @@ import java.security.DigestInputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -21,12 +22,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** inspect on a gzip layer of real libraries, against decompressing the same layer alone with the same library and JVM settings. */
 class ScanBenchmark {
-    private static final String LIBRARIES = "libtorch-2.10.0-cuda130_mkl_hb2e6204_303";
+    static final String LIBRARIES = "libtorch-2.10.0-cuda130_mkl_hb2e6204_303";
 
     /** The baseline. A second argument names a digest to take of the stored bytes as well. */
     public static void main(String[] args) throws IOException, NoSuchAlgorithmException {
         InputStream stored = Files.newInputStream(Path.of(args[0]));
-        try (InputStream plain = Layers.expanded(
+        try (InputStream plain = Compression.expanded(
                 args.length > 1 ? new DigestInputStream(stored, MessageDigest.getInstance(args[1])) : stored)) {
             var buffer = new byte[1 << 17];
             while (plain.read(buffer) >= 0) {}
@@ -54,8 +55,8 @@ class ScanBenchmark {
             }
             String hex = Shell.run("sha256sum", layer).succeeded().substring(0, 64);
             Path stored = Files.move(layer, layer.resolveSibling(hex));
-            String source =
-                    Oci.ofStored("sha256:" + hex, Files.size(stored)).writeTo(folder.resolve(Integer.toString(copies)));
+            String source = Oci.ofStored(Map.of("sha256:" + hex, Files.size(stored)))
+                    .writeTo(folder.resolve(Integer.toString(copies)));
             String at = "gzip layer of " + Files.size(stored) / 1_000_000 + " MB: ";
             double alone = baseline(stored);
             double verifying = baseline(stored, "SHA-256");
@@ -79,7 +80,7 @@ class ScanBenchmark {
     }
 
     /** CPU seconds and peak MB of a whole process, as last seen. */
-    private static double[] used(ProcessBuilder command) throws Exception {
+    static double[] used(ProcessBuilder command) throws Exception {
         Process process = command.redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();

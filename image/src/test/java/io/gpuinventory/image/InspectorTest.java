@@ -9,17 +9,20 @@ import io.gpuinventory.image.code.FileCode;
 import io.gpuinventory.image.layer.Blob;
 import io.gpuinventory.image.layer.Digest;
 import io.gpuinventory.image.layer.LayerCache;
-import io.gpuinventory.image.layer.Layers;
+import io.gpuinventory.image.layer.LayerScans;
 import io.gpuinventory.image.limit.ImageFailure;
 import io.gpuinventory.image.limit.ScanBudget;
 import io.gpuinventory.image.source.Platform;
 import io.gpuinventory.image.testing.Code;
+import io.gpuinventory.image.testing.Inspectors;
 import io.gpuinventory.image.testing.Oci;
 import io.gpuinventory.image.testing.Tar;
 import io.gpuinventory.image.verdict.Architectures;
 import io.gpuinventory.time.Ticker;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,7 +32,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -118,7 +124,50 @@ class InspectorTest {
         assertThat(inspect("docker-archive:" + Files.write(file, archive.apply(Tar.gzip(layer))))
                         .files())
                 .containsOnlyKeys("/lib.so");
-        assertThatThrownBy(() -> inspect(file.toString())).hasMessageContaining("put docker-archive:");
+        byte[] saved = archive.apply(layer);
+        for (byte[] form : List.of(saved, Tar.gzip(saved), Zstd.compress(saved))) {
+            assertThat(inspector(null).ofStream(new ByteArrayInputStream(form)).files())
+                    .containsOnlyKeys("/lib.so");
+            assertThat(inspect(Files.write(folder.resolve("saved.tar.gz"), form).toString())
+                            .files())
+                    .containsOnlyKeys("/lib.so");
+            assertThatThrownBy(() -> inspector(null).ofStream(new ByteArrayInputStream(form, 0, form.length / 3)))
+                    .isInstanceOf(ImageFailure.class);
+        }
+        assertThatThrownBy(() -> inspector(null).ofStream(InputStream.nullInputStream()))
+                .hasMessage("the standard input is empty");
+        assertThatThrownBy(() -> inspector(null).ofStream(new ByteArrayInputStream(layer)))
+                .hasMessageContaining("is no archive of an image");
+    }
+
+    @Test
+    void whatTheEarlierScannerCachedIsNotBelieved() throws IOException {
+        byte[] layer = new Tar().file("lib.so", NEW).gzip();
+        Files.write(
+                Files.createDirectories(folder.resolve("cache/layers-1"))
+                        .resolve(Digest.of(layer).hex()),
+                Tar.gzip(
+                        Oci.json(
+                                "{'files': {}, 'hardLinks': {}, 'symbolicLinks': {}, 'covered': [], 'folders': [], 'emptied': []}")));
+
+        assertThat(inspect(Oci.of(layer).writeTo(folder)).files()).hasSize(1);
+    }
+
+    @Test
+    void thousandsOfLinksToALargeWheelArePastALimit() throws IOException {
+        var wheel = new ByteArrayOutputStream();
+        try (var zip = new ZipOutputStream(wheel)) {
+            for (int entry = 0; entry < 2000; entry++) {
+                zip.putNextEntry(new ZipEntry("triton/" + entry + ".so"));
+            }
+        }
+        var links = new Tar();
+        IntStream.range(0, 4000).forEach(link -> links.link("link-" + link, "a.whl", true));
+        String source = Oci.of(new Tar().file("a.whl", wheel.toByteArray()).gzip(), links.gzip())
+                .writeTo(folder);
+
+        assertThatThrownBy(() -> inspect(source))
+                .matches(e -> ((ImageFailure) e).kind() == ImageFailure.FailureReason.TOO_LARGE);
     }
 
     /** A seeded property test. */
@@ -150,9 +199,14 @@ class InspectorTest {
         String source = Oci.of(layer).writeTo(folder);
         Map<String, FileCode> first = inspect(source).files();
 
-        Files.write(folder.resolve("cache/layers-1/" + Digest.of(layer).hex()), Tar.gzip("{".getBytes(UTF_8)));
+        Files.write(folder.resolve("cache/layers-2/" + Digest.of(layer).hex()), Tar.gzip("{".getBytes(UTF_8)));
         assertThat(inspect(source).files()).isEqualTo(first);
-        assertThat(new Inspector(null, false, List.of(), blob(layer), Duration.ofHours(1), (done, all) -> {})
+        assertThat(new Inspector(
+                                null,
+                                Inspectors.settings(List.of()),
+                                blob(layer),
+                                Duration.ofHours(1),
+                                (done, all) -> {})
                         .inspect(source)
                         .files())
                 .isEqualTo(first);
@@ -172,7 +226,8 @@ class InspectorTest {
                         "0 s",
                         new ScanBudget(Duration.ZERO))
                 .forEach((limit, budget) -> assertThatThrownBy(
-                                () -> new Layers(budget, new LayerCache(null), path -> false, count -> {}).add(blob))
+                                () -> new LayerScans(budget, new LayerCache(null), path -> false, count -> {})
+                                        .of(List.of(blob)))
                         .hasMessageContaining(limit));
 
         assertThatThrownBy(() -> inspect(Oci.of(Collections.nCopies(513, layer).toArray(byte[][]::new))
@@ -205,6 +260,10 @@ class InspectorTest {
 
     private Inspector inspector(Platform platform) {
         return new Inspector(
-                platform, false, List.of(), folder.resolve("cache"), Duration.ofHours(1), (done, all) -> {});
+                platform,
+                Inspectors.settings(List.of()),
+                folder.resolve("cache"),
+                Duration.ofHours(1),
+                (done, all) -> {});
     }
 }

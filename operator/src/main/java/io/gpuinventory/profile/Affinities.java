@@ -92,15 +92,13 @@ public final class Affinities {
             terms.add(term(base(Vendor.AMD), Stream.of(archIn(Vendor.AMD, taken))));
         }
         if (taken.size() > 1 && taken.size() < known.size()) {
-            // An iGPU beside cards is no candidate, and a card outside ROCm is not usable.
+            // An iGPU beside cards is no candidate.
             terms.add(term(
                     base(Vendor.AMD),
                     Stream.concat(
                             Stream.of(archIn(Vendor.AMD, List.of(Candidates.MIXED))),
                             known.stream()
-                                    .filter(gfx -> !gfx.integrated()
-                                            && gfx.supportedByRocm()
-                                            && !taken.contains(gfx.toString()))
+                                    .filter(gfx -> !gfx.integrated() && !taken.contains(gfx.toString()))
                                     .map(Affinities::none))));
         }
     }

@@ -1,6 +1,7 @@
 package io.gpuinventory.image.code;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.gpuinventory.api.arch.CudaVersion;
 import java.util.ArrayList;
@@ -32,6 +33,8 @@ final class CodeUnits {
     private final Map<Set<String>, List<String>> kinds = new HashMap<>();
     private final SortedSet<Integer> runtimes = new TreeSet<>();
     private @Nullable String unread;
+    private boolean cubinOfCuda13;
+    private boolean namesACompiler;
 
     /** @param ptx the CUDA that wrote its PTX */
     void add(long offset, Set<String> targets, long bytes, @Nullable CudaVersion ptx) {
@@ -51,24 +54,68 @@ final class CodeUnits {
         runtimes.add(major);
     }
 
-    void leaveOut(long from, long length) {
-        found.removeIf(unit -> unit.offset() >= from && unit.offset() - from < length);
+    /** A cubin shows this where neither PTX nor the runtime's name does, as in a file with a static runtime. */
+    void hasCubinOfCuda13() {
+        cubinOfCuda13 = true;
     }
 
-    /** Empty for a file without any. */
+    void namesACompiler() {
+        namesACompiler = true;
+    }
+
+    /**
+     * The objects of a build with -rdc are no units of their own. Where all have PTX, the driver compiles and links them
+     * for a GPU that the linked unit lacks. That unit has only cubins that objects have, and no PTX.
+     */
+    void relocatableObjects(long from, long length) {
+        List<Found> objects = found.stream()
+                .filter(unit -> unit.offset() >= from && unit.offset() - from < length)
+                .toList();
+        found.removeIf(unit -> unit.offset() >= from && unit.offset() - from < length);
+        List<String> lowestPtx = objects.stream()
+                .flatMap(object -> object.targets().stream()
+                        .filter(target -> target.startsWith("compute_"))
+                        .limit(1))
+                .toList();
+        if (objects.isEmpty() || lowestPtx.size() < objects.size()) {
+            return;
+        }
+        List<String> sorted = FileCode.sorted(lowestPtx);
+        String ptx = sorted.get(sorted.size() - 1);
+        Set<String> cubins = objects.stream()
+                .flatMap(object -> object.targets().stream())
+                .filter(target -> target.startsWith("sm_"))
+                .collect(toSet());
+        CudaVersion cuda = objects.stream()
+                .flatMap(object -> Stream.ofNullable(object.ptx()))
+                .max(Comparator.naturalOrder())
+                .orElse(null);
+        found.replaceAll(unit -> unit.targets().stream().allMatch(target -> target.startsWith("sm_"))
+                        && (cubins.isEmpty() || cubins.containsAll(unit.targets()))
+                ? new Found(
+                        unit.offset(),
+                        FileCode.sorted(Stream.concat(unit.targets().stream(), Stream.of(ptx))
+                                .toList()),
+                        unit.bytes(),
+                        cuda)
+                : unit);
+    }
+
+    /** Empty for a file that says nothing about GPUs. */
     Optional<FileCode> result() {
         var units = new LinkedHashMap<List<String>, FileCode.Unit>();
         found.forEach(unit -> units.merge(
                 unit.targets(),
                 new FileCode.Unit(unit.targets(), 1, unit.bytes()),
                 (one, other) -> new FileCode.Unit(one.targets(), one.count() + 1, one.bytes() + other.bytes())));
-        return units.isEmpty() && unread == null
+        return units.isEmpty() && unread == null && !namesACompiler
                 ? Optional.empty()
                 : Optional.of(new FileCode(
                         List.copyOf(units.values()),
                         cuda().map(CudaVersion::toString).orElse(null),
                         unread,
-                        false));
+                        false,
+                        units.isEmpty() && namesACompiler));
     }
 
     /** PTX shows the minor version too. A library that can load several runtimes needs only the oldest. */
@@ -76,6 +123,7 @@ final class CodeUnits {
         return Stream.concat(
                         found.stream().flatMap(unit -> Stream.ofNullable(unit.ptx())),
                         runtimes.stream().limit(1).map(major -> new CudaVersion(major, 0)))
-                .max(Comparator.naturalOrder());
+                .max(Comparator.naturalOrder())
+                .or(() -> Optional.of(new CudaVersion(13, 0)).filter(any -> cubinOfCuda13));
     }
 }

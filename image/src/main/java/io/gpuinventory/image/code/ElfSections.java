@@ -5,14 +5,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
-/** The section table of a 64-bit ELF file. It comes last, with the sections' names just before it. */
+/** The section table of a 64-bit ELF file. It comes last, and the sections' names may lie anywhere. */
 record ElfSections(long tableOffset, int count, int namesIndex) {
     static final int ELF_HEADER = 64;
 
     private static final int ENTRY = 64;
-    private static final int BEFORE_THE_TABLE = 1 << 14;
-    private static final int MAX_COUNT = (LookaheadStream.SIZE - BEFORE_THE_TABLE - 2 * Long.BYTES) / ENTRY;
+    private static final int MAX_COUNT = (LookaheadStream.SIZE - 2 * Long.BYTES) / ENTRY;
 
     record Section(long offset, long size) {}
 
@@ -23,9 +23,7 @@ record ElfSections(long tableOffset, int count, int namesIndex) {
 
     /** Where to look at it from; past any file if it is absent or too long. */
     long start() {
-        return tableOffset < ELF_HEADER || count > MAX_COUNT
-                ? Long.MAX_VALUE
-                : Math.max(0, tableOffset - BEFORE_THE_TABLE);
+        return tableOffset < ELF_HEADER || count > MAX_COUNT ? Long.MAX_VALUE : tableOffset & -Long.BYTES;
     }
 
     long end() {
@@ -33,12 +31,12 @@ record ElfSections(long tableOffset, int count, int namesIndex) {
     }
 
     /**
-     * By name; none if the table or the names lie elsewhere.
+     * By the place in the file at which each section's name starts; none if the table lies elsewhere.
      *
      * @param from the place in the file at which the bytes start
      */
-    Map<String, Section> named(ByteBuffer bytes, long from) {
-        var sections = new HashMap<String, Section>();
+    Map<Long, Section> byNameOffset(ByteBuffer bytes, long from) {
+        var sections = new HashMap<Long, Section>();
         if (tableOffset < from
                 || tableOffset - from > bytes.limit()
                 || end() - from > bytes.limit()
@@ -46,16 +44,24 @@ record ElfSections(long tableOffset, int count, int namesIndex) {
             return sections;
         }
         int table = (int) (tableOffset - from);
-        long names = bytes.getLong(table + namesIndex * ENTRY + 24) - from;
+        long names = bytes.getLong(table + namesIndex * ENTRY + 24);
         for (int at = table; at < table + count * ENTRY; at += ENTRY) {
-            long name = names + Integer.toUnsignedLong(bytes.getInt(at));
-            if (names >= 0 && name >= 0 && name < bytes.limit()) {
-                String text = ISO_8859_1
-                        .decode(bytes.slice((int) name, (int) Math.min(32, bytes.limit() - name)))
-                        .toString();
-                sections.put(text.split("\0", -1)[0], new Section(bytes.getLong(at + 24), bytes.getLong(at + 32)));
-            }
+            sections.put(
+                    names + Integer.toUnsignedLong(bytes.getInt(at)),
+                    new Section(bytes.getLong(at + 24), bytes.getLong(at + 32)));
         }
         return sections;
+    }
+
+    /** In a file that is held whole. */
+    Optional<Section> named(String name, ByteBuffer file) {
+        ByteBuffer wanted = ISO_8859_1.encode(name + "\0");
+        return byNameOffset(file, 0).entrySet().stream()
+                .filter(section -> section.getKey() >= 0
+                        && section.getKey() <= file.limit() - wanted.limit()
+                        && file.slice(section.getKey().intValue(), wanted.limit())
+                                .equals(wanted))
+                .map(Map.Entry::getValue)
+                .findFirst();
     }
 }

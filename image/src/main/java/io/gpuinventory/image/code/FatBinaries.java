@@ -58,6 +58,10 @@ final class FatBinaries {
             Optional<String> target = target(entry, kind == PTX);
             if ((kind == PTX || kind == CUBIN) && target.isPresent()) {
                 targets.add(target.get());
+                // Up to sm_90, CUDA 12 writes cubins of version 1.7, and CUDA 13 of 1.8. For later GPUs both write 1.8.
+                if (kind == CUBIN && entry.getInt(28) <= 90 && entry.getShort(26) == 1 && entry.getShort(24) == 8) {
+                    units.hasCubinOfCuda13();
+                }
                 cuda = kind == PTX
                         ? writtenBy(entry.getShort(26), entry.getShort(24)).orElse(cuda)
                         : cuda;

@@ -12,24 +12,25 @@ import org.jspecify.annotations.Nullable;
  * @param cuda what it was built with, as far as it shows; a major version alone is given as its first release
  * @param unread why some of it could not be read; null if all could
  * @param kernel whether it is a single target's kernel in a file of its own, as a cubin is
+ * @param linksACompiler whether it has no GPU code, and names NVRTC or HIPRTC among its libraries
  */
 public record FileCode(
-        List<Unit> units, @Nullable String cuda, @Nullable String unread, boolean kernel) {
+        List<Unit> units, @Nullable String cuda, @Nullable String unread, boolean kernel, boolean linksACompiler) {
     /** AMD's portable code, which the runtime compiles for any GPU. */
     public static final String SPIRV = "amdgcnspirv";
 
     /** For a file that matters by its name alone. */
-    public static final FileCode NONE = new FileCode(List.of(), null, null, false);
+    public static final FileCode NONE = new FileCode(List.of(), null, null, false, false);
 
     /** What one source file was compiled to: a fat binary, or an offload bundle. */
     public record Unit(List<String> targets, int count, long bytes) {}
 
     public static FileCode unread(String why) {
-        return new FileCode(List.of(), null, why, false);
+        return new FileCode(List.of(), null, why, false, false);
     }
 
     static FileCode kernel(String target) {
-        return new FileCode(List.of(new Unit(List.of(target), 1, 1)), null, null, true);
+        return new FileCode(List.of(new Unit(List.of(target), 1, 1)), null, null, true, false);
     }
 
     /** NVIDIA's by their level, cubins first. */

@@ -4,7 +4,6 @@ import io.gpuinventory.api.arch.Sm;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -34,7 +33,7 @@ final class KernelFiles {
             return FileCode.unread("the cubin is cut off, or larger than 16 MiB");
         }
         boolean exact = newer
-                ? Optional.ofNullable(table.named(whole, 0).get(".nv.compat"))
+                ? table.named(".nv.compat", whole)
                         .filter(compat -> hasExactRecord(whole, compat))
                         .isPresent()
                 : (flags & 0x800) != 0;

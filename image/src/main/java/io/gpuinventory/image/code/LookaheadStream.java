@@ -2,6 +2,7 @@ package io.gpuinventory.image.code;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.gpuinventory.image.limit.BulkInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
@@ -11,7 +12,7 @@ import java.nio.ByteOrder;
 import java.util.function.LongPredicate;
 
 /** Reads a file forwards, and can look a little ahead. Numbers are little-endian. */
-final class LookaheadStream extends InputStream {
+final class LookaheadStream extends BulkInputStream {
     static final int SIZE = 1 << 17;
 
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -78,12 +79,6 @@ final class LookaheadStream extends InputStream {
             }
         }
         return false;
-    }
-
-    @Override
-    public int read() throws IOException {
-        var one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -2,12 +2,13 @@ package io.gpuinventory.image.code;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.gpuinventory.image.limit.BulkInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 
 /** Remembers a zip's last bytes. Its reader takes an end between two entries for a proper one. */
-final class ZipTail extends InputStream {
+final class ZipTail extends BulkInputStream {
     private final InputStream in;
 
     /** Room for the last record, and for a comment after it. */
@@ -22,12 +23,6 @@ final class ZipTail extends InputStream {
         if (!new String(last, ISO_8859_1).contains("PK\5\6")) {
             throw new IOException("it is cut off");
         }
-    }
-
-    @Override
-    public int read() throws IOException {
-        var one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -26,7 +26,10 @@ public record Layer(
     /** Counts one that was not read now. */
     void charge(ScanBudget budget) {
         budget.files(covered.length + folders.length);
-        files.forEach((path, found) ->
-                found.forEach((inside, code) -> budget.keep(path.length() + inside.length() + code.weight())));
+        files.forEach((path, found) -> charge(budget, path, found));
+    }
+
+    static void charge(ScanBudget budget, String path, Map<String, FileCode> found) {
+        found.forEach((inside, code) -> budget.keep(path.length() + inside.length() + code.weight()));
     }
 }

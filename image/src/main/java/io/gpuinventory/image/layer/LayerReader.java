@@ -102,7 +102,7 @@ final class LayerReader {
         covered.add(path);
         own.add(path);
         if (linked != null) {
-            linked.forEach((inside, code) -> budget.keep(path.length() + inside.length() + code.weight()));
+            Layer.charge(budget, path, linked);
             files.put(path, linked);
         } else if (entry.isLink()) {
             link(hardLinks, path, normal(entry.getLinkName()));

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.util.function.Function;
 
 /** Shows each piece of a stream to someone. Its faults are those of the whole scan, not of the file being read. */
-public final class MeteredStream extends InputStream {
+public final class MeteredStream extends BulkInputStream {
     public interface Meter {
         void saw(byte[] buffer, int offset, int count);
     }
@@ -18,12 +18,6 @@ public final class MeteredStream extends InputStream {
         this.in = in;
         this.meter = meter;
         this.failure = failure;
-    }
-
-    @Override
-    public int read() {
-        var one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -3,8 +3,11 @@ package io.gpuinventory.image.limit;
 import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** What one scan may still spend. The usual limits are far above an image of 30 GB. */
+/** What one scan may still spend, on all its threads together. The usual limits are far above an image of 30 GB. */
 public final class ScanBudget {
     public static final int MAX_DOCUMENT_BYTES = 4 << 20;
     public static final int MAX_LAYERS = 512;
@@ -19,9 +22,10 @@ public final class ScanBudget {
     private final long mostBytes;
     private final Duration time;
     private final Deadline deadline;
-    private long files;
-    private long bytes;
-    private long kept;
+    private final AtomicLong files = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+    private final AtomicLong kept = new AtomicLong();
+    private final CountDownLatch ended = new CountDownLatch(1);
 
     public ScanBudget(Duration time) {
         this(MAX_FILES, MAX_EXPANDED_BYTES, time, Ticker.SYSTEM);
@@ -35,17 +39,18 @@ public final class ScanBudget {
     }
 
     public void files(int count) {
-        files += count;
-        if (files > mostFiles) {
+        if (files.addAndGet(count) > mostFiles) {
             throw ImageFailure.beyond(mostFiles, "files");
         }
     }
 
     /** Bytes that come out of a layer or an archive. With 0 it only looks at the clock. */
     public void expanded(long count) {
-        bytes += count;
-        if (bytes > mostBytes) {
+        if (bytes.addAndGet(count) > mostBytes) {
             throw ImageFailure.beyond(mostBytes, "bytes when expanded");
+        }
+        if (ended.getCount() == 0) {
+            throw ImageFailure.unreadable("the scan has ended");
         }
         if (deadline.passed()) {
             throw new ImageFailure(
@@ -56,9 +61,24 @@ public final class ScanBudget {
 
     /** Memory for what has been found, roughly. */
     public void keep(long count) {
-        kept += count;
-        if (kept > MAX_KEPT_BYTES) {
+        if (kept.addAndGet(count) > MAX_KEPT_BYTES) {
             throw ImageFailure.beyond(MAX_KEPT_BYTES, "bytes of paths and targets of GPU code");
         }
+    }
+
+    /** Waits before a retry, but never past the time limit. */
+    public void pause(Duration wait) {
+        try {
+            var unused = ended.await(Math.min(wait.toMillis(), deadline.millisLeftUpTo(wait)), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            end();
+        }
+        expanded(0);
+    }
+
+    /** Stops the threads that still read, once one of them has failed. */
+    public void end() {
+        ended.countDown();
     }
 }

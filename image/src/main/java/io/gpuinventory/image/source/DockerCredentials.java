@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.gpuinventory.api.PlainText;
 import io.gpuinventory.image.limit.ImageFailure;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -11,16 +12,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** The user's own logins, as Docker keeps them: in config.json, or with a credential helper. */
-public record DockerCredentials(List<Path> folders) {
-    private static final Logger LOG = LoggerFactory.getLogger(DockerCredentials.class);
+/** The user's own logins, as Docker, Podman and the kubelet keep them: in a file, or with a credential helper.
+ *
+ * @param places each a file of logins, or a folder that has a config.json
+ */
+public record DockerCredentials(List<Path> places) {
+
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Duration HELPER_PATIENCE = Duration.ofMinutes(1);
 
@@ -41,38 +48,65 @@ public record DockerCredentials(List<Path> folders) {
         }
     }
 
-    /** The first folder that has one speaks. */
-    Optional<Login> find(String registry) {
-        return folders.stream()
-                .map(folder -> folder.resolve("config.json"))
+    /** @param depth how long the key's path is; negative for a key of the same registry and another path */
+    private record Candidate(int depth, Supplier<Optional<Login>> login) {}
+
+    /** The key with the longest path that leads to the image wins, and among equals the first file. Remarks say why a file or a helper gave none. */
+    Optional<Login> find(Reference image, Consumer<String> remarks) {
+        List<Candidate> candidates = places.stream()
+                .map(place -> Files.isDirectory(place) ? place.resolve("config.json") : place)
                 .filter(Files::exists)
-                .flatMap(file -> in(file, registry).stream())
-                .findFirst();
+                .flatMap(file -> candidates(file, image, remarks))
+                .sorted(Comparator.comparingInt(Candidate::depth).reversed())
+                .toList();
+        for (Candidate candidate : candidates) {
+            Optional<Login> login = candidate.login().get();
+            if (login.isPresent()) {
+                return login;
+            }
+        }
+        return Optional.empty();
     }
 
-    private static Optional<Login> in(Path file, String registry) {
+    private static Stream<Candidate> candidates(Path file, Reference image, Consumer<String> remarks) {
         JsonNode config;
         try {
             config = JSON.readTree(file.toFile());
         } catch (IOException e) {
             // The parser's message would quote the file.
-            throw new ImageFailure(
-                    ImageFailure.FailureReason.REFUSED, "cannot read the logins in " + file + " as JSON");
+            remarks.accept("The logins in " + file + " cannot be read as JSON");
+            return Stream.empty();
         }
-        return Optional.of(entry(config.path("credHelpers"), registry)
-                        .asText(config.path("credsStore").asText("")))
-                .filter(helper -> !helper.isEmpty())
-                .flatMap(helper -> fromHelper(helper, registry.equals(Reference.DOCKER_HUB) ? HUB_KEY : registry))
-                .or(() -> stored(entry(config.path("auths"), registry), file));
+        String registry = image.registry();
+        String helper = entries(config.path("credHelpers"), registry)
+                .findFirst()
+                .map(entry -> entry.getValue().asText(""))
+                .orElse(config.path("credsStore").asText(""));
+        return Stream.concat(
+                Stream.of(helper)
+                        .filter(name -> !name.isEmpty())
+                        .map(name -> new Candidate(
+                                0,
+                                () -> fromHelper(
+                                        name, registry.equals(Reference.DOCKER_HUB) ? HUB_KEY : registry, remarks))),
+                entries(config.path("auths"), registry)
+                        .map(entry ->
+                                new Candidate(depth(entry.getKey(), image), () -> stored(entry.getValue(), file))));
     }
 
-    private static JsonNode entry(JsonNode byRegistry, String registry) {
+    /** Docker's keys may end in the version of its API, which is no path. */
+    private static int depth(String key, Reference image) {
+        String path = key.strip()
+                .toLowerCase(Locale.ROOT)
+                .replaceFirst("^(https?://)?[^/]*(/v[12](?=/|$))?", "")
+                .replaceFirst("/+$", "");
+        return ("/" + image.repository() + "/").startsWith(path + "/") ? path.length() : -1;
+    }
+
+    private static Stream<Map.Entry<String, JsonNode>> entries(JsonNode byRegistry, String registry) {
         return byRegistry.properties().stream()
                 .filter(each ->
-                        Reference.host(each.getKey()).filter(registry::equals).isPresent())
-                .map(Map.Entry::getValue)
-                .findFirst()
-                .orElse(JSON.missingNode());
+                        Reference.host(each.getKey()).filter(registry::equals).isPresent());
     }
 
     private static Optional<Login> stored(JsonNode entry, Path file) {
@@ -95,27 +129,37 @@ public record DockerCredentials(List<Path> folders) {
     }
 
     /** One that fails costs only its login, since a public image needs none. */
-    private static Optional<Login> fromHelper(String helper, String server) {
+    private static Optional<Login> fromHelper(String helper, String server, Consumer<String> remarks) {
         String program = "docker-credential-" + helper.replaceAll("[^\\w.-]", "");
         try {
-            Process process = new ProcessBuilder(program, "get")
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
+            Process process = new ProcessBuilder(program, "get").start();
             try (OutputStream question = process.getOutputStream()) {
                 question.write(server.getBytes(UTF_8));
+            } catch (IOException e) {
+                // It has ended without reading, and what it printed says why.
             }
             if (!process.waitFor(HELPER_PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
                 process.destroyForcibly();
-                LOG.warn("going on without {}, which did not answer", program);
+                remarks.accept(program + " did not answer");
                 return Optional.empty();
             }
-            JsonNode answer = process.exitValue() == 0 ? JSON.readTree(process.getInputStream()) : JSON.missingNode();
+            String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
+            if (process.exitValue() != 0) {
+                // JSON is an answer, and so may hold a secret.
+                remarks.accept(program + " says: "
+                        + PlainText.line(
+                                (printed.contains("{") ? "" : printed) + " "
+                                        + new String(process.getErrorStream().readAllBytes(), UTF_8),
+                                200));
+                return Optional.empty();
+            }
+            JsonNode answer = JSON.readTree(printed);
             return Optional.of(new Login(
                             answer.path("Username").asText(""),
                             answer.path("Secret").asText("")))
                     .filter(login -> !login.secret().isEmpty());
         } catch (IOException e) {
-            LOG.warn("going on without {}, which cannot be run or understood", program);
+            remarks.accept(program + " cannot be run or understood");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

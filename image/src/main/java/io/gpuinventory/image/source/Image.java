@@ -18,9 +18,8 @@ import java.util.function.Function;
 public record Image(Digest digest, Platform platform, List<String> environment, List<Blob> layers) {
     private static final int DEEPEST_INDEX = 4;
 
-    public static Image pull(
-            Reference name, Platform wanted, boolean plainHttp, DockerCredentials credentials, ScanBudget budget) {
-        var registry = new Registry(name, plainHttp, credentials, budget);
+    public static Image pull(Reference name, Platform wanted, PullSettings settings, ScanBudget budget) {
+        var registry = new Registry(name, settings, budget);
         byte[] top = SmallJson.bytes(registry::top, "manifest");
         Digest digest = name.digest() == null ? Digest.of(top) : Digest.parse(name.digest());
         return in(registry, digest, SmallJson.tree(digest.verified(top, "manifest"), "manifest"), wanted);

@@ -5,13 +5,21 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.image.layer.Blob;
+import io.gpuinventory.image.layer.Compression;
 import io.gpuinventory.image.layer.Digest;
 import io.gpuinventory.image.limit.ImageFailure;
+import io.gpuinventory.image.limit.MeteredStream;
+import io.gpuinventory.image.limit.ScanBudget;
+import java.io.BufferedInputStream;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,29 +30,88 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarFile;
+import org.apache.commons.compress.utils.BoundedSeekableByteChannelInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The files of an image on disk, in a folder or in a tar. */
 public final class ImageArchive implements BlobStore, AutoCloseable {
     private static final String NAME = "org.opencontainers.image.ref.name";
 
+    /** A folder, or the name of the tar for messages. */
     private final Path path;
-    private final @Nullable TarFile tar;
+
+    private final @Nullable FileChannel tar;
     private final Map<String, TarArchiveEntry> entries = new HashMap<>();
 
-    public ImageArchive(Path path) {
+    private ImageArchive(Path path, @Nullable FileChannel tar) throws IOException {
         this.path = path;
+        this.tar = tar;
+        if (tar != null) {
+            try {
+                new TarFile(tar)
+                        .getEntries()
+                        .forEach(entry -> entries.put(entry.getName().replaceFirst("^[.]/", ""), entry));
+            } catch (IOException | IllegalArgumentException e) {
+                tar.close();
+                throw ImageFailure.unreadable(path + " is no whole tar of an image: " + e.getMessage());
+            }
+        }
+    }
+
+    /** A folder, or a tar that may be compressed or a pipe. */
+    public static ImageArchive at(Path path, ScanBudget budget) throws IOException {
         if (!Files.exists(path)) {
             throw new ImageFailure(ImageFailure.FailureReason.NOT_FOUND, "there is no " + path);
         }
-        try {
-            tar = Files.isDirectory(path) ? null : new TarFile(path);
-        } catch (IOException | IllegalArgumentException e) {
-            throw ImageFailure.unreadable(path + " is no whole, uncompressed tar: " + e.getMessage());
+        if (Files.isDirectory(path)) {
+            return new ImageArchive(path, null);
         }
-        Stream.ofNullable(tar)
-                .flatMap(file -> file.getEntries().stream())
-                .forEach(entry -> entries.put(entry.getName().replaceFirst("^[.]/", ""), entry));
+        // Unlike the stream of Files, this one can read a pipe.
+        try (var in = new BufferedInputStream(new FileInputStream(path.toFile()))) {
+            return Files.isRegularFile(path) && !Compression.isCompressed(in)
+                    ? new ImageArchive(path, FileChannel.open(path))
+                    : copied(path, in, budget);
+        }
+    }
+
+    /** An archive names its layers only at its end, so a stream is copied to a temporary file first. That file has no name, and so never stays behind. */
+    public static ImageArchive copied(Path name, InputStream stream, ScanBudget budget) throws IOException {
+        Path folder = Path.of(Optional.ofNullable(System.getenv("TMPDIR"))
+                .filter(value -> !value.isEmpty())
+                .orElse(System.getProperty("java.io.tmpdir")));
+        FileChannel copy = FileChannel.open(
+                Files.createTempFile(folder, "gpu-inventory", ".tar"),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
+        try (InputStream plain = new MeteredStream(
+                Compression.expanded(stream),
+                (buffer, offset, count) -> budget.expanded(count),
+                e -> ImageFailure.unreadable(name + " is damaged or cut off: " + e.getMessage()))) {
+            if (plain.transferTo(Channels.newOutputStream(copy)) == 0) {
+                throw ImageFailure.unreadable(name + " is empty");
+            }
+            return new ImageArchive(name, copy.position(0));
+        } catch (IOException e) {
+            copy.close();
+            throw ImageFailure.unreadable("cannot copy " + name + " to " + folder + ": " + e.getMessage()
+                    + ". TMPDIR can name another folder");
+        } catch (ImageFailure e) {
+            copy.close();
+            throw e;
+        }
+    }
+
+    /** In whichever format it is. Recent versions of docker save write both. */
+    public Image image(Platform wanted) {
+        if (entries.containsKey("manifest.json")) {
+            return docker("");
+        }
+        if (entries.containsKey("index.json")) {
+            return oci("", wanted);
+        }
+        throw ImageFailure.unreadable(path
+                + " is no archive of an image: it has neither manifest.json nor index.json. Make one with docker save");
     }
 
     /** @param tag empty for the only one */
@@ -132,7 +199,9 @@ public final class ImageArchive implements BlobStore, AutoCloseable {
     /** Only names of ours are opened in a folder, never those that a manifest gives. */
     private InputStream open(String name) throws IOException {
         if (tar != null) {
-            return tar.getInputStream(entry(name).orElseThrow(() -> new NoSuchFileException(name)));
+            TarArchiveEntry entry = entry(name).orElseThrow(() -> new NoSuchFileException(name));
+            // Unlike the tar reader's own streams, several of these can be read at once.
+            return new BoundedSeekableByteChannelInputStream(entry.getDataOffset(), entry.getSize(), tar);
         }
         if (!name.matches("index[.]json|blobs/sha(256|512)/[0-9a-f]+") || !Files.isRegularFile(path.resolve(name))) {
             throw new NoSuchFileException(name);

@@ -40,19 +40,37 @@ final class RedirectPolicy {
                 : (address.isSiteLocalAddress() || inner) ? Reach.PRIVATE : Reach.PUBLIC;
     }
 
-    /** Why we do not go there, if we do not. A registry never gets us further in than it is itself. */
-    static Optional<String> objection(URI registry, Reach ofRegistry, URI next, Reach ofNext) {
+    /**
+     * Why we do not go there, if we do not. A registry never gets us further in than it is itself.
+     *
+     * @param trusted whether the user has named the host. No word of theirs opens a special address.
+     */
+    static Optional<String> objection(URI registry, Reach ofRegistry, URI next, Reach ofNext, boolean trusted) {
         if (next.getHost() == null
                 || next.getUserInfo() != null
-                || !("https".equals(next.getScheme()) || registry.getScheme().equals(next.getScheme()))) {
+                || !String.valueOf(next.getScheme()).matches("https?")) {
             return Optional.of("is no plain https address");
         }
         if (ofNext == Reach.FORBIDDEN) {
             return Optional.of("is a link-local, metadata or other special address");
         }
+        if (trusted) {
+            return Optional.empty();
+        }
+        if (dropsTls(registry, next)) {
+            return Optional.of("has no TLS" + howToTrust(next));
+        }
         return ofNext.compareTo(ofRegistry) > 0
-                ? Optional.of("is further inside the network than the registry is")
+                ? Optional.of("is further inside the network than the registry is" + howToTrust(next))
                 : Optional.empty();
+    }
+
+    static boolean dropsTls(URI registry, URI next) {
+        return registry.getScheme().equals("https") && !next.getScheme().equals("https");
+    }
+
+    static String howToTrust(URI address) {
+        return ". If that is right, add --trust-host=" + address.getHost() + " (the chart's images.trustHosts)";
     }
 
     /** Only there does the registry's token or password go with a request. */
@@ -71,7 +89,7 @@ final class RedirectPolicy {
         return other.equals(host) || (named && (other.equals(domain) || other.endsWith("." + domain)));
     }
 
-    private static int port(URI address) {
+    static int port(URI address) {
         return address.getPort() >= 0 ? address.getPort() : address.getScheme().equals("https") ? 443 : 80;
     }
 }

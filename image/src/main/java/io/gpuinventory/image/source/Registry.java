@@ -1,238 +1,161 @@
 package io.gpuinventory.image.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.gpuinventory.image.layer.Digest;
+import io.gpuinventory.image.limit.BulkInputStream;
 import io.gpuinventory.image.limit.ImageFailure;
-import io.gpuinventory.image.limit.MeteredStream;
 import io.gpuinventory.image.limit.ScanBudget;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.HttpURLConnection;
-import java.net.InetAddress;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.net.URLEncoder;
-import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import javax.net.ssl.SSLException;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Pulls from one repository. It follows each redirect by itself, because {@link RedirectPolicy} must see every one. */
+/** Pulls from one repository. A download that breaks goes on where it was, and its reader verifies the whole. */
 final class Registry implements BlobStore {
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
-    private static final Duration CONNECTING = Duration.ofSeconds(15);
-    private static final int MOST_REDIRECTS = 5;
-    private static final Pattern PARAMETER = Pattern.compile("(\\w+) *= *(?:\"([^\"]*)\"|([^, ]*))");
-    private static final String MANIFESTS = String.join(
-            ", ",
-            "application/vnd.oci.image.index.v1+json",
-            "application/vnd.oci.image.manifest.v1+json",
-            "application/vnd.docker.distribution.manifest.list.v2+json",
-            "application/vnd.docker.distribution.manifest.v2+json");
+    /** A token may run out between its issue and its use. More tries would only repeat a wrong password. */
+    private static final int MOST_LOGINS = 3;
+
+    private static final int RANGE_NOT_SATISFIABLE = 416;
 
     private final Reference image;
-    private final URI base;
-    private final DockerCredentials credentials;
+    private final PullSettings settings;
     private final ScanBudget budget;
-    private final RedirectPolicy.Reach reach;
-    private @Nullable String authorization;
-    private String advice = "";
+    private final RegistryHttp http;
+    private final Authorizations authorizations;
 
-    Registry(Reference image, boolean plainHttp, DockerCredentials credentials, ScanBudget budget) {
+    Registry(Reference image, PullSettings settings, ScanBudget budget) {
         this.image = image;
-        this.credentials = credentials;
+        this.settings = settings;
         this.budget = budget;
-        String host =
-                image.registry().equals(Reference.DOCKER_HUB) ? "registry-1." + Reference.DOCKER_HUB : image.registry();
-        base = address(
-                URI.create("https://localhost"),
-                (plainHttp ? "http://" : "https://") + host + "/v2/" + image.repository() + "/");
-        reach = reachOf(base);
+        http = new RegistryHttp(image, settings, budget);
+        authorizations = new Authorizations(image, settings, http);
     }
 
     /** The manifest or the index that the reference names. */
     InputStream top() {
-        return get("manifests/" + requireNonNullElse(image.digest(), String.valueOf(image.tag())));
+        return new Download("manifests/" + requireNonNullElse(image.digest(), String.valueOf(image.tag())));
     }
 
     @Override
     public InputStream manifest(Digest digest) {
-        return get("manifests/" + digest);
+        return new Download("manifests/" + digest);
     }
 
     @Override
     public InputStream blob(Digest digest) {
-        return get("blobs/" + digest);
+        return new Download("blobs/" + digest);
     }
 
-    private InputStream get(String path) {
-        try {
-            HttpURLConnection answer = follow(base.resolve(path), base, authorization, null);
-            // A token may run out during a long pull, so any request can be asked for a new one.
-            if (answer.getResponseCode() == 401
-                    && RedirectPolicy.sameOrigin(
-                            base, URI.create(answer.getURL().toString()))) {
-                logIn(requireNonNullElse(answer.getHeaderField("WWW-Authenticate"), ""));
-                answer = follow(base.resolve(path), base, authorization, null);
+    private RegistryHttp.Answer get(String path, long from) throws Retries.TransientFailure {
+        int logins = 0;
+        while (true) {
+            RegistryHttp.Answer answer = http.request(http.base.resolve(path), authorizations::headerFor, from, null);
+            int code = answer.code();
+            if (code == HttpURLConnection.HTTP_OK || (code == HttpURLConnection.HTTP_PARTIAL && from > 0)) {
+                return answer;
             }
-            return body(answer);
-        } catch (IOException e) {
-            throw unreachable(e);
+            // A download that was cut after its last byte has no range left to ask for.
+            if (code == RANGE_NOT_SATISFIABLE && from > 0) {
+                answer.connection().disconnect();
+                return get(path, 0);
+            }
+            String sent = answer.authorization();
+            if (sent != null && Set.of(400, 401, 403).contains(code) && logins < MOST_LOGINS) {
+                // Registries refuse a token that has run out in many ways. All give their usual challenge to a request
+                // without one.
+                answer.connection().disconnect();
+                authorizations.forget(sent);
+            } else if (code == HttpURLConnection.HTTP_UNAUTHORIZED && logins++ < MOST_LOGINS) {
+                authorizations.answer(answer);
+                answer.connection().disconnect();
+            } else {
+                throw failure(answer);
+            }
         }
     }
 
-    private void logIn(String challenge) throws IOException {
-        Optional<DockerCredentials.Login> login = credentials.find(image.registry());
-        advice = login.isPresent() ? ", also as " + login.get() : ": there is no login for it, or no such image";
-        if (!challenge.toLowerCase(Locale.ROOT).startsWith("bearer")) {
-            authorization = login.map(DockerCredentials.Login::basic).orElse(null);
-            return;
-        }
-        Map<String, String> parameters = PARAMETER
-                .matcher(challenge)
-                .results()
-                .collect(toMap(
-                        found -> found.group(1).toLowerCase(Locale.ROOT),
-                        found -> requireNonNullElse(found.group(2), found.group(3)),
-                        (first, again) -> first));
-        URI realm = permitted(address(base, parameters.getOrDefault("realm", "")));
-        if (login.isPresent() && !RedirectPolicy.ownTokenService(base, realm)) {
-            advice = ": it wants the login sent to " + realm.getHost() + ", which is not its own domain";
-            login = Optional.empty();
-        }
-        String query = "service=" + encoded(parameters.getOrDefault("service", "")) + "&scope="
-                + encoded("repository:" + image.repository() + ":pull");
-        HttpURLConnection answer = login.filter(own -> own.user().equals(DockerCredentials.TOKEN_USER))
-                        .isPresent()
-                ? follow(
-                        realm,
-                        realm,
-                        null,
-                        "grant_type=refresh_token&client_id=gpu-inventory&refresh_token="
-                                + encoded(login.get().secret()) + "&" + query)
-                : follow(
-                        address(base, realm + (realm.getRawQuery() == null ? "?" : "&") + query),
-                        realm,
-                        login.map(DockerCredentials.Login::basic).orElse(null),
-                        null);
-        JsonNode token = SmallJson.tree(SmallJson.bytes(() -> body(answer), "token"), "token");
-        authorization = "Bearer "
-                + token.path("token")
-                        .asText(token.path("access_token").asText(""))
-                        .replaceAll("[^!-~]", "");
-    }
-
-    /** @param form to post, which no redirect is given */
-    private HttpURLConnection follow(URI first, URI owner, @Nullable String secret, @Nullable String form)
-            throws IOException {
-        URI at = first;
-        for (int hop = 0; hop <= MOST_REDIRECTS; hop++) {
-            budget.expanded(0);
-            var connection = (HttpURLConnection) permitted(at).toURL().openConnection();
-            connection.setInstanceFollowRedirects(false);
-            connection.setConnectTimeout((int) CONNECTING.toMillis());
-            connection.setReadTimeout((int) LONGEST_SILENCE.toMillis());
-            connection.setRequestProperty("Accept", MANIFESTS + ", */*");
-            connection.setRequestProperty("User-Agent", "gpu-inventory");
-            if (secret != null && RedirectPolicy.sameOrigin(owner, at)) {
-                connection.setRequestProperty("Authorization", secret);
-            }
-            if (form != null && hop == 0) {
-                connection.setDoOutput(true);
-                try (OutputStream out = connection.getOutputStream()) {
-                    out.write(form.getBytes(UTF_8));
-                }
-            }
-            String location = connection.getHeaderField("Location");
-            if (connection.getResponseCode() / 100 != 3 || location == null) {
-                return connection;
-            }
-            connection.disconnect();
-            at = address(at, location);
-        }
-        throw refused("redirects more than " + MOST_REDIRECTS + " times");
-    }
-
-    private InputStream body(HttpURLConnection answer) throws IOException {
-        int code = answer.getResponseCode();
-        if (code == 200) {
-            return new MeteredStream(
-                    answer.getInputStream(), (buffer, offset, count) -> budget.expanded(0), this::unreachable);
-        }
-        answer.disconnect();
-        throw switch (code) {
-            case 401, 403 -> refused("refuses " + image.repository() + " with " + code + advice);
+    private ImageFailure failure(RegistryHttp.Answer answer) {
+        String words = answer.words();
+        return switch (answer.code()) {
+            case 401, 403 ->
+                http.refused(
+                        "refuses " + image.repository() + " with " + answer.code() + words + authorizations.advice());
             case 404 ->
                 new ImageFailure(
                         ImageFailure.FailureReason.NOT_FOUND,
-                        "the registry " + image.registry() + " does not have " + image + ", or a part of it");
-            case 429 -> refused("answered 429: too many pulls; log in, or wait");
+                        "the registry " + image.registry() + " does not have " + image + ", or a part of it" + words);
             default ->
                 new ImageFailure(
-                        ImageFailure.FailureReason.UNREACHABLE,
-                        "the registry " + image.registry() + " answered " + code);
+                        answer.code() / 100 == 4 && answer.code() != HttpURLConnection.HTTP_PROXY_AUTH
+                                ? ImageFailure.FailureReason.REFUSED
+                                : ImageFailure.FailureReason.UNREACHABLE,
+                        (answer.code() == HttpURLConnection.HTTP_PROXY_AUTH ? "the proxy for " : "the registry ")
+                                + image.registry() + " answered " + answer.code() + words);
         };
     }
 
-    private URI permitted(URI next) {
-        RedirectPolicy.objection(base, reach, next, reachOf(next)).ifPresent(why -> {
-            throw refused("leads to " + requireNonNullElse(next.getHost(), "an address") + ", which " + why);
-        });
-        return next;
-    }
+    private final class Download extends BulkInputStream {
+        private final String path;
+        private final Retries retries = new Retries(settings.firstRetry(), budget);
+        private @Nullable InputStream body;
+        private long position;
 
-    /** A name that only a proxy can resolve is that proxy's to judge. Java keeps an answer for 30 s, so we connect to what was judged. */
-    private static RedirectPolicy.Reach reachOf(URI address) {
-        try {
-            return address.getHost() == null
-                    ? RedirectPolicy.Reach.FORBIDDEN
-                    : Arrays.stream(InetAddress.getAllByName(address.getHost()))
-                            .map(RedirectPolicy::reachOf)
-                            .max(Comparator.naturalOrder())
-                            .orElseThrow();
-        } catch (UnknownHostException e) {
-            return RedirectPolicy.Reach.PUBLIC;
+        /** Where the current answer ends; negative if it does not say. */
+        private long end;
+
+        Download(String path) {
+            this.path = path;
         }
-    }
 
-    private URI address(URI from, String text) {
-        try {
-            URI address = from.resolve(new URI(text));
-            if (address.getPort() <= 0xffff) {
-                return address;
+        @Override
+        public int read(byte[] buffer, int offset, int length) {
+            while (true) {
+                budget.expanded(0);
+                try {
+                    body = body == null ? resume() : body;
+                    int count = body.read(buffer, offset, length);
+                    if (count < 0 && position < end) {
+                        throw new EOFException("the connection was closed after " + position + " of " + end + " bytes");
+                    }
+                    position += Math.max(0, count);
+                    retries.progressed();
+                    return count;
+                } catch (IOException e) {
+                    close();
+                    retries.after(new Retries.TransientFailure(http.unreachable(http.base, e), Duration.ZERO));
+                } catch (Retries.TransientFailure e) {
+                    retries.after(e);
+                }
             }
-        } catch (URISyntaxException e) {
-            throw refused("gave an address that is none");
         }
-        throw refused("has a port that is none");
-    }
 
-    private ImageFailure refused(String what) {
-        return new ImageFailure(ImageFailure.FailureReason.REFUSED, "the registry " + image.registry() + " " + what);
-    }
+        @Override
+        public void close() {
+            InputStream broken = body;
+            body = null;
+            try {
+                if (broken != null) {
+                    broken.close();
+                }
+            } catch (IOException e) {
+                // A connection that has broken has nothing more to say.
+            }
+        }
 
-    private ImageFailure unreachable(IOException e) {
-        String why = e instanceof UnknownHostException
-                ? "there is no host " + e.getMessage()
-                : String.valueOf(e.getMessage());
-        return new ImageFailure(
-                ImageFailure.FailureReason.UNREACHABLE,
-                "cannot reach the registry " + image.registry() + ": " + why
-                        + (e instanceof SSLException ? ". One without TLS needs --plain-http" : ""));
-    }
-
-    private static String encoded(String value) {
-        return URLEncoder.encode(value, UTF_8);
+        /** A server may pass over the range, and send it all again. */
+        private InputStream resume() throws IOException, Retries.TransientFailure {
+            RegistryHttp.Answer answer = get(path, position);
+            long start = answer.code() == HttpURLConnection.HTTP_PARTIAL ? position : 0;
+            long length = answer.connection().getContentLengthLong();
+            end = length < 0 ? -1 : start + length;
+            InputStream opened = answer.connection().getInputStream();
+            body = opened;
+            opened.skipNBytes(position - start);
+            return opened;
+        }
     }
 }

@@ -1,108 +1,76 @@
 package io.gpuinventory.image.verdict;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.BuildTarget;
 import io.gpuinventory.api.arch.CudaVersion;
+import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.hardware.RunsWhere;
 import io.gpuinventory.image.code.FileCode;
-import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The GPU code of a whole image, and its verdict for any GPU. */
+/** The GPU code of a whole image, and its verdict for any GPU. A wrong CannotRun is the worst answer, so any doubt makes it Unknown. */
 public final class ImageCode {
-    private static final Pattern TENSILE_TARGET = Pattern.compile(".*_(gfx[0-9a-f]+)[^/]*", Pattern.DOTALL);
+    private static final String ASK_THE_AUTHOR = "Try it on such a GPU. For a GpuProfile, give builtFor yourself.";
 
     /**
      * @param why in words, without the files
      * @param files those that decide, or that lack the GPU
+     * @param remedy what the image's author can do; null where nothing is needed
      */
-    public record ArchVerdict(ImageVerdict verdict, String why, List<String> files) {
+    public record ArchVerdict(
+            ImageVerdict verdict,
+            String why,
+            List<String> files,
+            @Nullable String remedy) {
         /** With the names of the first few files. */
         public String describe() {
             List<String> names = files.stream()
-                    .map(path ->
-                            PlainText.line(path.endsWith("*") ? path : path.substring(path.lastIndexOf('/') + 1), 80))
+                    .map(path -> PlainText.line(path.endsWith("*") ? path : LibraryRole.shortName(path), 80))
                     .distinct()
                     .toList();
             return (why + " " + PlainText.firstFew(names)).strip();
         }
     }
 
-    private final List<CodeGroup> parts = new ArrayList<>();
-    private final List<CodeGroup> engines;
-    private final List<String> compilers = new ArrayList<>();
-    private final Map<String, String> unread = new TreeMap<>();
+    private record Best(String path, CodeGroup.Fit fit) {
+        boolean lacks() {
+            return fit == CodeGroup.Fit.LACKS;
+        }
 
-    /** @param declaredCuda what the image says of itself, for files that do not show theirs */
-    public ImageCode(Map<String, FileCode> files, Optional<CudaVersion> declaredCuda) {
-        var kernels = new TreeMap<String, Set<String>>();
-        var lists = new TreeMap<String, Set<String>>();
-        files.forEach((path, code) -> {
-            LibraryRole role = LibraryRole.of(path);
-            String folder = path.substring(0, path.lastIndexOf('/') + 1);
-            if (role != LibraryRole.PROFILER && code.unread() != null) {
-                unread.put(path, code.unread());
-            }
-            if (role == LibraryRole.COMPILER || role == LibraryRole.TOOLKIT) {
-                compilers.add(path);
-            } else if (role == LibraryRole.TENSILE) {
-                lists.computeIfAbsent(folder, absent -> new HashSet<>())
-                        .add(TENSILE_TARGET.matcher(path).replaceFirst("$1"));
-            } else if (role != LibraryRole.PROFILER
-                    && (code.kernel() || path.endsWith(".co") || path.endsWith(".hsaco"))) {
-                // Such files often lie in a folder for each target.
-                kernels.computeIfAbsent(
-                                folder.replaceFirst("(?<![^/])(amd-)?(sm_?|gfx)[0-9][^/]*/.*", ""),
-                                absent -> new HashSet<>())
-                        .addAll(code.targets());
-            } else if (role != LibraryRole.PROFILER && !code.units().isEmpty()) {
-                parts.add(new CodeGroup(
-                        path,
-                        role,
-                        LibraryRole.family(path),
-                        code.units().stream()
-                                .map(unit -> CodeGroup.CodeUnit.of(unit.targets(), unit.bytes()))
-                                .toList(),
-                        Optional.ofNullable(code.cuda())
-                                .flatMap(CudaVersion::parse)
-                                .or(() -> declaredCuda)
-                                .orElse(null)));
-            }
-        });
-        lists.forEach((folder, targets) -> parts.add(ofFolder(
-                folder,
-                folder.contains("rocblas/") ? LibraryRole.BLAS : LibraryRole.VENDOR,
-                "Tensile " + folder.contains("rocblas/"),
-                targets,
-                null)));
-        kernels.forEach((folder, targets) -> {
-            if (!lists.containsKey(folder) && !targets.isEmpty()) {
-                parts.add(ofFolder(
-                        folder,
-                        LibraryRole.of(folder + "kernel") == LibraryRole.VENDOR
-                                ? LibraryRole.VENDOR
-                                : LibraryRole.OTHER,
-                        folder,
-                        targets,
-                        declaredCuda.orElse(null)));
-            }
-        });
-        LibraryRole deciding = parts.stream().anyMatch(part -> part.role() == LibraryRole.ENGINE)
-                ? LibraryRole.ENGINE
-                : LibraryRole.OTHER;
-        engines = parts.stream().filter(part -> part.role() == deciding).toList();
+        boolean wanting() {
+            return fit.compareTo(CodeGroup.Fit.GAPS) >= 0;
+        }
+    }
+
+    private final ImageContents contents;
+    private final ImageEnvironment environment;
+    private final List<CodeGroup> engines;
+
+    public ImageCode(Map<String, FileCode> files, ImageEnvironment environment) {
+        this.environment = environment;
+        contents = new ImageContents(files, environment.cuda());
+        List<CodeGroup> known = contents.parts(LibraryRole.ENGINE);
+        boolean unjudgedEngine = !contents.paths(LibraryRole.COMPILING_ENGINE).isEmpty()
+                || !contents.paths(LibraryRole.PORTABLE_ENGINE).isEmpty();
+        engines = !known.isEmpty() || unjudgedEngine
+                ? known
+                : contents.parts(LibraryRole.OTHER).stream()
+                        .filter(part -> contents.paths(LibraryRole.CPU_ENGINE).isEmpty()
+                                || !LibraryRole.extendsPyTorch(part.path()))
+                        .toList();
     }
 
     /** @param driver the newest CUDA that the driver supports */
@@ -111,40 +79,46 @@ public final class ImageCode {
             return undecided();
         }
         List<Best> own = best(engines, gpu, driver);
-        List<Best> blas =
-                best(
-                                parts.stream()
-                                        .filter(part -> part.role() == LibraryRole.BLAS)
-                                        .toList(),
-                                gpu,
-                                driver)
-                        .stream()
-                        .filter(Best::lacks)
-                        .toList();
-        if (own.stream().allMatch(Best::lacks) || !blas.isEmpty()) {
-            return cannotRun(
-                    gpu,
-                    driver,
-                    own.isEmpty()
-                            ? engines.stream().map(CodeGroup::path).toList()
-                            : paths(own.stream().allMatch(Best::lacks) ? own : blas));
+        List<String> lacking = lacking(gpu, driver);
+        if (!lacking.isEmpty()) {
+            return cannotRun(gpu, driver, lacking);
         }
-        List<Best> wanting = best(parts, gpu, driver).stream()
-                .filter(each -> each.fit().compareTo(CodeGroup.Fit.GAPS) >= 0)
-                .toList();
+        List<Best> otherInstalls = installsThatLack(gpu, driver);
+        if (!otherInstalls.isEmpty()) {
+            return new ArchVerdict(
+                    ImageVerdict.PARTIAL,
+                    "another copy has code, but Python may load one that has none:",
+                    paths(otherInstalls),
+                    "Remove the copy that you do not use, or set VIRTUAL_ENV to the one that you do.");
+        }
+        List<Best> wanting =
+                best(contents.parts, gpu, driver).stream().filter(Best::wanting).toList();
         if (!wanting.isEmpty()) {
-            return new ArchVerdict(ImageVerdict.PARTIAL, "all or some code is missing in", paths(wanting));
+            return new ArchVerdict(
+                    ImageVerdict.PARTIAL,
+                    "all or some code is missing in",
+                    paths(wanting),
+                    "Nothing, if your program does not call these files. Otherwise: " + rebuild(gpu));
         }
         List<Best> natives =
                 own.stream().filter(each -> each.fit() == CodeGroup.Fit.NATIVE).toList();
         return natives.isEmpty()
-                ? new ArchVerdict(ImageVerdict.JIT, "the driver must compile", paths(own))
-                : new ArchVerdict(ImageVerdict.HAS_CODE, "has code in", paths(natives));
+                ? new ArchVerdict(
+                        ImageVerdict.JIT,
+                        "the driver must compile",
+                        paths(own),
+                        "Nothing, if a first start that may take minutes will do. Otherwise: " + rebuild(gpu))
+                : new ArchVerdict(ImageVerdict.HAS_CODE, "has code in", paths(natives), null);
+    }
+
+    /** What may keep the image from starting on an NVIDIA driver, whatever code it has. */
+    public Optional<String> warning(CudaVersion driver) {
+        return driver.equals(RunsWhere.NEW_ENOUGH) ? Optional.empty() : environment.unmetRequirement(driver);
     }
 
     /** The CUDA of the deciding files. Of copies for several major versions, the oldest is all that a driver needs. Only files with PTX show the minor one. */
     public Optional<CudaVersion> cuda() {
-        return (engines.isEmpty() ? parts : engines)
+        return (engines.isEmpty() ? contents.parts : engines)
                 .stream()
                         .filter(part -> part.concerns(new Sm(9, 0)))
                         .flatMap(part -> Stream.ofNullable(part.cuda()))
@@ -153,7 +127,7 @@ public final class ImageCode {
 
     /** Why each file that may hold more code could not be read. */
     public Map<String, String> unread() {
-        return unread;
+        return contents.unread;
     }
 
     public List<String> decidingFiles() {
@@ -167,10 +141,7 @@ public final class ImageCode {
 
     /** Whether a GPU for which nothing was found certainly cannot run it. */
     public boolean conclusive() {
-        return unread.isEmpty()
-                && !engines.isEmpty()
-                && (engines.get(0).role() == LibraryRole.ENGINE
-                        || compilers.stream().noneMatch(path -> LibraryRole.of(path) == LibraryRole.COMPILER));
+        return !engines.isEmpty() && doubt().isEmpty() && overrideTarget().isEmpty();
     }
 
     List<BuildTarget> decidingTargets() {
@@ -181,46 +152,116 @@ public final class ImageCode {
                 .toList();
     }
 
+    /** The files for whose sake the GPU is of no use: every engine, or else a BLAS. */
+    private List<String> lacking(GpuArch gpu, CudaVersion driver) {
+        List<Best> own = best(engines, gpu, driver);
+        if (own.stream().allMatch(Best::lacks)) {
+            return own.isEmpty() ? decidingFiles() : paths(own);
+        }
+        return paths(best(contents.parts(LibraryRole.BLAS), gpu, driver).stream()
+                .filter(Best::lacks)
+                .toList());
+    }
+
+    /** A program picks among the copies that it ships, as ollama does. Python loads that of one environment. */
+    private List<Best> installsThatLack(GpuArch gpu, CudaVersion driver) {
+        Predicate<CodeGroup> active = part ->
+                environment.pythonEnvironment().filter(part.path()::startsWith).isPresent();
+        Stream<CodeGroup> forCpus = contents.paths(LibraryRole.CPU_ENGINE).stream()
+                .map(path -> new CodeGroup(
+                        path, LibraryRole.CPU_ENGINE, LibraryRole.family("libtorch_cuda.so"), List.of(), null));
+        return Stream.concat(contents.parts(LibraryRole.ENGINE).stream(), forCpus)
+                .collect(groupingBy(CodeGroup::family, TreeMap::new, toList()))
+                .values()
+                .stream()
+                .filter(copies -> copies.stream().anyMatch(copy -> copy.fit(gpu, driver) != CodeGroup.Fit.LACKS))
+                .flatMap(copies -> copies.stream()
+                        .filter(
+                                copies.stream().anyMatch(active)
+                                        ? active
+                                        : copy -> LibraryRole.inAPythonPackage(copy.path()))
+                        .collect(groupingBy(
+                                copy -> copy.path().replaceFirst("(?s)/(site|dist)-packages/.*|/[^/]*$", ""),
+                                TreeMap::new,
+                                toList()))
+                        .values()
+                        .stream())
+                .filter(install -> install.stream().allMatch(copy -> copy.fit(gpu, driver) == CodeGroup.Fit.LACKS))
+                .map(install -> new Best(install.get(0).path(), CodeGroup.Fit.LACKS))
+                .toList();
+    }
+
     private ArchVerdict undecided() {
-        if (!unread.isEmpty()) {
-            return incomplete();
-        }
-        if (!compilers.isEmpty()) {
-            return compiledLater();
-        }
-        return parts.isEmpty()
-                ? new ArchVerdict(ImageVerdict.NO_GPU_CODE, "no file has GPU code", List.of())
-                : new ArchVerdict(
-                        ImageVerdict.UNKNOWN,
-                        "there are only a vendor's libraries:",
-                        parts.stream().map(CodeGroup::path).toList());
+        List<String> others = Stream.concat(
+                        contents.parts.stream().map(CodeGroup::path), contents.paths(LibraryRole.STRAY).stream())
+                .toList();
+        return doubt().or(() -> Optional.of(contents.parts(LibraryRole.OTHER).stream()
+                                .map(CodeGroup::path)
+                                .toList())
+                        .filter(kernels -> !kernels.isEmpty())
+                        .map(kernels -> new ArchVerdict(
+                                ImageVerdict.UNKNOWN,
+                                "its PyTorch is for CPUs only, though there is GPU code in",
+                                kernels,
+                                "If it is meant for GPUs, install a build of PyTorch for CUDA or ROCm.")))
+                .or(() -> unknown("kernels are compiled at run time by", contents.paths(LibraryRole.TOOLKIT)))
+                .or(() -> unknown("there are only a vendor's libraries and tools:", others))
+                .orElse(new ArchVerdict(ImageVerdict.NO_GPU_CODE, "no file has GPU code", List.of(), null));
     }
 
-    /** A small library beside JAX is not what runs the workload, so it cannot condemn the image. */
     private ArchVerdict cannotRun(GpuArch gpu, CudaVersion driver, List<String> lacking) {
-        if (!conclusive()) {
-            return unread.isEmpty() ? compiledLater() : incomplete();
-        }
-        boolean driverAlone = !driver.equals(RunsWhere.NEW_ENOUGH)
-                && judge(gpu, RunsWhere.NEW_ENOUGH).verdict().hasCode();
-        return new ArchVerdict(
-                ImageVerdict.CANNOT_RUN,
-                driverAlone ? "a driver for CUDA " + driver + " is too old for" : "there is no code for it in",
-                lacking);
+        boolean driverAlone = lacking(gpu, RunsWhere.NEW_ENOUGH).isEmpty();
+        return doubt().or(() -> driverAlone
+                        ? unknown(
+                                "a driver for CUDA " + driver + " is too old, unless this GPU can use the image's",
+                                contents.paths(LibraryRole.FORWARD_COMPATIBILITY))
+                        : Optional.empty())
+                .or(() -> overrideTarget()
+                        .filter(target -> gpu.match(sm -> false, gfx -> gfx.major() == target.major()))
+                        .flatMap(target ->
+                                unknown("HSA_OVERRIDE_GFX_VERSION makes it try the " + target + " code of", lacking)))
+                .orElse(
+                        driverAlone
+                                ? new ArchVerdict(
+                                        ImageVerdict.CANNOT_RUN,
+                                        "a driver for CUDA " + driver + " is too old for",
+                                        lacking,
+                                        "Upgrade the node's driver, or use a build for CUDA " + driver + " or older.")
+                                : new ArchVerdict(
+                                        ImageVerdict.CANNOT_RUN, "there is no code for it in", lacking, rebuild(gpu)));
     }
 
-    private ArchVerdict incomplete() {
-        return new ArchVerdict(ImageVerdict.UNKNOWN, "not all could be read of", List.copyOf(unread.keySet()));
+    /** Code that we have not read, or that is compiled later, may serve any GPU. PyTorch brings Triton, and cannot run on it alone. */
+    private Optional<ArchVerdict> doubt() {
+        return unknown("not all could be read of", List.copyOf(unread().keySet()))
+                .or(() -> unknown("it may run on any GPU through", contents.paths(LibraryRole.PORTABLE_ENGINE)))
+                .or(() -> unknown(
+                                "kernels are compiled at run time by",
+                                Stream.of(LibraryRole.COMPILING_ENGINE, LibraryRole.COMPILER)
+                                        .flatMap(role -> contents.paths(role).stream())
+                                        .toList())
+                        .filter(any -> contents.parts(LibraryRole.ENGINE).isEmpty()));
     }
 
-    private ArchVerdict compiledLater() {
-        return new ArchVerdict(ImageVerdict.UNKNOWN, "kernels are compiled at run time by", compilers);
+    /** Only where the image has code for it. */
+    private Optional<Gfx> overrideTarget() {
+        return environment
+                .overrideTarget()
+                .filter(target -> lacking(target, RunsWhere.NEW_ENOUGH).isEmpty());
     }
 
-    private record Best(String path, CodeGroup.Fit fit) {
-        boolean lacks() {
-            return fit == CodeGroup.Fit.LACKS;
-        }
+    private static Optional<ArchVerdict> unknown(String why, List<String> files) {
+        return files.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new ArchVerdict(ImageVerdict.UNKNOWN, why, files, ASK_THE_AUTHOR));
+    }
+
+    private static String rebuild(GpuArch gpu) {
+        return gpu.match(
+                sm ->
+                        "Use a build that has this architecture, or add it to TORCH_CUDA_ARCH_LIST or CMAKE_CUDA_ARCHITECTURES and build again.",
+                gfx ->
+                        "Use a ROCm build that has this architecture, or add it to PYTORCH_ROCM_ARCH or GPU_TARGETS and build again.");
     }
 
     /** Copies of one library are alternatives, and the best of them speaks. */
@@ -237,10 +278,5 @@ public final class ImageCode {
 
     private static List<String> paths(List<Best> all) {
         return all.stream().map(Best::path).toList();
-    }
-
-    private static CodeGroup ofFolder(
-            String folder, LibraryRole role, String family, Set<String> targets, @Nullable CudaVersion cuda) {
-        return new CodeGroup(folder + "*", role, family, List.of(CodeGroup.CodeUnit.of(List.copyOf(targets), 1)), cuda);
     }
 }

@@ -23,6 +23,7 @@ import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FileScannerTest {
@@ -67,11 +68,56 @@ class FileScannerTest {
     }
 
     @Test
-    void theLinkersInputIsLeftOut() throws IOException {
-        byte[] library = Code.elf(
-                Map.of(".nv_fatbin", Code.fatbin(40_000, "sm_90"), "__nv_relfatbin", Code.fatbin(8, "compute_52")));
+    void theObjectsOfARelocatableBuildAreNoUnitsAndTheirPtxIsAFallbackOnlyIfAllHaveIt() throws IOException {
+        byte[] object = Code.fatbin(80_000, "sm_80 compute_80");
+        Map<String, byte[]> others =
+                Map.of("sm_80 compute_80", Code.fatbin(8, "sm_70 sm_80 compute_70"), "sm_80", Code.fatbin(8, "sm_80"));
+        for (var other : others.entrySet()) {
+            byte[] library = Code.elf(Map.of(
+                    ".nv_fatbin",
+                    Code.joined(Code.fatbin(400, "sm_80"), Code.fatbin(400, "sm_75")),
+                    "__nv_relfatbin",
+                    Code.joined(object, other.getValue())));
 
-        assertThat(scan("lib.so", library).get("").targets()).containsExactly("sm_90");
+            assertThat(scan("lib.so", library).get("").units())
+                    .map(unit -> String.join(" ", unit.targets()) + " x" + unit.count())
+                    .containsExactly(other.getKey() + " x1", "sm_75 x1");
+        }
+    }
+
+    @Test
+    void theSectionsNamesMayLieFarBeforeTheirTable() throws IOException {
+        byte[] near =
+                Code.elf(Map.of(".nv_fatbin", Code.fatbin(400, "sm_80"), "__nv_relfatbin", Code.fatbin(400, "sm_60")));
+        int table = (int) ByteBuffer.wrap(near).order(ByteOrder.LITTLE_ENDIAN).getLong(40);
+        for (int gap = 300_000; gap < 300_008; gap++) {
+            byte[] far = Code.joined(
+                    Arrays.copyOf(near, table), new byte[gap], Arrays.copyOfRange(near, table, near.length));
+            ByteBuffer.wrap(far).order(ByteOrder.LITTLE_ENDIAN).putLong(40, table + gap);
+
+            assertThat(scan("lib.so", far).get("").targets()).containsExactly("sm_80");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sm_90,8,13.0", "sm_90,7,", "sm_100,8,"})
+    void aCubinsVersionShowsCuda13WhereNothingElseDoes(String target, short minor, String cuda) throws IOException {
+        byte[] unit = Code.fatbin(64, target);
+        ByteBuffer.wrap(unit)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putShort(16 + 24, minor)
+                .putShort(16 + 26, (short) 1);
+
+        assertThat(scan("app", Code.elf(Map.of(".nv_fatbin", unit))).get("").cuda())
+                .isEqualTo(cuda);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"libnvrtc.so.12", "libhiprtc.so.6"})
+    void aLibraryWithoutKernelsThatLinksACompilerIsNoted(String compiler) throws IOException {
+        byte[] library = Code.elf(Map.of(".dynstr", ("\0" + compiler + "\0").getBytes(UTF_8)));
+
+        assertThat(scan("lib.so", library).get("").linksACompiler()).isTrue();
     }
 
     @Test
@@ -98,6 +144,7 @@ class FileScannerTest {
         for (byte[] file : List.of(
                 Code.cuda("sm_90 tile_100"),
                 Code.elf(Map.of(".rocm_kpack_ref", new byte[8])),
+                Code.elf(Map.of(".llvm.offloading", new byte[8])),
                 "KPAK....".getBytes(UTF_8),
                 deep)) {
             assertThat(scan("a.jar", file).values()).singleElement().matches(code -> code.unread() != null);
@@ -181,6 +228,13 @@ class FileScannerTest {
         List<byte[]> seeds = List.of(
                 MIXED,
                 cubin,
+                Code.elf(Map.of(
+                        ".nv_fatbin",
+                        Code.fatbin(16, "sm_80"),
+                        "__nv_relfatbin",
+                        Code.fatbin(16, "sm_80 compute_80"),
+                        ".dynstr",
+                        "\0libnvrtc.so.12\0".getBytes(UTF_8))),
                 Code.cuda("sm_80 compute_80"),
                 Code.compressed(1, Code.bundle("gfx942")),
                 Code.zip("lib.so", Code.cuda("sm_80")));

@@ -36,7 +36,21 @@ class RedirectPolicyTest {
     })
     void aRegistryNeverGetsUsFurtherIn(
             String scheme, RedirectPolicy.Reach own, URI next, RedirectPolicy.Reach reach, boolean allowed) {
-        assertThat(RedirectPolicy.objection(URI.create(scheme + "://registry.test/"), own, next, reach)
+        assertThat(RedirectPolicy.objection(URI.create(scheme + "://registry.test/"), own, next, reach, false)
+                        .isEmpty())
+                .isEqualTo(allowed);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "https://inner.test/x,PRIVATE,true",
+        "http://inner.test/x,LOOPBACK,true",
+        "https://inner.test/x,FORBIDDEN,false",
+        "ftp://inner.test/x,PUBLIC,false"
+    })
+    void aTrustedHostMayBeFurtherInButNeverASpecialAddress(URI next, RedirectPolicy.Reach reach, boolean allowed) {
+        assertThat(RedirectPolicy.objection(
+                                URI.create("https://registry.test/"), RedirectPolicy.Reach.PUBLIC, next, reach, true)
                         .isEmpty())
                 .isEqualTo(allowed);
     }

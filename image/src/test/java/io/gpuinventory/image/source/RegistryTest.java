@@ -7,15 +7,14 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import io.gpuinventory.image.Inspection;
-import io.gpuinventory.image.Inspector;
 import io.gpuinventory.image.testing.Code;
+import io.gpuinventory.image.testing.Inspectors;
 import io.gpuinventory.image.testing.Oci;
 import io.gpuinventory.image.testing.Tar;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -94,7 +93,7 @@ class RegistryTest {
         realmHost = elsewhere;
 
         assertThatThrownBy(() -> pull("app:1")).hasMessageContaining("not its own domain");
-        assertThat(seenElsewhere).containsExactly("null");
+        assertThat(seenElsewhere).containsOnly("null");
     }
 
     @Test
@@ -112,8 +111,7 @@ class RegistryTest {
     }
 
     private Inspection pull(String name) {
-        return new Inspector(null, true, List.of(docker), null, Duration.ofHours(1), (done, all) -> {})
-                .pull(registry + "/" + name);
+        return Inspectors.with(Inspectors.settings(List.of(docker))).pull(registry + "/" + name);
     }
 
     private String serve(String host, HttpHandler handler) throws IOException {

@@ -31,13 +31,16 @@ public final class Oci {
         return image;
     }
 
-    /** For a gzip layer that is too large to hold, and is in its layout already. */
-    public static Oci ofStored(String digest, long size) {
+    /** For gzip layers that are too large to hold, and are in their place already: their sizes, by digest. */
+    public static Oci ofStored(Map<String, Long> layers) {
         var image = new Oci();
         image.manifest(
                 "amd64",
-                "{'mediaType': 'application/vnd.oci.image.layer.v1.tar+gzip', 'digest': '%s', 'size': %d}"
-                        .formatted(digest, size));
+                layers.entrySet().stream()
+                        .map(layer ->
+                                "{'mediaType': 'application/vnd.oci.image.layer.v1.tar+gzip', 'digest': '%s', 'size': %d}"
+                                        .formatted(layer.getKey(), layer.getValue()))
+                        .collect(joining(",")));
         return image;
     }
 

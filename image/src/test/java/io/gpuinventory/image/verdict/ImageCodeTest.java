@@ -8,12 +8,12 @@ import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.BuildTarget;
 import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.GpuArch;
+import io.gpuinventory.api.arch.Sm;
 import io.gpuinventory.hardware.RunsWhere;
 import io.gpuinventory.image.code.FileCode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ImageCodeTest {
-    /** Each file is "path: units", and each unit "bytes targets". All are of CUDA 12.8. */
+    /** Each file is "path: units", and each unit "bytes targets"; NAME=VALUE is a variable. All are of CUDA 12.8. */
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -57,6 +57,32 @@ class ImageCodeTest {
                 "libtorch_cuda.so: 100 sm_80; broken.jar: unread|sm_70|99.0|Unknown",
                 "libtorch_cuda.so: 100 sm_80; broken.jar: unread|sm_80|99.0|HasCode",
                 "broken.jar: unread|sm_80|99.0|Unknown",
+                "libOpenMMCUDA.so:; ucc/libucc_ec_cuda.so: 100 sm_80|sm_70|99.0|Unknown",
+                "libOpenMMCUDA.so:; vectorAdd: 100 sm_80|gfx942|99.0|Unknown",
+                "libOpenMMCUDA.so:; vectorAdd: 100 sm_80|sm_80|99.0|Unknown",
+                "libsimulate.so: compiles; vectorAdd: 100 sm_80|sm_70|99.0|Unknown",
+                "libucc.so.1: 100 sm_80; cuda-12.8/extras/demo_suite/nbody: 100 sm_80|sm_70|99.0|Unknown",
+                "app: 100 sm_70; ucc/libucc_ec_cuda.so: 100 sm_80|sm_70|99.0|HasCode",
+                "libtorch_cpu.so:; libbitsandbytes_cuda128.so: 100 sm_80|sm_80|99.0|Unknown",
+                "jaxlib/xla.so:; libbitsandbytes_cuda128.so: 100 sm_80|sm_80|99.0|Unknown",
+                "libtorch_cpu.so:|sm_80|99.0|NoGpuCode",
+                "libtorch_cpu.so:; libctranslate2.so: 100 sm_80|sm_80|99.0|HasCode",
+                "cupy/cub.so:; libxgboost.so: 100 sm_80|sm_80|99.0|HasCode",
+                "envs/ucx/libtorch_cuda.so: 100 sm_80|sm_80|99.0|HasCode",
+                "site-packages/libtorch_cpu.so:; site-packages/libtorch_cuda.so: 100 sm_80|sm_80|99.0|HasCode",
+                "VIRTUAL_ENV=/opt/venv; venv/site-packages/libtorch_cpu.so:; site-packages/libtorch_cuda.so: 100 sm_90|sm_90|99.0|Partial",
+                "libtorch_cpu.so:; libtorch_cuda.so: 100 sm_80|sm_80|99.0|HasCode",
+                "libtorch_cuda.so: 100 sm_90; site-packages/a/_C.so: 100 sm_90; site-packages/b/_C.so: 100 sm_80|sm_90|99.0|Partial",
+                "venv/site-packages/libtorch_cuda.so: 100 sm_80; site-packages/libtorch_cuda.so: 100 sm_90|sm_90|99.0|Partial",
+                "VIRTUAL_ENV=/opt/venv; venv/site-packages/libtorch_cuda.so: 100 sm_80; site-packages/libtorch_cuda.so: 100 sm_90|sm_90|99.0|Partial",
+                "VIRTUAL_ENV=/opt/venv/; venv/site-packages/libtorch_cuda.so: 100 sm_80; site-packages/libtorch_cuda.so: 100 sm_90|sm_80|99.0|HasCode",
+                "libtorch_cuda.so: 100 compute_80; cuda/compat/libcuda.so.570.1:|sm_90|12.4|Unknown",
+                "libtorch_cuda.so: 100 sm_80; cuda/compat/libcuda.so.570.1:|sm_70|12.4|CannotRun",
+                "libggml-cuda.so: 100 sm_80; libggml-vulkan.so:|gfx1100|99.0|Unknown",
+                "libggml-vulkan.so:|gfx1100|99.0|Unknown",
+                "HSA_OVERRIDE_GFX_VERSION=10.3.0; libtorch_hip.so: 100 gfx1030|gfx1031|99.0|Unknown",
+                "HSA_OVERRIDE_GFX_VERSION=10.3.0; libtorch_hip.so: 100 gfx1030|gfx942|99.0|CannotRun",
+                "HSA_OVERRIDE_GFX_VERSION=10.3.0; libtorch_hip.so: 100 gfx1100|gfx1031|99.0|CannotRun",
                 "libtensorflow_cc.so.2:|sm_80|99.0|NoGpuCode"
             })
     void theVerdictRule(String files, String arch, String driver, String verdict) {
@@ -70,13 +96,43 @@ class ImageCodeTest {
     }
 
     @Test
+    void anExtensionIsNamedWithItsPackage() {
+        ImageCode image = image(
+                "libtorch_cuda.so: 100 sm_90; site-packages/a/_C.so: 100 sm_90; site-packages/b/_C.so: 100 sm_80");
+
+        assertThat(image.judge(new Sm(9, 0), RunsWhere.NEW_ENOUGH).describe())
+                .isEqualTo("all or some code is missing in b/_C.so");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "NVIDIA_REQUIRE_CUDA=cuda>=12.8|true",
+                "NVIDIA_REQUIRE_CUDA=cuda>=12.8 brand=tesla,driver>=470,driver<471|true",
+                "CUDA_VERSION=12.10.1|true",
+                "NVIDIA_REQUIRE_CUDA=cuda>=12.4; CUDA_VERSION=12.8|false",
+                "NVIDIA_REQUIRE_CUDA=cuda>=13.0 cuda>12.0,cuda<12.5|false",
+                "NVIDIA_REQUIRE_CUDA=cuda>=12.8; NVIDIA_DISABLE_REQUIRE=true|false",
+                "NVIDIA_REQUIRE_ARCH=arch>=8.0|false"
+            })
+    void aRequirementThatTheDriverMissesIsAWarningAndNoVerdict(String variables, boolean warns) {
+        ImageCode image = image(variables + "; app: 100 sm_90");
+        var driver = new CudaVersion(12, 4);
+
+        assertThat(image.warning(driver).isPresent()).isEqualTo(warns);
+        assertThat(image.judge(new Sm(9, 0), driver).verdict()).isEqualTo(ImageVerdict.HAS_CODE);
+    }
+
+    @Test
     void theImagesCudaIsTheNewestOfItsOldestMajorVersion() {
         Map<String, FileCode> files = Stream.of("12.0", "12.9", "13.0")
                 .collect(toMap(
                         cuda -> "/" + cuda,
-                        cuda -> new FileCode(List.of(new FileCode.Unit(List.of("sm_90"), 1, 1)), cuda, null, false)));
+                        cuda -> new FileCode(
+                                List.of(new FileCode.Unit(List.of("sm_90"), 1, 1)), cuda, null, false, false)));
 
-        assertThat(new ImageCode(files, Optional.empty()).cuda()).contains(new CudaVersion(12, 9));
+        assertThat(new ImageCode(files, ImageEnvironment.NONE).cuda()).contains(new CudaVersion(12, 9));
     }
 
     /** A seeded property test. */
@@ -124,6 +180,9 @@ class ImageCodeTest {
     private static ImageCode image(String files) {
         var all = new TreeMap<String, FileCode>();
         for (String file : files.split("; ")) {
+            if (file.contains("=")) {
+                continue;
+            }
             String[] parts = file.split(":", -1);
             all.put(
                     "/opt/" + parts[0],
@@ -138,8 +197,9 @@ class ImageCodeTest {
                                             .toList(),
                                     "12.8",
                                     null,
-                                    false));
+                                    false,
+                                    parts[1].equals(" compiles")));
         }
-        return new ImageCode(all, Optional.empty());
+        return new ImageCode(all, ImageEnvironment.of(List.of(files.split("; "))));
     }
 }
