@@ -69,7 +69,7 @@ final class Authorizations {
     }
 
     /** A mirror that the registry has sent us on to gets no login, and may give a token all the same. */
-    synchronized void answer(RegistryHttp.Answer challenged) throws Retries.TransientFailure {
+    synchronized void answer(RegistryHttp.RegistryReply challenged) throws Retries.TransientFailure {
         URI server = challenged.address();
         if (headerFor(server).isPresent()) {
             return;
@@ -109,7 +109,7 @@ final class Authorizations {
         Optional<DockerCredentials.Login> login = known.filter(any -> objection.isEmpty() && loginRefusal == null);
         String query = "service=" + encoded(parameters.getOrDefault("service", "")) + "&scope="
                 + encoded(parameters.getOrDefault("scope", "repository:" + image.repository() + ":pull"));
-        RegistryHttp.Answer answer = login.filter(own -> own.user().equals(DockerCredentials.TOKEN_USER))
+        RegistryHttp.RegistryReply answer = login.filter(own -> own.user().equals(DockerCredentials.TOKEN_USER))
                         .isPresent()
                 ? http.request(
                         realm,
@@ -153,7 +153,7 @@ final class Authorizations {
                 : Optional.of("is not its own domain" + RedirectPolicy.howToTrust(realm));
     }
 
-    private byte[] body(RegistryHttp.Answer answer) throws Retries.TransientFailure {
+    private byte[] body(RegistryHttp.RegistryReply answer) throws Retries.TransientFailure {
         try (InputStream in = answer.connection().getInputStream()) {
             byte[] bytes = in.readNBytes(ScanBudget.MAX_DOCUMENT_BYTES);
             if (bytes.length < answer.connection().getContentLengthLong()) {

@@ -50,10 +50,11 @@ final class Registry implements BlobStore {
         return new Download("blobs/" + digest);
     }
 
-    private RegistryHttp.Answer get(String path, long from) throws Retries.TransientFailure {
+    private RegistryHttp.RegistryReply get(String path, long from) throws Retries.TransientFailure {
         int logins = 0;
         while (true) {
-            RegistryHttp.Answer answer = http.request(http.base.resolve(path), authorizations::headerFor, from, null);
+            RegistryHttp.RegistryReply answer =
+                    http.request(http.base.resolve(path), authorizations::headerFor, from, null);
             int code = answer.code();
             if (code == HttpURLConnection.HTTP_OK || (code == HttpURLConnection.HTTP_PARTIAL && from > 0)) {
                 return answer;
@@ -78,7 +79,7 @@ final class Registry implements BlobStore {
         }
     }
 
-    private ImageFailure failure(RegistryHttp.Answer answer) {
+    private ImageFailure failure(RegistryHttp.RegistryReply answer) {
         String words = answer.words();
         return switch (answer.code()) {
             case 401, 403 ->
@@ -148,7 +149,7 @@ final class Registry implements BlobStore {
 
         /** A server may pass over the range, and send it all again. */
         private InputStream resume() throws IOException, Retries.TransientFailure {
-            RegistryHttp.Answer answer = get(path, position);
+            RegistryHttp.RegistryReply answer = get(path, position);
             long start = answer.code() == HttpURLConnection.HTTP_PARTIAL ? position : 0;
             long length = answer.connection().getContentLengthLong();
             end = length < 0 ? -1 : start + length;

@@ -45,7 +45,7 @@ final class RegistryHttp {
             "application/vnd.docker.distribution.manifest.v2+json");
 
     /** @param authorization what was sent to this address */
-    record Answer(
+    record RegistryReply(
             HttpURLConnection connection,
             URI address,
             int code,
@@ -94,7 +94,7 @@ final class RegistryHttp {
      * @param form to post, which no redirect is given
      * @throws Retries.TransientFailure where another try may do better
      */
-    Answer request(URI first, Function<URI, Optional<String>> authorizations, long from, @Nullable String form)
+    RegistryReply request(URI first, Function<URI, Optional<String>> authorizations, long from, @Nullable String form)
             throws Retries.TransientFailure {
         URI at = first;
         try {
@@ -114,7 +114,8 @@ final class RegistryHttp {
                 }
                 // Else asking for the code would try a connection that has failed a second time.
                 connection.connect();
-                var answer = new Answer(connection, at, connection.getResponseCode(), authorization.orElse(null));
+                var answer =
+                        new RegistryReply(connection, at, connection.getResponseCode(), authorization.orElse(null));
                 hasAnswered = true;
                 String location = connection.getHeaderField("Location");
                 if (answer.code() / 100 != 3 || location == null) {
@@ -192,7 +193,7 @@ final class RegistryHttp {
         return connection;
     }
 
-    private Answer unlessBusy(Answer answer) throws Retries.TransientFailure {
+    private RegistryReply unlessBusy(RegistryReply answer) throws Retries.TransientFailure {
         if (!Set.of(408, 429, 500, 502, 503, 504).contains(answer.code())) {
             return answer;
         }

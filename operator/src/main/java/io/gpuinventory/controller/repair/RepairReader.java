@@ -42,14 +42,14 @@ record RepairReader(KubernetesClient client, Ledger ledger, RepairPolicy policy,
     private static final ResourceReader OTHERS = ResourceReader.skipping(SkippedFields.MANAGED_FIELDS);
 
     /** @param node as it was read, for the writes that must not outlive that version */
-    record Reading(Node node, RepairSituation situation) {}
+    record RepairReading(Node node, RepairSituation situation) {}
 
     Optional<GpuRepair> repair(String name) {
         return one(OTHERS, ResourceQuery.named(GpuRepair.class, name));
     }
 
     /** Empty if the Node is gone. */
-    Optional<Reading> read(GpuRepair repair, Map<String, String> refusals, Instant now) {
+    Optional<RepairReading> read(GpuRepair repair, Map<String, String> refusals, Instant now) {
         String name = repair.getMetadata().getName();
         ResourceQuery<Node> named = ResourceQuery.named(Node.class, name);
         Optional<Node> selected = one(NODES, named.selecting(policy.selector()));
@@ -66,7 +66,7 @@ record RepairReader(KubernetesClient client, Ledger ledger, RepairPolicy policy,
             RepairStatus stored = repair.getStatus();
             RepairSituation.FleetRoom room = book.roomFor(name);
             boolean out = view.mark() != null || (stored != null && stored.keepsNodeOut());
-            return new Reading(
+            return new RepairReading(
                     node,
                     new RepairSituation(
                             policy,

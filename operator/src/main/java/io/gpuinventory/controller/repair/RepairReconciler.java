@@ -120,7 +120,7 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
                 return Optional.empty();
             }
             Map<String, String> refused = refusals.computeIfAbsent(name, absent -> new HashMap<>());
-            RepairReader.Reading reading =
+            RepairReader.RepairReading reading =
                     reader.read(repair, refused, clock.instant()).orElse(null);
             if (reading == null) {
                 reader.client().resource(repair).delete();

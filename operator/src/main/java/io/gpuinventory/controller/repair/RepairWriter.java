@@ -42,7 +42,8 @@ final class RepairWriter implements RepairActions {
     private boolean mustWait;
 
     /** @param refusals gains what the API server says to an eviction or a Job that it refuses */
-    RepairWriter(RepairReader reader, GpuRepair repair, RepairReader.Reading reading, Map<String, String> refusals) {
+    RepairWriter(
+            RepairReader reader, GpuRepair repair, RepairReader.RepairReading reading, Map<String, String> refusals) {
         client = reader.client();
         book = reader.book();
         jobs = reader.jobs();
