@@ -105,8 +105,11 @@ record Nodes(ControlPlane cluster) {
                 .orElse(null);
     }
 
+    /** A pool gets its status in a second write, and is left out until then. */
     List<GpuPool> pools() {
-        return cluster.client.resources(GpuPool.class).list().getItems();
+        return cluster.client.resources(GpuPool.class).list().getItems().stream()
+                .filter(pool -> pool.getStatus() != null)
+                .toList();
     }
 
     int usableGpusInPools() {

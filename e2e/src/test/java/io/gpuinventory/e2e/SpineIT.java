@@ -97,7 +97,9 @@ class SpineIT {
         assertThat(nodes.fleet())
                 .extracting(FleetStatus::nodeCount, FleetStatus::gpuCount, FleetStatus::usableGpuCount)
                 .containsExactly(3, 10, 9);
-        assertThat(nodes.pools()).map(pool -> pool.getStatus().gpuCount()).containsExactly(8, 1, 1);
+        await().untilAsserted(() -> assertThat(nodes.pools())
+                .map(pool -> pool.getStatus().gpuCount())
+                .containsExactly(8, 1, 1));
 
         CLUSTER.kubectl("delete", "node", "mi300x");
 
