@@ -400,7 +400,8 @@ class InstallIT {
                         + BOOT_ID + " >." + BOOT_ID);
         NODE.kubectl("delete", "pods", "--all");
         awaitRepair("Checking .*Waits for the check Job");
-        assertThat(NODE.kubectl("get", "jobs", "-o", "jsonpath={..limits}")).contains("\"nvidia.com/gpu\":\"2\"");
+        // The status is written before the Job is made.
+        await().untilAsserted(() -> assertThat(NODE.kubectl("get", "jobs", "-o", "jsonpath={..limits}")).contains("\"nvidia.com/gpu\":\"2\""));
         assertThat(NODE.client.resource(next).get().getSpec().getNodeName()).isNull();
 
         awaitRepair("Done");

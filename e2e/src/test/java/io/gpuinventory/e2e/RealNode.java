@@ -75,6 +75,8 @@ final class RealNode implements BeforeAllCallback, AfterAllCallback {
     /** Returns when the pods are gone. */
     void uninstall() {
         new Chart(kubeconfig).uninstall();
+        // A test that failed may have left one, and must not fail the next test too.
+        kubectl("delete", "jobs", "--all");
         await().until(() ->
                 client.pods().inNamespace(Chart.NAMESPACE).list().getItems().isEmpty());
     }

@@ -106,6 +106,8 @@ class StaleAnswersIT {
     void aChangeReachesTheNodeThoughOpenConnectionsDie() throws IOException {
         try (var relay = new Relay(CLUSTER)) {
             Daemon labeller = start("frozen", relay.kubeconfig("labeller"));
+            // While the labeller starts it opens connections, and the client silently retries one whose handshake dies.
+            await().atMost(TO_THE_NODE).until(() -> relay.openConnections() <= WATCHES);
             host.mode("/dev/kfd", 0660);
             NODES.awaitLabel("frozen", "amd.render-access", "group");
             await().until(() -> NODES.inventory("frozen").getStatus().findings().size() == 1);
