@@ -147,7 +147,9 @@ spec:
             description: What was observed.
             properties:
               conditions:
-                description: 'Ready: some node matches, and its image has been read.'
+                description: 'Ready: some node matches, and its image has been read.
+                  Steering, with steerPods: whether this profile steers the pods of
+                  its image.'
                 items:
                   properties:
                     lastTransitionTime:

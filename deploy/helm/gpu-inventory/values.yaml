@@ -113,9 +113,14 @@ operator:
     enabled: false
 
 images:
-  # The registries whose images a GpuProfile's spec.image may name, each as a host; http:// before one without TLS.
+  # The registries whose images may be read, each as a host; http:// before one without TLS.
   registries: []
-  # Secrets of the type kubernetes.io/dockerconfigjson in our namespace. Whoever may write a profile has their use.
+  # Reads the image of every GPU pod. In namespaces labelled gpuinventory.io/steer-by-image=true, pods are steered by it.
+  discover: false
+  # How long such a pod may wait for its image to be read. It is then let go unsteered.
+  holdFor: 10m
+  # Secrets of the type kubernetes.io/dockerconfigjson in our namespace. Whoever may write a profile has their use, and
+  # with discover whoever may create a GPU pod.
   pullSecrets: []
   # Which image of an index is read. Default: linux/amd64.
   platform: ""
@@ -165,7 +170,7 @@ networkPolicy:
 admission:
   # enforce, warn or disabled. warn changes no pod. The labeller's token is confined in every mode.
   mode: warn
-  # For enforce: auto, off, or the API version of MutatingAdmissionPolicy, which helm template cannot find by itself.
+  # For enforce and images.discover: auto, off, or the API version of MutatingAdmissionPolicy, which helm template cannot find by itself.
   steering: auto
   # amd, nvidia or both.
   vendors: [amd]

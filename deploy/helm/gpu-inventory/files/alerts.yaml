@@ -100,3 +100,14 @@ groups:
         annotations:
           summary: "No operator keeps the pools, the fleet and the profiles' labels."
           runbook_url: "docs/troubleshooting.md#labels-or-counts-are-out-of-date"
+      # held_pods exists only with images.discover, and only while an operator leads.
+      - alert: GpuPodsHeld
+        expr: >-
+          max(gpu_inventory_held_pods_overdue) > 0
+            or (max(max_over_time(gpu_inventory_held_pods[7d])) unless max(gpu_inventory_operator_leading) == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "GPU pods in steered namespaces cannot start, because no operator is letting them go."
+          description: "To let them go unsteered: gpu-inventory prune --taints-only"
+          runbook_url: "docs/troubleshooting.md#pods-are-held"

@@ -71,10 +71,15 @@ matchConditions:
       .filter(label, !variables.spec.?nodeSelector[?label].hasValue())
 {{- end }}
 
-{{/* The API version in which pods are steered; empty if they are not. YAML reads a bare off as false. */}}
+{{/* The API version in which pods are steered; empty if they are not. */}}
 {{- define "gpu-inventory.steeringApi" -}}
+{{- if eq .Values.admission.mode "enforce" }}{{ include "gpu-inventory.mutatingApi" . }}{{ end }}
+{{- end }}
+
+{{/* The API version of MutatingAdmissionPolicy; empty where the cluster lacks it, or admission.steering is off. YAML reads a bare off as false. */}}
+{{- define "gpu-inventory.mutatingApi" -}}
 {{- $choice := dig "steering" "auto" .Values.admission | toString }}
-{{- if and (eq .Values.admission.mode "enforce") (not (has $choice (list "off" "false"))) }}
+{{- if not (has $choice (list "off" "false")) }}
 {{- if ne $choice "auto" -}}
 admissionregistration.k8s.io/{{ base $choice }}
 {{- else if .Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1/MutatingAdmissionPolicy" -}}

@@ -51,6 +51,10 @@ spec:
             {{- end }}
             {{- with (.Values.images | default dict).registries }}
             - {{ printf "--image-registries=%s" (join "," .) | quote }}
+            {{- if $.Values.images.discover }}
+            - --discover-images
+            - {{ printf "--images-hold-for=%v" ($.Values.images.holdFor | default "10m") | quote }}
+            {{- end }}
             - --scans-at-once={{ $.Values.images.scansAtOnce | default 2 }}
             - {{ printf "--scan-pod=%s" (include "gpu-inventory.scanPod" $ | fromYaml | include "gpu-inventory.podFlag") | quote }}
             {{- end }}

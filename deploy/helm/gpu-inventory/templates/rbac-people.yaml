@@ -10,10 +10,16 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "gpu-inventory.metadata" (list . "explain") }}
 rules:
-  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles, gpurepairs], verbs: [get, list]}
+  - {apiGroups: [gpuinventory.io], resources: [gpuinventories, gpupools, gpufleets, gpuprofiles, gpurepairs, gpuimages], verbs: [get, list]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   - {apiGroups: [""], resources: [nodes, pods], verbs: [get, list]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets, replicasets], verbs: [get]}
   - {apiGroups: [batch], resources: [jobs, cronjobs], verbs: [get]}
+  - {apiGroups: [kubeflow.org], resources: [pytorchjobs, mpijobs], verbs: [get]}
+  - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [get]}
+  - {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: [get]}
+  - {apiGroups: [ray.io], resources: [rayclusters, rayjobs], verbs: [get]}
+  - {apiGroups: [serving.kserve.io], resources: [inferenceservices], verbs: [get]}
   - {apiGroups: [resource.k8s.io], resources: [resourceslices, resourceclaims, resourceclaimtemplates, deviceclasses, devicetaintrules], verbs: [get, list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

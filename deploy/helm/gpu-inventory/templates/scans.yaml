@@ -14,6 +14,20 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ include "gpu
 subjects:
   - {kind: ServiceAccount, name: {{ $account }}, namespace: {{ quote $namespace }}}
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "gpu-inventory.metadata" (list . "images") }}
+rules:
+  - {apiGroups: [gpuinventory.io], resources: [gpuimages], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [gpuinventory.io], resources: [gpuimages/status], verbs: [patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+{{ include "gpu-inventory.metadata" (list . "images") }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ include "gpu-inventory.name" . }}-images}
+subjects:
+  - {kind: ServiceAccount, name: {{ $account }}, namespace: {{ quote $namespace }}}
+---
 # Our namespace allows privileged pods, so the right to make any Job would be the right to any node.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -142,3 +142,24 @@ tests:
               summary: "a is drained, and needs a new card in the place of 1652923."
               description: "What it waits for: gpu-inventory status a"
               runbook_url: docs/troubleshooting.md#a-repair-needs-you
+  - name: an operator that steers by image goes away
+    interval: 1m
+    input_series:
+      - {series: gpu_inventory_held_pods, values: 0x4 stale}
+      - {series: gpu_inventory_operator_leading, values: 1x4 stale}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: GpuPodsHeld}
+      - eval_time: 9m
+        alertname: GpuPodsHeld
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "GPU pods in steered namespaces cannot start, because no operator is letting them go."
+              description: "To let them go unsteered: gpu-inventory prune --taints-only"
+              runbook_url: docs/troubleshooting.md#pods-are-held
+  - name: an operator that never held a pod goes away
+    interval: 1m
+    input_series:
+      - {series: gpu_inventory_operator_leading, values: 1x4 stale}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: GpuPodsHeld}

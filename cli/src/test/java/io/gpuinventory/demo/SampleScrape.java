@@ -12,6 +12,7 @@ import io.gpuinventory.api.repair.RepairStatus;
 import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.cluster.WriteCounter;
+import io.gpuinventory.controller.SteeringMetrics;
 import io.gpuinventory.controller.repair.RepairMetrics;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.plan.Sketch;
@@ -62,6 +63,8 @@ public final class SampleScrape {
             }
         }
         new WriteCounter(Ticker.SYSTEM).report(metrics);
+        SteeringMetrics.ofImages(metrics, List.of());
+        SteeringMetrics.ofHeldPods(metrics, 0, 0);
         RepairMetrics.report(
                 metrics, Map.of("a", new ObjectMapper().convertValue(Map.of("phase", "Held"), RepairStatus.class)));
         return new String(metrics.text(), UTF_8)

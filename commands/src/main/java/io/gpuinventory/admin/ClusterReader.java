@@ -11,6 +11,7 @@ import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.image.GpuImage;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.repair.GpuRepair;
@@ -18,6 +19,8 @@ import io.gpuinventory.cluster.Kinds;
 import io.gpuinventory.cluster.KubernetesVersion;
 import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
+import io.gpuinventory.image.source.Reference;
+import io.gpuinventory.scan.StoredImage;
 import io.gpuinventory.snapshot.ClassView;
 import io.gpuinventory.snapshot.ClusterSnapshot;
 import io.gpuinventory.snapshot.GpuPod;
@@ -130,6 +133,29 @@ final class ClusterReader {
                                 repair.getMetadata().getName(), (name, absent) -> repair.getStatus())));
     }
 
+    void images() {
+        allowed(ReadScope.IMAGES, () -> whole.forEach(client, ResourceQuery.all(GpuImage.class), this::keep));
+    }
+
+    /** What decides how pods of these images are steered in these namespaces. Most tenants may read neither, and explain does without. */
+    void steering(Set<String> namespaces, Set<String> images) {
+        namespaces.forEach(name -> attempt(
+                () -> Optional.ofNullable(client.namespaces().withName(name).get())
+                        .ifPresent(found -> snapshot.namespaces.put(
+                                name, found.getMetadata().getLabels()))));
+        images.stream()
+                .flatMap(image -> Reference.parse(image).stream())
+                .map(StoredImage::nameFor)
+                .distinct()
+                .forEach(name ->
+                        attempt(() -> whole.forEach(client, ResourceQuery.named(GpuImage.class, name), this::keep)));
+    }
+
+    private void keep(GpuImage image) {
+        StoredImage.of(image)
+                .ifPresent(stored -> snapshot.gpuImages.put(stored.reference().toString(), stored.status()));
+    }
+
     Optional<FleetStatus> fleet() {
         var found = new AtomicReference<GpuFleet>();
         allowed(
@@ -199,13 +225,20 @@ final class ClusterReader {
                                 rule.getMetadata().getName(), (name, same) -> TaintRule.of(rule)))));
     }
 
-    /** Returns false if it was forbidden. A kind that the cluster lacks has no objects. */
     private boolean allowed(ReadScope scope, Runnable read) {
+        boolean allowed = attempt(read);
+        if (!allowed) {
+            snapshot.unseen.add(scope);
+        }
+        return allowed;
+    }
+
+    /** Returns false if it was forbidden. A kind that the cluster lacks has no objects. */
+    private static boolean attempt(Runnable read) {
         try {
             read.run();
         } catch (KubernetesClientException e) {
             if (e.getCode() == FORBIDDEN) {
-                snapshot.unseen.add(scope);
                 return false;
             }
             if (e.getCode() != NOT_FOUND) {

@@ -5,39 +5,31 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
-import io.fabric8.kubernetes.api.model.resource.v1.DeviceClassSpec;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.gpuinventory.api.fleet.GpuProfile;
-import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.cluster.ClusterOptions;
-import io.gpuinventory.cluster.Resources;
-import io.gpuinventory.explain.Explanation;
+import io.gpuinventory.explain.JudgedWorkload;
 import io.gpuinventory.explain.Workload;
-import io.gpuinventory.snapshot.ClassView;
 import io.gpuinventory.snapshot.ClusterSnapshot;
 import io.gpuinventory.snapshot.ReadScope;
 import io.gpuinventory.status.NotSeen;
 import io.gpuinventory.terminal.CommandFailure;
+import io.gpuinventory.terminal.Documents;
 import io.gpuinventory.terminal.ProgressBar;
 import io.gpuinventory.terminal.Screen;
-import io.gpuinventory.terminal.Screen.Tone;
-import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -48,11 +40,16 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "explain",
         description = "Say how many of a workload's GPU pods fit, and why the others are Pending or may fail.")
-public final class ExplainCommand implements Runnable {
+public final class ExplainCommand implements Callable<Integer> {
+    enum ExplainFormat {
+        TABLE,
+        JSON
+    }
+
     private static final Pattern REFERENCE =
-            Pattern.compile("([a-z.]+)/(?:(" + NamespaceOption.NAME + ")/)?(" + NamespaceOption.NAME + ")");
+            Pattern.compile("([a-z][a-z0-9.-]*)/(?:(" + NamespaceOption.NAME + ")/)?(" + NamespaceOption.NAME + ")");
     private static final String USAGE =
-            "Write: explain pod NAMESPACE/NAME, with deployment, statefulset, daemonset, job or cronjob for pod; or explain -f FILE";
+            "Write: explain pod NAMESPACE/NAME, with another kind such as deployment, job or pytorchjob for pod; or explain -f FILE";
 
     @Spec
     private CommandSpec command;
@@ -62,7 +59,7 @@ public final class ExplainCommand implements Runnable {
             paramLabel = "KIND NAMESPACE/NAME",
             hideParamSyntax = true,
             description =
-                    "A pod, deployment, statefulset, daemonset, job or cronjob. As for kubectl, KIND/NAME will do too.")
+                    "A pod, deployment, statefulset, daemonset, job, cronjob, pytorchjob, mpijob, jobset, leaderworkerset, raycluster, rayjob or inferenceservice. As for kubectl, KIND/NAME will do too.")
     private List<String> words = new ArrayList<>();
 
     @Option(
@@ -77,6 +74,17 @@ public final class ExplainCommand implements Runnable {
     @Option(names = "--inspect", description = "Read the pods' images too, and hold their code against each node.")
     private boolean inspect;
 
+    @Option(
+            names = "--check",
+            description = "Exit 1 unless every pod fits, and no object that asks for GPUs is skipped.")
+    private boolean check;
+
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FORMAT",
+            description = "table (default) or json.")
+    private ExplainFormat format = ExplainFormat.TABLE;
+
     @Mixin
     private ImageOptions images;
 
@@ -87,7 +95,7 @@ public final class ExplainCommand implements Runnable {
     private ClusterOptions cluster;
 
     @Override
-    public void run() {
+    public Integer call() {
         Matcher reference = REFERENCE.matcher(
                 String.join("/", words.stream().map(String::strip).toList()).toLowerCase(Locale.ROOT));
         Optional<Workloads> kind = reference.matches() ? Workloads.named(reference.group(1)) : Optional.empty();
@@ -99,34 +107,33 @@ public final class ExplainCommand implements Runnable {
                 .flatMap(file -> ManifestFile.read(file, System.in).stream())
                 .toList();
         try (KubernetesClient client = cluster.connect("gpu-inventory-explain")) {
-            if (kind.isPresent()) {
-                explainLive(
-                        client,
-                        kind.get(),
-                        requireNonNullElse(reference.group(2), namespace.in(client)),
-                        reference.group(3));
-            } else {
-                explainFiles(client, manifests);
-            }
+            boolean allFit = kind.isPresent()
+                    ? explainLive(
+                            client,
+                            kind.get(),
+                            requireNonNullElse(reference.group(2), namespace.in(client)),
+                            reference.group(3))
+                    : explainFiles(client, manifests);
+            return check && !allFit ? 1 : 0;
         }
     }
 
-    private void explainLive(KubernetesClient client, Workloads kind, String where, String name) {
-        var type = new ResourceDefinitionContext.Builder()
-                .withGroup(kind.apiVersion.replaceFirst("/?v1$", ""))
-                .withVersion("v1")
-                .withKind(kind.kind)
-                .withPlural(kind.plural())
-                .withNamespaced(true)
-                .build();
-        GenericKubernetesResource found = client.genericKubernetesResources(type)
-                .inNamespace(where)
-                .withName(name)
-                .get();
-        if (found == null) {
-            throw new CommandFailure("there is no " + kind.id() + " " + name + " in the namespace " + where);
-        }
-        Manifest manifest = Manifest.of(kind.id() + " " + name, found);
+    private boolean explainLive(KubernetesClient client, Workloads kind, String where, String name) {
+        GenericKubernetesResource found = kind.versions().stream()
+                .map(version -> new ResourceDefinitionContext.Builder()
+                        .withGroup(kind.group())
+                        .withVersion(version)
+                        .withKind(kind.kind)
+                        .withPlural(kind.plural())
+                        .withNamespaced(true)
+                        .build())
+                .flatMap(type -> Stream.ofNullable(client.genericKubernetesResources(type)
+                        .inNamespace(where)
+                        .withName(name)
+                        .get()))
+                .findFirst()
+                .orElseThrow(() ->
+                        new CommandFailure("there is no " + kind.id() + " " + name + " in the namespace " + where));
         Optional<Pod> pod = Optional.of(found)
                 .filter(any -> kind == Workloads.POD)
                 .map(any -> client.getKubernetesSerialization().convertValue(any, Pod.class));
@@ -134,68 +141,87 @@ public final class ExplainCommand implements Runnable {
         pod.ifPresent(live -> live.getStatus()
                 .getResourceClaimStatuses()
                 .forEach(claim -> made.put(claim.getName(), claim.getResourceClaimName())));
-        Workload workload = new ClaimLookup(client, List.of(), where).resolve(kind.read(manifest, where), made);
-        ClusterSnapshot snapshot = new ClusterReader(client).everything(Set.of(where));
-        readImages(snapshot, List.of(workload));
-        var report = new ExplanationReport(Screen.of(command), all);
-        report.print(workload, Explanation.of(workload, snapshot), blind(snapshot, workload));
-        report.printFailed(snapshot.failedHolds(workload.own()));
-        pod.ifPresent(report::printScheduler);
-        NotSeen.print(Screen.of(command), ReadScope.describe(unseen(snapshot, List.of(workload))));
+        var input = new ExplainInput();
+        input.addWorkload(
+                kind,
+                Manifest.of(kind.id() + " " + name, found),
+                where,
+                role -> new ClaimLookup(client, List.of(), where).resolve(role, made));
+        ClusterSnapshot snapshot = read(client, input);
+        return report(input, snapshot, report -> {
+            input.workloads().stream()
+                    .limit(1)
+                    .forEach(workload -> report.printFailed(snapshot.failedHolds(workload.own())));
+            pod.ifPresent(report::printScheduler);
+        });
     }
 
-    private void explainFiles(KubernetesClient client, List<Manifest> manifests) {
-        var claims = new ClaimLookup(client, manifests, namespace.in(client));
-        List<Workload> workloads = new ArrayList<>();
-        List<Consumer<ClusterSnapshot>> additions = new ArrayList<>();
-        Set<String> skipped = new TreeSet<>();
-        for (Manifest manifest : manifests) {
-            Optional<Workloads> kind = Arrays.stream(Workloads.values())
-                    .filter(each -> manifest.is(each.apiVersion, each.kind))
-                    .findFirst();
-            if (kind.isPresent()) {
-                Workload workload = kind.get().read(manifest, manifest.namespaceOr(namespace.in(client)));
-                PodChecks.check(workload.pod(), manifest);
-                workloads.add(claims.resolve(workload, Map.of()));
-            } else if (manifest.is(HasMetadata.getApiVersion(GpuProfile.class), "GpuProfile")) {
-                GpuProfile profile = profileOf(manifest);
-                additions.add(snapshot -> snapshot.unapplied(profile));
-                workloads.add(Workload.ofProfile(manifest.name()));
-            } else if (manifest.is(HasMetadata.getApiVersion(DeviceClass.class), "DeviceClass")) {
-                var given = new DeviceClass();
-                given.setSpec(manifest.required("/spec", DeviceClassSpec.class));
-                additions.add(snapshot -> snapshot.classes.put(manifest.name(), ClassView.of(given)));
-            } else if (!manifest.text("/kind").startsWith("ResourceClaim")) {
-                skipped.add(manifest.text("/kind"));
-            }
-        }
-        if (workloads.isEmpty()) {
+    private boolean explainFiles(KubernetesClient client, List<Manifest> manifests) {
+        ExplainInput input = ExplainInput.ofFiles(manifests, new ClaimLookup(client, manifests, namespace.in(client)));
+        if (input.objects.isEmpty() && input.skipped.stream().noneMatch(ExplainResult.SkippedObject::asksForGpus)) {
             throw new CommandFailure("there is no pod, workload or GpuProfile to explain in " + String.join(", ", files)
-                    + (skipped.isEmpty() ? "" : ", only " + String.join(", ", skipped)));
+                    + (input.skipped.isEmpty() ? "" : ", only " + ExplanationReport.kindsOf(input.skipped)));
         }
-        ClusterSnapshot snapshot = new ClusterReader(client)
-                .everything(workloads.stream()
-                        .map(Workload::namespace)
-                        .filter(name -> !name.isEmpty())
+        return report(input, read(client, input), report -> {});
+    }
+
+    private ClusterSnapshot read(KubernetesClient client, ExplainInput input) {
+        List<Workload> workloads = input.workloads();
+        Set<String> namespaces = workloads.stream()
+                .map(Workload::namespace)
+                .filter(name -> !name.isEmpty())
+                .collect(toSet());
+        var reader = new ClusterReader(client);
+        ClusterSnapshot snapshot = reader.everything(namespaces);
+        reader.steering(
+                namespaces,
+                workloads.stream()
+                        .flatMap(workload -> workload.gpuImages().stream())
                         .collect(toSet()));
-        additions.forEach(addition -> addition.accept(snapshot));
+        input.addTo(snapshot);
         readImages(snapshot, workloads);
+        return snapshot;
+    }
+
+    /**
+     * Returns whether everything fits.
+     *
+     * @param more prints what only a live object has
+     */
+    private boolean report(ExplainInput input, ClusterSnapshot snapshot, Consumer<ExplanationReport> more) {
+        List<JudgedWorkload> judged = input.objects.stream()
+                .flatMap(roles -> JudgedWorkload.together(roles, snapshot).stream())
+                .toList();
+        boolean allFit = judged.stream().allMatch(JudgedWorkload::fits)
+                && input.skipped.stream().noneMatch(ExplainResult.SkippedObject::asksForGpus);
+        List<String> notSeen = ReadScope.describe(unseen(snapshot, input.workloads()));
+        if (format == ExplainFormat.JSON) {
+            command.commandLine()
+                    .getOut()
+                    .print(Documents.json(new ExplainResult(
+                            allFit,
+                            judged.stream()
+                                    .map(each ->
+                                            ExplainResult.WorkloadResult.of(each, blind(snapshot, each.workload())))
+                                    .toList(),
+                            input.skipped,
+                            notSeen)));
+            command.commandLine().getOut().flush();
+            return allFit;
+        }
         Screen screen = Screen.of(command);
-        for (int i = 0; i < workloads.size(); i++) {
-            if (i > 0) {
+        var report = new ExplanationReport(screen, all);
+        for (int index = 0; index < judged.size(); index++) {
+            if (index > 0) {
                 screen.line();
             }
-            new ExplanationReport(screen, all)
-                    .print(
-                            workloads.get(i),
-                            Explanation.of(workloads.get(i), snapshot),
-                            blind(snapshot, workloads.get(i)));
+            Workload workload = judged.get(index).workload();
+            report.print(workload, judged.get(index).explanation(), blind(snapshot, workload));
         }
-        if (!skipped.isEmpty()) {
-            screen.line();
-            screen.line(Tone.FAINT.of("Skipped: " + String.join(", ", skipped)));
-        }
-        NotSeen.print(screen, ReadScope.describe(unseen(snapshot, workloads)));
+        more.accept(report);
+        report.printSkipped(input.skipped);
+        NotSeen.print(screen, notSeen);
+        return allFit;
     }
 
     private void readImages(ClusterSnapshot snapshot, List<Workload> workloads) {
@@ -204,21 +230,6 @@ public final class ExplainCommand implements Runnable {
                 new ImageReader(images.inspector(bar), snapshot).read(workloads);
             }
         }
-    }
-
-    /** A field that is misspelt would be dropped, and the profile would match more than its author means. */
-    private static GpuProfile profileOf(Manifest manifest) {
-        Set<String> known = Arrays.stream(ProfileSpec.class.getRecordComponents())
-                .map(RecordComponent::getName)
-                .collect(toSet());
-        manifest.tree().path("spec").fieldNames().forEachRemaining(field -> {
-            if (!known.contains(field)) {
-                throw manifest.fault("the profile's spec has the unknown field " + field);
-            }
-        });
-        GpuProfile profile = Resources.named(new GpuProfile(), manifest.name());
-        profile.setSpec(manifest.optional("/spec", ProfileSpec.class).orElse(ProfileSpec.ANY));
-        return profile;
     }
 
     private static boolean blind(ClusterSnapshot snapshot, Workload workload) {

@@ -1,5 +1,7 @@
 package io.gpuinventory.admin;
 
+import static java.util.stream.Collectors.joining;
+
 import io.fabric8.kubernetes.api.model.Pod;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.explain.Cause;
@@ -29,11 +31,7 @@ record ExplanationReport(Screen screen, boolean all) {
         boolean atMost = explanation.unsure()
                 || (partlySeen && explanation.fitting() > 0 && !workload.kind().equals(Workload.PROFILE));
         screen.line(Stream.concat(
-                        Stream.of(
-                                Tone.STRONG.of(workload.kind() + " "
-                                        + (workload.namespace().isEmpty() ? "" : workload.namespace() + "/")
-                                        + workload.name()),
-                                tone.of((atMost ? "At most " : "") + count)),
+                        Stream.of(Tone.STRONG.of(workload.title()), tone.of((atMost ? "At most " : "") + count)),
                         explanation
                                 .mainCause()
                                 .filter(cause -> explanation.fitting() == 0
@@ -46,6 +44,7 @@ record ExplanationReport(Screen screen, boolean all) {
                     explanation.asks().isEmpty()
                             ? "It asks for no GPU resource."
                             : "A pod asks for " + String.join(" and ", explanation.asks()) + ".");
+            explanation.steering().forEach(screen::paragraph);
             if (explanation.asks().isEmpty() && whole) {
                 return;
             }
@@ -91,6 +90,29 @@ record ExplanationReport(Screen screen, boolean all) {
         if (!all && holds.size() > MOST_GROUPS) {
             screen.line(Tone.FAINT.of("and " + (holds.size() - MOST_GROUPS) + " more, which --all shows"));
         }
+    }
+
+    void printSkipped(List<ExplainResult.SkippedObject> skipped) {
+        if (!skipped.isEmpty()) {
+            screen.line();
+        }
+        List<ExplainResult.SkippedObject> harmless =
+                skipped.stream().filter(object -> !object.asksForGpus()).toList();
+        if (!harmless.isEmpty()) {
+            screen.line(Tone.FAINT.of("Skipped: " + kindsOf(harmless)));
+        }
+        skipped.stream()
+                .filter(ExplainResult.SkippedObject::asksForGpus)
+                .forEach(object -> screen.line(Tone.BAD.of("NOT JUDGED: " + object.kind() + " " + object.name()
+                        + " asks for GPUs, and " + object.why() + ".")));
+    }
+
+    static String kindsOf(List<ExplainResult.SkippedObject> skipped) {
+        return skipped.stream()
+                .map(ExplainResult.SkippedObject::kind)
+                .distinct()
+                .sorted()
+                .collect(joining(", "));
     }
 
     /** CPU, RAM and volumes are for the scheduler to explain. */

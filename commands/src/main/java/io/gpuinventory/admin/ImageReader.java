@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.fleet.ProfileStatus;
+import io.gpuinventory.api.image.GpuImageStatus;
 import io.gpuinventory.explain.Workload;
 import io.gpuinventory.image.Inspection;
 import io.gpuinventory.image.Inspector;
@@ -21,8 +22,10 @@ record ImageReader(Inspector inspector, ClusterSnapshot snapshot) {
         var found = new HashMap<String, Optional<Inspection>>();
         for (Workload workload : workloads) {
             workload.gpuImages()
-                    .forEach(image -> found.computeIfAbsent(image, this::pull)
-                            .ifPresent(inspection -> snapshot.images.put(image, inspection.code())));
+                    .forEach(image -> found.computeIfAbsent(image, this::pull).ifPresent(inspection -> {
+                        snapshot.images.put(image, inspection.code());
+                        snapshot.scanned.put(image, ScanReport.of(inspection).asAnswer(GpuImageStatus.UNREAD, null));
+                    }));
             GpuProfile profile =
                     workload.kind().equals(Workload.PROFILE) ? snapshot.profiles.get(workload.name()) : null;
             String image = profile == null ? null : profile.getSpec().image();

@@ -1,11 +1,11 @@
 package io.gpuinventory.admin;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.hardware.RunsWhere;
 import io.gpuinventory.image.Inspection;
+import io.gpuinventory.image.Inspector;
 import io.gpuinventory.image.limit.ImageFailure;
 import io.gpuinventory.image.verdict.Architectures;
 import io.gpuinventory.image.verdict.ImageCode;
@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -80,30 +81,33 @@ public final class InspectCommand implements Callable<Integer> {
             description = "Also write a short result or failure there, as a scan Job does for the operator.")
     private @Nullable Path report;
 
+    @Option(
+            names = "--unless-digest",
+            paramLabel = "DIGEST",
+            description = "Read nothing, and exit 0, if the image's name still resolves to this digest.")
+    private @Nullable String knownDigest;
+
     @Mixin
     private ImageOptions images;
 
     @Override
     public Integer call() {
-        List<GpuArch> named = archs.stream()
-                .flatMap(list -> PlainText.entries(list).stream())
-                .map(name -> GpuArch.parse(name)
-                        .orElseThrow(() -> CommandFailure.usage(
-                                "--arch takes GPUs' architectures such as sm_90, 9.0 or gfx942, not '"
-                                        + PlainText.line(name, 60) + "'")))
-                .toList();
-        CudaVersion driver = driverCuda == null
-                ? RunsWhere.NEW_ENOUGH
-                : CudaVersion.parse(driverCuda)
-                        .orElseThrow(() -> CommandFailure.usage(
-                                "--driver-cuda takes the CUDA version that nvidia-smi shows, such as 12.4"));
+        List<GpuArch> named = HardwareFlags.archs(archs);
+        CudaVersion driver = HardwareFlags.driver(driverCuda).orElse(RunsWhere.NEW_ENOUGH);
         if (check && named.isEmpty()) {
             throw CommandFailure.usage("--check needs --arch");
         }
         if (strict && !check) {
             throw CommandFailure.usage("--strict needs --check");
         }
-        Inspection found = inspect();
+        if (knownDigest != null && (check || format != InspectFormat.TABLE)) {
+            throw CommandFailure.usage("--unless-digest may give no answer, so it cannot go with --check or --output");
+        }
+        Inspection found = inspect().orElse(null);
+        if (found == null) {
+            Screen.of(command).line("The image has not changed.");
+            return 0;
+        }
         var verdicts = new LinkedHashMap<GpuArch, ImageCode.ArchVerdict>();
         (named.isEmpty() ? Architectures.COMMON : named)
                 .forEach(arch -> verdicts.put(arch, found.code().judge(arch, driver)));
@@ -128,11 +132,17 @@ public final class InspectCommand implements Callable<Integer> {
         };
     }
 
-    private Inspection inspect() {
+    /** Empty if the image still has the known digest. */
+    private Optional<Inspection> inspect() {
         try (var bar = ProgressBar.of(command)) {
-            Inspection found = images.inspector(bar).inspect(source);
+            Inspector inspector = images.inspector(bar);
+            if (knownDigest != null && inspector.resolve(source).equalsIgnoreCase(knownDigest.strip())) {
+                leave(() -> ScanReport.UNCHANGED);
+                return Optional.empty();
+            }
+            Inspection found = inspector.inspect(source);
             leave(() -> ScanReport.of(found));
-            return found;
+            return Optional.of(found);
         } catch (ImageFailure e) {
             leave(() -> ScanReport.failed(e.kind().id(), String.valueOf(e.getMessage())));
             throw new CommandFailure(String.valueOf(e.getMessage()), e);

@@ -1,11 +1,14 @@
 package io.gpuinventory.admin;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.image.GpuImage;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.api.repair.RepairPhase;
@@ -14,38 +17,84 @@ import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
+import io.gpuinventory.controller.heldpod.HeldPods;
 import io.gpuinventory.controller.repair.RepairJobs;
 import io.gpuinventory.repair.RepairLifecycle;
+import io.gpuinventory.steer.Steering;
 import io.gpuinventory.view.ClaimView;
+import io.gpuinventory.view.PodView;
 import io.gpuinventory.view.SkippedFields;
 import io.gpuinventory.view.TaintRule;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** The objects that the operator made, for prune. */
-record Leftovers(KubernetesClient client) {
+final class Leftovers {
+    private static final int ATTEMPTS = 5;
+
+    private final KubernetesClient client;
+    private final List<GpuRepair> repairs;
+
+    Leftovers(KubernetesClient client) {
+        this.client = client;
+        repairs = list(ResourceQuery.all(GpuRepair.class));
+    }
+
+    /** Lifts our gate from every pod that has it. Returns their names. */
+    List<String> releasePods(boolean dryRun) {
+        List<ObjectMeta> held = new ArrayList<>();
+        whereServed(() -> ResourceReader.skipping(SkippedFields.FIELDS)
+                .forEach(client, ResourceQuery.onNode(Pod.class, ""), pod -> {
+                    if (PodView.isHeld(pod.getSpec())) {
+                        held.add(pod.getMetadata());
+                    }
+                }));
+        if (!dryRun) {
+            held.forEach(pod -> release(pod, ATTEMPTS));
+        }
+        return held.stream()
+                .map(pod -> pod.getNamespace() + "/" + pod.getName())
+                .toList();
+    }
+
+    private void release(ObjectMeta name, int attemptsLeft) {
+        var pods = new HeldPods(client);
+        try {
+            pods.read(name.getNamespace(), name.getName())
+                    .ifPresent(pod -> pods.release(
+                            pod, Steering.unsteered("gpu-inventory prune lifted its gate."), Instant.now()));
+        } catch (KubernetesClientException e) {
+            // The pod has changed or gone since it was read, perhaps by the hand of an operator that still runs.
+            if (!Set.of(404, 409, 422).contains(e.getCode()) || attemptsLeft == 1) {
+                throw e;
+            }
+            release(name, attemptsLeft - 1);
+        }
+    }
+
     /** Returns a line for each kind of which there were any. */
     List<String> remove(boolean taintsOnly, boolean dryRun) {
         // Every served version of a rule shows the same objects.
-        List<HasMetadata> rules = TaintRule.VERSIONS.stream()
+        List<List<? extends HasMetadata>> kinds = new ArrayList<>();
+        if (!taintsOnly) {
+            kinds.addAll(List.of(
+                    list(ResourceQuery.labelled(DeviceClass.class, TaintRule.OUR_LABELS)),
+                    repairs,
+                    list(ResourceQuery.all(GpuImage.class))));
+        }
+        TaintRule.VERSIONS.stream()
                 .map(version -> list(ResourceQuery.labelled(version, TaintRule.OUR_LABELS)))
                 .filter(found -> !found.isEmpty())
                 .findFirst()
-                .orElse(List.of());
-        Stream<List<HasMetadata>> rest = taintsOnly
-                ? Stream.empty()
-                : Stream.of(
-                        list(ResourceQuery.labelled(DeviceClass.class, TaintRule.OUR_LABELS)),
-                        list(ResourceQuery.all(GpuRepair.class)));
+                .ifPresent(kinds::add);
+        kinds.removeIf(List::isEmpty);
         List<String> lines = new ArrayList<>();
-        for (List<HasMetadata> found : Stream.concat(rest, Stream.of(rules))
-                .filter(found -> !found.isEmpty())
-                .toList()) {
+        for (List<? extends HasMetadata> found : kinds) {
             if (!dryRun) {
                 found.forEach(object -> client.resource(object).delete());
             }
@@ -57,8 +106,7 @@ record Leftovers(KubernetesClient client) {
 
     /** A host cannot be told to forget the request. */
     List<String> nodesAskedToReboot() {
-        return list(ResourceQuery.all(GpuRepair.class)).stream()
-                .map(GpuRepair.class::cast)
+        return repairs.stream()
                 .filter(repair -> repair.getStatus() != null
                         && Finding.REBOOT.equals(repair.getStatus().required())
                         && repair.getStatus().reboots().stream()
@@ -73,7 +121,7 @@ record Leftovers(KubernetesClient client) {
     /** Before any node is uncordoned: a reboot Job must not start on it, and a Held repair must not take its place. */
     void stopRepairs() {
         cancelRepairs(status -> status.parsedPhase() == RepairPhase.HELD);
-        if (!list(ResourceQuery.all(GpuRepair.class)).isEmpty()) {
+        if (!repairs.isEmpty()) {
             list(ResourceQuery.labelled(Job.class, RepairJobs.LABELS))
                     .forEach(job -> client.resource(job).delete());
         }
@@ -81,9 +129,9 @@ record Leftovers(KubernetesClient client) {
 
     /** A cancelled repair keeps an operator that still runs from starting another for the same fault. */
     void cancelRepairs(Predicate<RepairStatus> which) {
-        for (HasMetadata object : list(ResourceQuery.all(GpuRepair.class))) {
-            if (object instanceof GpuRepair repair
-                    && repair.getStatus() != null
+        // An operator that still runs may have moved them on since they were first listed.
+        for (GpuRepair repair : list(ResourceQuery.all(GpuRepair.class))) {
+            if (repair.getStatus() != null
                     && !repair.getStatus().parsedPhase().ended()
                     && which.test(repair.getStatus())) {
                 new JsonPatch()
@@ -106,8 +154,8 @@ record Leftovers(KubernetesClient client) {
         return names;
     }
 
-    private <T extends HasMetadata> List<HasMetadata> list(ResourceQuery<T> query) {
-        List<HasMetadata> found = new ArrayList<>();
+    private <T extends HasMetadata> List<T> list(ResourceQuery<T> query) {
+        List<T> found = new ArrayList<>();
         whereServed(() -> ResourceReader.WHOLE.forEach(client, query, found::add));
         return found;
     }

@@ -1,9 +1,11 @@
 package io.gpuinventory.admin;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
@@ -12,9 +14,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.CoercionAction;
 import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
 import com.fasterxml.jackson.databind.type.LogicalType;
+import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.terminal.CommandFailure;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -46,6 +53,42 @@ record Manifest(String origin, JsonNode tree) {
 
     String text(String pointer) {
         return tree.at(pointer).asText("").strip();
+    }
+
+    boolean has(String pointer) {
+        return !tree.at(pointer).isMissingNode() && !tree.at(pointer).isNull();
+    }
+
+    /** The pointers of a list's items, or of a map's values. */
+    List<String> children(String pointer, boolean required) {
+        JsonNode parent = tree.at(pointer);
+        if (has(pointer) ? !parent.isContainerNode() || (required && parent.isEmpty()) : required) {
+            throw fault(dotted(pointer) + " must be a list or a map" + (required ? " with something in it" : ""));
+        }
+        JsonPointer base = JsonPointer.compile(pointer);
+        return (parent.isArray()
+                        ? IntStream.range(0, parent.size()).mapToObj(base::appendIndex)
+                        : parent.propertyStream().map(field -> base.appendProperty(field.getKey())))
+                .map(JsonPointer::toString)
+                .toList();
+    }
+
+    Map<String, String> labels(String pointer) {
+        return tree.at(pointer)
+                .propertyStream()
+                .collect(toMap(Map.Entry::getKey, label -> label.getValue().asText()));
+    }
+
+    /** Whether anything in it looks like a container that asks for a GPU, or a pod with claims. */
+    boolean asksForGpus() {
+        return tree.findValues("resourceClaims").stream().anyMatch(claims -> claims.isArray() && !claims.isEmpty())
+                || Stream.of("limits", "requests")
+                        .flatMap(field -> tree.findValues(field).stream())
+                        .flatMap(JsonNode::propertyStream)
+                        .anyMatch(amount ->
+                                Vendor.ofResource(amount.getKey().strip().toLowerCase(Locale.ROOT))
+                                                .isPresent()
+                                        && !amount.getValue().asText().equals("0"));
     }
 
     OptionalInt count(String pointer) {

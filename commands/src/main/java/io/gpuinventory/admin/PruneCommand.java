@@ -30,7 +30,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "prune",
         description =
-                "Remove every label, taint, condition and cordon that gpu-inventory put on Nodes, and its DRA objects and repairs.")
+                "Remove every label, taint, condition and cordon that gpu-inventory put on Nodes, the gate that it put on pods, and its DRA objects, repairs and images.")
 public final class PruneCommand implements Runnable {
     private static final int ATTEMPTS = 5;
 
@@ -48,7 +48,8 @@ public final class PruneCommand implements Runnable {
 
     @Option(
             names = "--taints-only",
-            description = "Lift only what keeps pods off nodes: our taints, taint rules and cordons. The labels stay.")
+            description =
+                    "Lift only what keeps pods off nodes: our taints, taint rules, cordons and scheduling gates. The labels stay.")
     private boolean taintsOnly;
 
     @Override
@@ -79,6 +80,10 @@ public final class PruneCommand implements Runnable {
                         pruned.incrementAndGet();
                     }));
             screen.line((dryRun ? "Would prune " : "Pruned ") + PlainText.count(pruned.get(), "node") + ".");
+            List<String> released = leftovers.releasePods(dryRun);
+            if (!released.isEmpty()) {
+                screen.line((dryRun ? "Would let go of " : "Let go of ") + some(released) + ", unsteered.");
+            }
             leftovers.remove(taintsOnly, dryRun).forEach(screen::line);
             if (taintsOnly && !dryRun) {
                 leftovers.cancelRepairs(status -> true);

@@ -8,7 +8,9 @@ import io.gpuinventory.api.fleet.OperatorProblem;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.cluster.ClusterOptions;
 import io.gpuinventory.snapshot.ReadScope;
+import io.gpuinventory.status.AssetList;
 import io.gpuinventory.status.Holders;
+import io.gpuinventory.status.ImagesInUse;
 import io.gpuinventory.status.NodeReport;
 import io.gpuinventory.status.Overview;
 import io.gpuinventory.status.OverviewBuilder;
@@ -21,6 +23,7 @@ import io.gpuinventory.terminal.Durations;
 import io.gpuinventory.terminal.Screen;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -39,14 +42,15 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "status",
         description =
-                "Show the fleet on one screen: problems, repairs, pools, profiles and drivers. Or one node, or who holds the GPUs.")
+                "Show the fleet on one screen: problems, repairs, pools, profiles and drivers. Or one node, who holds the GPUs, every card, or the images in use.")
 public final class StatusCommand implements Callable<Integer> {
     private static final Duration SECOND_LOOK = Duration.ofMillis(1500);
     private static final Duration RECENT = Duration.ofHours(24);
 
     enum StatusFormat {
         TABLE,
-        JSON
+        JSON,
+        CSV
     }
 
     @Spec
@@ -71,13 +75,35 @@ public final class StatusCommand implements Callable<Integer> {
             description = "List the nodes that run this driver, such as 580 or 580.95.05.")
     private @Nullable String driver;
 
+    @Option(names = "--gpus", description = "List every card, with its serial number and firmware.")
+    private boolean gpus;
+
+    @Option(
+            names = "--images",
+            description =
+                    "List the images in use, the nodes that cannot run each, and the pods that are on such a node now.")
+    private boolean images;
+
+    @Option(
+            names = "--arch",
+            paramLabel = "LIST",
+            description =
+                    "With --images: judge for these architectures, such as sm_120,gfx950, and not for today's nodes.")
+    private List<String> archs = new ArrayList<>();
+
+    @Option(
+            names = "--driver-cuda",
+            paramLabel = "VERSION",
+            description = "With --images: judge for a driver that supports this CUDA, and not for each node's own.")
+    private @Nullable String driverCuda;
+
     @Option(names = "--all", description = "Leave nothing out to fit the screen.")
     private boolean all;
 
     @Option(
             names = {"-o", "--output"},
             paramLabel = "FORMAT",
-            description = "table (default) or json.")
+            description = "table (default), json, or with --gpus csv.")
     private StatusFormat format = StatusFormat.TABLE;
 
     @Mixin
@@ -93,12 +119,20 @@ public final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        if (Stream.of(node != null, holders, since != null, driver != null)
+        if (Stream.of(node != null, holders, since != null, driver != null, gpus, images)
                         .filter(given -> given)
                         .count()
                 > 1) {
-            throw CommandFailure.usage("Give only one of NODE, --holders, --since and --driver");
+            throw CommandFailure.usage("Give only one of NODE, --holders, --since, --driver, --gpus and --images");
         }
+        if (format == StatusFormat.CSV && !gpus) {
+            throw CommandFailure.usage("-o csv needs --gpus");
+        }
+        if (!images && (!archs.isEmpty() || driverCuda != null)) {
+            throw CommandFailure.usage("--arch and --driver-cuda need --images");
+        }
+        var planned = new ImagesInUse.WhatIf(
+                HardwareFlags.archs(archs), HardwareFlags.driver(driverCuda).orElse(null));
         var unused = namespace.given();
         Screen screen = Screen.of(command);
         Instant now = Instant.now();
@@ -110,6 +144,14 @@ public final class StatusCommand implements Callable<Integer> {
                         node.strip().toLowerCase(Locale.ROOT).replaceFirst("^(no|nodes?)/", ""),
                         namespace.in(client));
                 print(report, () -> report.print(screen, now));
+            } else if (gpus) {
+                printAssets(reader, screen);
+            } else if (images) {
+                reader.inventories(reader.snapshot::inventory);
+                reader.images();
+                reader.holders(Set.of(namespace.in(client)), null);
+                ImagesInUse report = ImagesInUse.of(reader.snapshot, planned, all);
+                print(report, () -> report.print(screen, all));
             } else if (holders) {
                 Holders report = holders(reader, namespace.in(client));
                 print(report, () -> report.print(screen, all));
@@ -119,6 +161,21 @@ public final class StatusCommand implements Callable<Integer> {
             }
         }
         return 0;
+    }
+
+    private void printAssets(ClusterReader reader, Screen screen) {
+        var assets = new AssetList(new ArrayList<>());
+        reader.inventories(inventory -> AssetList.rowsOf(inventory).forEach(assets.gpus()::add));
+        if (format == StatusFormat.CSV) {
+            write(assets.csv());
+        } else {
+            print(assets, () -> assets.print(screen));
+        }
+    }
+
+    private void write(String text) {
+        command.commandLine().getOut().print(text);
+        command.commandLine().getOut().flush();
     }
 
     private void printOverview(Overview fleet, OverviewReport report, Instant from) {
@@ -206,8 +263,7 @@ public final class StatusCommand implements Callable<Integer> {
 
     private void print(Object data, Runnable forPeople) {
         if (format == StatusFormat.JSON) {
-            command.commandLine().getOut().print(Documents.json(data));
-            command.commandLine().getOut().flush();
+            write(Documents.json(data));
         } else {
             forPeople.run();
         }

@@ -74,10 +74,7 @@ final class DeviceClasses {
                         Stream.ofNullable(snapshot.classes.get(name)).flatMap(stored -> stored.expressions().stream()),
                         deviceRequest.selectors().stream())
                 .toList();
-        Set<Vendor> named = Arrays.stream(DraDriver.values())
-                .filter(driver -> expressions.stream().anyMatch(expression -> expression.contains(driver.id())))
-                .map(DraDriver::vendor)
-                .collect(toSet());
+        Set<Vendor> named = DraDriver.vendorsNamedIn(expressions);
         return named.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Selection(

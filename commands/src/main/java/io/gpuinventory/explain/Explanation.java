@@ -2,6 +2,7 @@ package io.gpuinventory.explain;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.fleet.GpuPool;
@@ -20,6 +21,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -31,6 +34,8 @@ import java.util.stream.Stream;
  * @param wanted for a profile, the nodes that it could mean
  * @param everywhere the causes that every group has, which the groups then leave out
  * @param groups those that come closest to fitting are first
+ * @param steering what our own steering adds to the pod, in words
+ * @param room how many of its pods each node could take
  * @param withoutGpus the nodes that have no GPU for the pod at all, like those that have only another vendor's
  */
 public record Explanation(
@@ -40,16 +45,20 @@ public record Explanation(
         List<Cause> everywhere,
         List<Group> groups,
         List<String> ofAnotherVendor,
-        List<String> withoutGpus) {
+        List<String> withoutGpus,
+        List<String> steering,
+        SortedMap<String, Long> room) {
 
     private static final Set<String> WILL_PASS = Set.of("NoFreeDevices", "DeviceTainted");
 
     /** @param hardware empty where the nodes differ in it */
     public record Group(String hardware, List<Cause> causes, List<String> nodes) {}
 
-    public static Explanation of(Workload workload, ClusterSnapshot snapshot) {
+    public static Explanation of(Workload given, ClusterSnapshot snapshot) {
+        var steering = new OwnSteering(given, snapshot);
+        Workload workload = steering.steered();
         List<LabelledNode> all = snapshot.labelledNodes(workload.own());
-        var judge = new PodFitChecker(workload, snapshot, all);
+        var judge = new PodFitChecker(workload, snapshot, all, steering);
         Set<Vendor> vendors = judge.vendors();
         var fits = new LinkedHashMap<LabelledNode, NodeFit>();
         List<String> foreign = new ArrayList<>();
@@ -96,7 +105,27 @@ public record Explanation(
                                 group.nodes()))
                         .toList(),
                 foreign,
-                bare);
+                bare,
+                steering.notes(),
+                new TreeMap<>(fits.entrySet().stream()
+                        .collect(toMap(
+                                fit -> fit.getKey().name(),
+                                fit -> fit.getValue().room()))));
+    }
+
+    Explanation withDoubt(Cause doubt) {
+        return fitting == 0
+                ? this
+                : new Explanation(
+                        asks,
+                        wanted,
+                        fitting,
+                        Stream.concat(everywhere.stream(), Stream.of(doubt)).toList(),
+                        groups,
+                        ofAnotherVendor,
+                        withoutGpus,
+                        steering,
+                        room);
     }
 
     /** Whether something that was not judged may let fewer pods fit. */

@@ -39,12 +39,14 @@ final class PodFitChecker {
     private final DeviceClasses classes;
     private final SelectorCauses selectorCauses;
     private final ImageCauses imageCauses;
+    private final OwnSteering steering;
 
     /** What is wrong whatever the node. */
     private final List<Cause> ofClaims;
 
-    PodFitChecker(Workload workload, ClusterSnapshot snapshot, List<LabelledNode> labelledNodes) {
+    PodFitChecker(Workload workload, ClusterSnapshot snapshot, List<LabelledNode> labelledNodes, OwnSteering steering) {
         this.workload = workload;
+        this.steering = steering;
         this.snapshot = snapshot;
         limits = new TreeMap<>(GpuRequests.of(workload.pod()));
         publishedCounts = new PublishedFreeCounts(snapshot, workload);
@@ -128,7 +130,9 @@ final class PodFitChecker {
     NodeFit fit(LabelledNode labelledNode) {
         Supply supply = Supply.of(labelledNode.node());
         var claims = new ClaimCauses(labelledNode, supply.dra(), classes, profiles);
-        NodeFit fit = NodeFit.of(placement(labelledNode)).and(NodeFit.of(ofClaims));
+        NodeFit fit = NodeFit.of(placement(labelledNode))
+                .and(NodeFit.of(ofClaims))
+                .and(NodeFit.of(steering.causes(labelledNode)));
         List<List<DeviceRequestView>> requests = new ArrayList<>(asks);
         for (Map.Entry<String, Long> limit : limits.entrySet()) {
             Optional<DeviceRequestView> claimed = classes.serving(limit.getKey())

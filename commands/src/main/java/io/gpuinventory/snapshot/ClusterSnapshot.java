@@ -2,13 +2,16 @@ package io.gpuinventory.snapshot;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
 
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.image.GpuImageStatus;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.api.repair.RepairStatus;
+import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.image.verdict.ImageCode;
 import io.gpuinventory.profile.Profile;
 import io.gpuinventory.profile.ProfileMatches;
@@ -51,8 +54,17 @@ public final class ClusterSnapshot {
     public final Map<String, RepairStatus> repairs = new HashMap<>();
     public final Map<String, ImageCode> images = new HashMap<>();
 
+    /** What a scan Job would report of each of those. */
+    public final Map<String, GpuImageStatus> scanned = new HashMap<>();
+
     /** Why each of these could not be read. */
     public final Map<String, String> unreadImages = new HashMap<>();
+
+    /** The operator's GpuImages, by their references. */
+    public final Map<String, GpuImageStatus> gpuImages = new TreeMap<>();
+
+    /** The labels of the namespaces that could be read. */
+    public final Map<String, Map<String, String>> namespaces = new HashMap<>();
 
     public final Set<ReadScope> unseen = EnumSet.noneOf(ReadScope.class);
     public OptionalInt kubernetes = OptionalInt.empty();
@@ -95,10 +107,24 @@ public final class ClusterSnapshot {
         }
     }
 
-    /** One from a file, in the place of the cluster's. */
+    /** One from a file, in the place of the cluster's. As when it is applied, it keeps its age and the last answer of its image. */
     public void unapplied(GpuProfile profile) {
-        profiles.put(profile.getMetadata().getName(), profile);
+        GpuProfile stored = profiles.put(profile.getMetadata().getName(), profile);
+        if (stored != null) {
+            profile.getMetadata().setCreationTimestamp(stored.getMetadata().getCreationTimestamp());
+            profile.setStatus(stored.getStatus());
+        }
         unlabelled.add(profile.getMetadata().getName());
+    }
+
+    /** Empty for an image that the operator has no record of. */
+    public Optional<GpuImageStatus> gpuImage(String name) {
+        return Reference.parse(name).map(reference -> gpuImages.get(reference.toString()));
+    }
+
+    /** How many nodes have each shape. */
+    public Map<NodeShape, Integer> shapes() {
+        return inventories.values().stream().collect(toMap(InventoryView::shape, inventory -> 1, Integer::sum));
     }
 
     public boolean isUnapplied(String profile) {

@@ -13,6 +13,7 @@ public enum ReadScope {
     POOLS("GpuPools", "the pools"),
     PROFILES("GpuProfiles", "the profiles"),
     REPAIRS("GpuRepairs", "the repairs"),
+    IMAGES("GpuImages", "what each image has code for"),
     FLEET("the GpuFleet", "which nodes are not reporting");
 
     private final String objects;

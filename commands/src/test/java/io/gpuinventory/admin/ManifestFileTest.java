@@ -100,7 +100,7 @@ class ManifestFileTest {
     private static Workload read(byte[] bytes) {
         Manifest manifest =
                 ManifestFile.read("-", new ByteArrayInputStream(bytes)).get(0);
-        Workload workload = Workloads.JOB.read(manifest, "default");
+        Workload workload = Workloads.JOB.read(manifest, "default").get(0);
         PodChecks.check(workload.pod(), manifest);
         return workload;
     }

@@ -11,6 +11,7 @@ import io.gpuinventory.snapshot.Snapshots;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.GpuNode;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
@@ -106,7 +107,17 @@ class ExplanationTest {
         PodSpec pod = Cluster.parse("containers: [{resources: {limits: {nvidia.com/gpu: 2}}}]", PodSpec.class);
 
         Explanation explanation = Explanation.of(
-                new Workload("deployment", "default", "d", pod, OptionalInt.of(replicas), holder -> false, List.of()),
+                new Workload(
+                        "deployment",
+                        "default",
+                        "d",
+                        "",
+                        Map.of(),
+                        pod,
+                        OptionalInt.of(replicas),
+                        holder -> false,
+                        List.of(),
+                        false),
                 Snapshots.of(Cluster.join(Cluster.node("a", GPU, 8), EIGHT)));
 
         assertThat(explanation.fitting()).isEqualTo(fitting);
@@ -121,7 +132,17 @@ class ExplanationTest {
                 "{containers: [{resources: {limits: {nvidia.com/gpu: " + devices + "}}}], " + spec + "}",
                 PodSpec.class);
         return Explanation.of(
-                        new Workload("pod", "default", "p", pod, OptionalInt.of(1), holder -> false, List.of()),
+                        new Workload(
+                                "pod",
+                                "default",
+                                "p",
+                                "",
+                                Map.of(),
+                                pod,
+                                OptionalInt.of(1),
+                                holder -> false,
+                                List.of(),
+                                false),
                         snapshot)
                 .groups();
     }

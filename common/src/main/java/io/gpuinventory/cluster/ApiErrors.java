@@ -8,6 +8,7 @@ import io.gpuinventory.api.PlainText;
 import io.gpuinventory.terminal.CommandFailure;
 import java.net.ConnectException;
 import java.net.http.HttpTimeoutException;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -39,6 +40,11 @@ public final class ApiErrors {
     /** Whether a request got no answer, so that there is no telling whether it was carried out. */
     public static boolean unanswered(RuntimeException e) {
         return e instanceof KubernetesClientException failure && failure.getCode() <= 0;
+    }
+
+    /** Whether the API server has turned the request itself down, so that sending it again would not help. */
+    public static boolean refused(KubernetesClientException e) {
+        return Set.of(400, 403, 404, 422).contains(e.getCode());
     }
 
     public static String describe(Throwable e) {

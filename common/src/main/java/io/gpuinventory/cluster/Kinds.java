@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.image.GpuImage;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.terminal.CommandFailure;
@@ -14,8 +15,8 @@ import java.util.List;
 
 /** Our kinds, and whether a cluster serves them. */
 public final class Kinds {
-    public static final List<Class<? extends HasMetadata>> ALL =
-            List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class, GpuRepair.class);
+    public static final List<Class<? extends HasMetadata>> ALL = List.of(
+            GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class, GpuRepair.class, GpuImage.class);
 
     private Kinds() {}
 

@@ -29,6 +29,10 @@ public record ResourceQuery<T extends HasMetadata>(
         return new ResourceQuery<>(kind, null, Map.of("fieldSelector", "metadata.name=" + name));
     }
 
+    public static <T extends HasMetadata> ResourceQuery<T> named(Class<T> kind, String namespace, String name) {
+        return new ResourceQuery<>(kind, namespace, named(kind, name).selectors());
+    }
+
     public static <T extends HasMetadata> ResourceQuery<T> onNode(Class<T> kind, String node) {
         return new ResourceQuery<>(kind, null, Map.of("fieldSelector", "spec.nodeName=" + node));
     }
@@ -38,14 +42,10 @@ public record ResourceQuery<T extends HasMetadata>(
     }
 
     public static <T extends HasMetadata> ResourceQuery<T> labelled(Class<T> kind, Map<String, String> labels) {
-        return new ResourceQuery<>(
-                kind,
-                null,
-                Map.of(
-                        "labelSelector",
-                        labels.entrySet().stream()
-                                .map(label -> label.getKey() + "=" + label.getValue())
-                                .collect(joining(","))));
+        return all(kind)
+                .selecting(labels.entrySet().stream()
+                        .map(label -> label.getKey() + "=" + label.getValue())
+                        .collect(joining(",")));
     }
 
     /** Only those that a label selector takes, written as kubectl takes it. An empty one takes all. */

@@ -1,5 +1,7 @@
 package io.gpuinventory.dra;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceAttribute;
 import io.gpuinventory.api.inventory.Vendor;
@@ -7,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One vendor's driver for Dynamic Resource Allocation. */
@@ -48,6 +51,14 @@ public enum DraDriver {
 
     public static Optional<DraDriver> named(@Nullable String id) {
         return Arrays.stream(values()).filter(driver -> driver.id.equals(id)).findFirst();
+    }
+
+    /** The vendors whose drivers these CEL expressions mention. */
+    public static Set<Vendor> vendorsNamedIn(List<String> expressions) {
+        return Arrays.stream(values())
+                .filter(driver -> expressions.stream().anyMatch(expression -> expression.contains(driver.id)))
+                .map(DraDriver::vendor)
+                .collect(toSet());
     }
 
     public Vendor vendor() {

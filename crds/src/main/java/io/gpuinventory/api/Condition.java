@@ -30,7 +30,7 @@ public record Condition(
 
     public static final String READY = "Ready";
 
-    /** What a new Ready condition is dated by: it keeps the earlier one's time while the status stays the same. */
+    /** What a new condition is dated by: it keeps the earlier one's time while the status stays the same. */
     public record Stamp(
             List<Condition> earlier, Instant now, @Nullable Long generation) {
         public Stamp(List<Condition> earlier, Instant now) {
@@ -38,12 +38,16 @@ public record Condition(
         }
 
         public Condition ready(String status, String reason, String message) {
+            return of(READY, status, reason, message);
+        }
+
+        public Condition of(String type, String status, String reason, String message) {
             String since = earlier.stream()
-                    .filter(condition -> condition.type.equals(READY) && condition.status.equals(status))
+                    .filter(condition -> condition.type.equals(type) && condition.status.equals(status))
                     .findFirst()
                     .map(Condition::lastTransitionTime)
                     .orElse(now.truncatedTo(ChronoUnit.SECONDS).toString());
-            return new Condition(READY, status, reason, message, since, generation);
+            return new Condition(type, status, reason, message, since, generation);
         }
 
         public Condition ready(boolean ready, String reason, String message) {

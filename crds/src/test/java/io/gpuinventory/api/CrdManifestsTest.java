@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.gpuinventory.api.fleet.GpuFleet;
 import io.gpuinventory.api.fleet.GpuPool;
 import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.image.GpuImage;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.repair.GpuRepair;
 import java.io.IOException;
@@ -21,7 +22,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class CrdManifestsTest {
     static List<Class<? extends HasMetadata>> kinds() {
-        return List.of(GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class, GpuRepair.class);
+        return List.of(
+                GpuInventory.class, GpuPool.class, GpuFleet.class, GpuProfile.class, GpuRepair.class, GpuImage.class);
     }
 
     @ParameterizedTest

@@ -10,20 +10,25 @@ import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Shell;
+import io.gpuinventory.testing.StandInDriver;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.function.Executable;
 
 /**
  * A one-node cluster with a real kubelet that has our image, as named by E2E_KUBECONFIG, E2E_IMAGE, and E2E_NODE_EXEC,
  * a command that runs its arguments on the node. The user's own kubeconfig is never used.
  */
 final class RealNode implements BeforeAllCallback, AfterAllCallback {
-    private static final String HOST_ROOT = "/var/lib/gpu-inventory-test";
+    static final String HOST_ROOT = "/var/lib/gpu-inventory-test";
+    static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
 
     Path kubeconfig;
     KubernetesClient client;
@@ -91,6 +96,40 @@ final class RealNode implements BeforeAllCallback, AfterAllCallback {
                         HOST_ROOT)
                 .succeeded();
         return HOST_ROOT;
+    }
+
+    /** A new host root with two GPUs, and a stand-in device plugin that offers them. */
+    void withTwoGpus(Path root, String bootId, Executable test) throws Throwable {
+        if (!exec("sh", "-c", "ls -d " + root + " && /usr/bin/python3 -c 'import grpc' && echo found || true")
+                .contains("found")) {
+            Needs.skip("a node that shares this machine's files, and Debian's python3-grpcio");
+        }
+        var host = new DiskHost(root.resolve("host")).file("/dev/kmsg", "");
+        Optional.ofNullable(bootId).ifPresent(id -> host.file(BOOT_ID, id));
+        Files.createDirectories(host.at("/run"));
+        new StandInDriver(host).h200(5).h200(6);
+        String plugins = "/var/lib/kubelet/device-plugins";
+        Files.createDirectories(host.at(plugins));
+        uninstall();
+        kubectl("delete", "gpuinventories", "--all");
+        String hostRoot = upload(host);
+        exec("mount", "--bind", "-o", "ro", plugins, hostRoot + plugins);
+        var plugin = new Daemon(
+                new ProcessBuilder(Shell.words(
+                        List.of(System.getenv("E2E_NODE_EXEC").split(" ")),
+                        "/usr/bin/python3",
+                        Path.of("src/test/resources/device-plugin.py").toAbsolutePath(),
+                        StandInDriver.uuid(5),
+                        StandInDriver.uuid(6))),
+                root.resolve("plugin.log"));
+        try {
+            test.execute();
+        } finally {
+            kubectl("delete", "pods", "--all", "--namespace=default");
+            plugin.process().getOutputStream().close();
+            plugin.process().waitFor();
+            exec("umount", "--lazy", hostRoot + plugins);
+        }
     }
 
     String exec(Object... command) {

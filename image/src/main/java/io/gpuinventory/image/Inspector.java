@@ -113,12 +113,20 @@ public record Inspector(
 
     /** For a name from a pod or a profile, which must never be taken for a path of this machine. */
     public Inspection pull(String name) {
-        Reference reference = Reference.parse(name)
+        var budget = new ScanBudget(time);
+        return ofImage(Image.pull(reference(name), wanted(), settings, budget), budget);
+    }
+
+    /** The digest that a name has in its registry now. */
+    public String resolve(String name) {
+        return Image.resolve(reference(name), settings, new ScanBudget(time));
+    }
+
+    private static Reference reference(String name) {
+        return Reference.parse(name)
                 .orElseThrow(() -> new ImageFailure(
                         ImageFailure.FailureReason.NOT_FOUND,
                         "'" + name + "' is no name of an image, such as registry.example/team/app:1.0"));
-        var budget = new ScanBudget(time);
-        return ofImage(Image.pull(reference, wanted(), settings, budget), budget);
     }
 
     /** What follows the first colon is a tag, unless the whole is a file. */

@@ -24,6 +24,7 @@ import io.gpuinventory.cluster.KubernetesVersion;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
+import io.gpuinventory.fleet.SteeringProfiles;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.ledger.Ledger;
 import io.gpuinventory.ledger.LedgerChanges;
@@ -55,7 +56,7 @@ public final class ClusterCache implements AutoCloseable {
 
     /** Without a view the profile would count as deleted, and its labels would go. */
     private static final StoredResource<ProfileSpec, ProfileStatus> UNREADABLE_PROFILE =
-            new StoredResource<>("", null, null, null);
+            new StoredResource<>("", "", null, null, null);
 
     public final Mirror<Node, NodeView> nodes;
     public final Mirror<GpuInventory, InventoryView> inventories;
@@ -77,6 +78,7 @@ public final class ClusterCache implements AutoCloseable {
     private final Mirror<RuntimeClass, Boolean> runtimeClasses;
     private final Mirror<CustomResourceDefinition, Boolean> kueue;
     private final List<Mirror<?, ?>> all = new ArrayList<>();
+    private final List<Mirror.Listener<PodView>> podListeners = new ArrayList<>();
     private List<Boolean> served = List.of();
     private volatile Set<Mirror<?, ?>> settled = Set.of();
 
@@ -90,7 +92,12 @@ public final class ClusterCache implements AutoCloseable {
         var withOwners = ResourceReader.skipping(SkippedFields.MANAGED_FIELDS);
         nodes = watch(ResourceQuery.all(Node.class), pruned, NodeView::of, ledger::node);
         inventories = watch(ResourceQuery.all(GpuInventory.class), pruned, InventoryView::of, ledger::inventory);
-        pods = watch(ResourceQuery.all(Pod.class), pruned, PodView::of, ledger::pod);
+        pods = watch(
+                ResourceQuery.all(Pod.class),
+                pruned,
+                PodView::of,
+                (key, pod) -> podListeners.forEach(listener -> listener.changed(key, pod)));
+        podListeners.add(ledger::pod);
         pools = watch(
                 ResourceQuery.all(GpuPool.class),
                 pruned,
@@ -147,6 +154,11 @@ public final class ClusterCache implements AutoCloseable {
                 ticker);
         all.add(mirror);
         return mirror;
+    }
+
+    /** For a controller that needs each pod's changes. Before the start. */
+    public void followPods(Mirror.Listener<PodView> listener) {
+        podListeners.add(listener);
     }
 
     /** Completes when the Nodes and inventories are whole, and every other kind is whole or has failed. */
@@ -250,6 +262,7 @@ public final class ClusterCache implements AutoCloseable {
         } else {
             ledger.profile(
                     name, profile.equals(UNREADABLE_PROFILE) ? ProfileInput.UNREADABLE : StoredResource.input(profile));
+            ledger.profileStanding(name, SteeringProfiles.Standing.of(profile.status(), profile.created()));
         }
     }
 

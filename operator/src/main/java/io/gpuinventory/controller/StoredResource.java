@@ -1,5 +1,7 @@
 package io.gpuinventory.controller;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.client.CustomResource;
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.ProfileSpec;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** One of our cluster-wide resources, without its metadata. */
 public record StoredResource<S, T>(
         String uid,
+        String created,
         @Nullable Long generation,
         @Nullable S spec,
         @Nullable T status) {
@@ -19,6 +22,7 @@ public record StoredResource<S, T>(
     public static <S, T> StoredResource<S, T> of(CustomResource<S, T> resource) {
         return new StoredResource<>(
                 resource.getMetadata().getUid(),
+                requireNonNullElse(resource.getMetadata().getCreationTimestamp(), ""),
                 resource.getMetadata().getGeneration(),
                 resource.getSpec(),
                 resource.getStatus());

@@ -11,12 +11,10 @@ import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
-import io.gpuinventory.profile.Profile;
 import io.gpuinventory.supply.Multiset;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.VendorView;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -40,9 +38,7 @@ public final class Fleet {
     /** etcd takes 1.5 MiB. The API server records each key of a map a second time, among the managed fields. */
     private static final int MAX_UNUSABLE_BYTES = 1_250_000;
 
-    private static final int MAX_STEERED_BYTES = 200_000;
-
-    private static final int BYTES_AROUND_AN_ENTRY = 16;
+    static final int BYTES_AROUND_AN_ENTRY = 16;
 
     private static final String FIND_THE_LABELLER =
             "See whether a labeller runs there, and read its log: kubectl get pods -A -l app.kubernetes.io/component=labeller --field-selector spec.nodeName=<node>";
@@ -121,19 +117,8 @@ public final class Fleet {
         });
     }
 
-    /** Of two profiles for one image, the first by name has it. Returns whether that changes anything. */
-    public boolean steer(Collection<Profile> profiles) {
-        var images = new TreeMap<String, String>();
-        int bytes = 0;
-        for (Profile profile :
-                profiles.stream().sorted(Comparator.comparing(Profile::name)).toList()) {
-            for (String image : profile.steeredImages()) {
-                bytes += 2 * image.length() + profile.name().length() + BYTES_AROUND_AN_ENTRY;
-                if (bytes <= MAX_STEERED_BYTES) {
-                    images.putIfAbsent(image, profile.name());
-                }
-            }
-        }
+    /** Takes the profile that steers each name of an image. Returns whether that changes anything. */
+    public boolean steer(Map<String, String> images) {
         boolean changed = !images.equals(steeredImages);
         steeredImages = images;
         return changed;

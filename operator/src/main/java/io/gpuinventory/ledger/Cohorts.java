@@ -1,6 +1,7 @@
 package io.gpuinventory.ledger;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.gpuinventory.api.fleet.PoolSpec;
 import io.gpuinventory.profile.Profile;
@@ -55,6 +56,11 @@ final class Cohorts {
 
     Collection<Cohort> all() {
         return all.values();
+    }
+
+    /** How many nodes have each shape. */
+    Map<NodeShape, Integer> shapes() {
+        return all.values().stream().collect(toMap(cohort -> cohort.traits().shape(), Cohort::size, Integer::sum));
     }
 
     Set<PoolSpec> pools() {

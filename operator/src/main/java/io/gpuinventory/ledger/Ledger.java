@@ -11,6 +11,7 @@ import io.gpuinventory.api.fleet.ProfileStatus;
 import io.gpuinventory.api.inventory.NodeState;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.fleet.Fleet;
+import io.gpuinventory.fleet.SteeringProfiles;
 import io.gpuinventory.hint.Hints;
 import io.gpuinventory.marks.DeviceTaints;
 import io.gpuinventory.marks.MarkPolicy;
@@ -29,6 +30,7 @@ import io.gpuinventory.supply.Supply;
 import io.gpuinventory.view.ClaimView;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.NodeShape;
 import io.gpuinventory.view.NodeView;
 import io.gpuinventory.view.PodView;
 import io.gpuinventory.view.SliceView;
@@ -77,6 +79,7 @@ public final class Ledger {
     private final DraIndex dra = new DraIndex();
     private final RuleRegister rules = new RuleRegister();
     private final FleetDeviceRegister fleetDevices = new FleetDeviceRegister();
+    private final SteeringProfiles steering = new SteeringProfiles();
     private final Cohorts cohorts = new Cohorts();
     private final Fleet fleet = new Fleet();
 
@@ -91,6 +94,7 @@ public final class Ledger {
     private LedgerChanges touched = new LedgerChanges();
 
     private boolean profilesChanged;
+    private boolean steeringChanged;
     private int labellerPods;
 
     public Ledger(MarkPolicy policy) {
@@ -156,7 +160,13 @@ public final class Ledger {
         touched.profiles.add(name);
     }
 
+    /** For choosing among the profiles that would steer one image. */
+    public synchronized void profileStanding(String name, SteeringProfiles.Standing standing) {
+        steeringChanged |= steering.standing(name, standing);
+    }
+
     public synchronized void profileDeleted(String name) {
+        steering.forget(name);
 
         profilesChanged |= profiles.remove(name) != null;
         touched.profiles.add(name);
@@ -181,8 +191,13 @@ public final class Ledger {
             profilesChanged = false;
             settledProfiles = Map.copyOf(profiles);
             cohorts.judgeBy(settledProfiles.values());
-            touched.fleet |= fleet.steer(settledProfiles.values());
+            steeringChanged = true;
             changedNodes.addAll(entries.keySet());
+        }
+        if (steeringChanged) {
+            steeringChanged = false;
+            touchKnown(steering.settle(settledProfiles.values()));
+            touched.fleet |= fleet.steer(steering.images());
         }
         changedNodes.addAll(timers.due(now));
         // A new set, since an emptied one would keep the size of the largest burst, and be as slow to go through.
@@ -239,7 +254,7 @@ public final class Ledger {
             cohorts.all()
                     .forEach(cohort -> summary.add(
                             cohort, cohorts.verdicts(cohort.traits().shape()).of(profile)));
-            return summary.status(podCounts.of(name), stamp);
+            return steering.withCondition(name, summary.status(podCounts.of(name), stamp), stamp);
         });
     }
 
@@ -289,6 +304,11 @@ public final class Ledger {
 
     public synchronized FleetStatus fleet(Condition.Stamp stamp) {
         return fleet.status(stamp);
+    }
+
+    /** How many nodes have each shape. */
+    public synchronized Map<NodeShape, Integer> shapes() {
+        return cohorts.shapes();
     }
 
     public synchronized int gpuNodeCount() {

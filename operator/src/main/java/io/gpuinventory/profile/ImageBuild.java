@@ -13,16 +13,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The GPU code that a profile names, and why a GPU cannot run it.
+ * The GPU code that a profile names or an image has, and why a GPU cannot run it.
  *
  * @param spelling the targets as the user wrote them
  */
-record ImageBuild(
+public record ImageBuild(
         List<BuildTarget> targets,
         String spelling,
         @Nullable CudaVersion cuda) {
     /** @param driver the newest CUDA that the node's driver supports */
-    Optional<Rejection> rejection(GpuArch arch, @Nullable CudaVersion driver) {
+    public Optional<Rejection> rejection(GpuArch arch, @Nullable CudaVersion driver) {
         return arch.match(sm -> onNvidia(sm, driver), this::onAmd);
     }
 

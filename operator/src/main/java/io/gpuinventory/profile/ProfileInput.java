@@ -10,6 +10,8 @@ import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.image.verdict.ImageVerdict;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,40 +44,56 @@ public record ProfileInput(ProfileSpec spec, @Nullable ImageStatus image, boolea
         return of(spec, null, null);
     }
 
-    /** Whether labels must stay as they are until its image has been read. */
+    /** Whether labels must stay as they are until its image has been read for the first time. After that, the last answer holds. */
     public boolean awaitsImage() {
-        return spec.image() != null && !imageCurrent && (spec.builtFor().isEmpty() || spec.cudaVersion() == null);
+        return spec.image() != null && image == null && needsAnswer();
     }
 
     /** Whether the image was read, and nothing says what it was built for. */
     public boolean imageUnknown() {
-        return mayRunOnMore() && requireNonNull(image).builtFor().isEmpty();
+        return targetsInDoubt() && requireNonNull(image).builtFor().isEmpty();
     }
 
-    /** Whether its targets come from a scan that may have missed some. */
+    /** Whether its targets come from a scan that may have missed some, or that was of the image which it named before. */
     boolean mayRunOnMore() {
-        return imageCurrent
-                && spec.builtFor().isEmpty()
-                && ImageVerdict.UNKNOWN.id().equals(requireNonNull(image).verdict());
+        return targetsInDoubt() || (image != null && needsAnswer() && !Objects.equals(image.reference(), spec.image()));
     }
 
     ProfileSpec effectiveSpec() {
-        return imageCurrent ? spec.orBuiltFor(requireNonNull(image).builtFor(), image.cudaVersion()) : spec;
+        return image == null ? spec : spec.orBuiltFor(image.builtFor(), image.cudaVersion());
     }
 
-    /** Pods are not steered to a label that no node can have yet. While the same image is read again, they still are. */
+    /**
+     * The names of the images whose pods it steers, the one in its spec first. Pods are not steered to a label that no node
+     * can have yet. While a new tag is read, the old tag and the new one both go by the last answer.
+     */
     List<String> steeredImages() {
-        String name = spec.image();
-        boolean readBefore = image != null && Objects.equals(image.reference(), name);
-        if (name == null
-                || !Boolean.TRUE.equals(spec.steerPods())
-                || (awaitsImage() && !readBefore)
-                || (readBefore && new ProfileInput(spec, image, true).imageUnknown())) {
+        Reference wanted =
+                Optional.ofNullable(spec.image()).flatMap(Reference::parse).orElse(null);
+        if (wanted == null || !Boolean.TRUE.equals(spec.steerPods()) || awaitsImage() || imageUnknown()) {
             return List.of();
         }
-        return Reference.parse(name)
-                .map(reference ->
-                        reference.spellings(readBefore ? requireNonNull(image).digest() : null))
-                .orElse(List.of());
+        Optional<Reference> read =
+                Optional.ofNullable(image).map(ImageStatus::reference).flatMap(Reference::parse);
+        boolean sameRepository = read.filter(last -> last.registry().equals(wanted.registry())
+                        && last.repository().equals(wanted.repository()))
+                .isPresent();
+        return Stream.concat(
+                        sameRepository || !needsAnswer() ? wanted.spellings(null).stream() : Stream.empty(),
+                        read.stream()
+                                .flatMap(last ->
+                                        last.spellings(requireNonNull(image).digest()).stream()))
+                .distinct()
+                .toList();
+    }
+
+    private boolean needsAnswer() {
+        return spec.builtFor().isEmpty() || spec.cudaVersion() == null;
+    }
+
+    private boolean targetsInDoubt() {
+        return image != null
+                && spec.builtFor().isEmpty()
+                && ImageVerdict.UNKNOWN.id().equals(image.verdict());
     }
 }

@@ -11,6 +11,8 @@ import io.gpuinventory.controller.RateLimiter;
 import io.gpuinventory.controller.deviceclass.DeviceClassController;
 import io.gpuinventory.controller.failedpod.FailedPodController;
 import io.gpuinventory.controller.fleet.FleetController;
+import io.gpuinventory.controller.heldpod.HeldPodController;
+import io.gpuinventory.controller.image.ImageController;
 import io.gpuinventory.controller.node.NodeConditionController;
 import io.gpuinventory.controller.node.NodePlacementController;
 import io.gpuinventory.controller.pool.PoolController;
@@ -21,6 +23,7 @@ import io.gpuinventory.controller.taintrule.TaintRuleController;
 import io.gpuinventory.ledger.Ledger;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.repair.RepairPolicy;
+import io.gpuinventory.scan.ImageBook;
 import io.gpuinventory.scan.ScanPolicy;
 import io.gpuinventory.time.Deadline;
 import io.gpuinventory.time.Ticker;
@@ -65,7 +68,7 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         this(client, clock, ticker, leading, policy, nodesPerSecond, ScanPolicy.NONE);
     }
 
-    /** @param scanning which images of profiles are read, and by what pod */
+    /** @param scanning which images are read, and by what pod */
     public FleetOperator(
             KubernetesClient client,
             InstantSource clock,
@@ -93,16 +96,23 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
         manager = new ControllerManager(client, new Ledger(policy), clock, ticker, leading);
         ControllerContext context = manager.context();
         cache = context.cache();
+        var images = new ImageBook(scanning);
         var nodeWrites = new RateLimiter(nodesPerSecond, ticker);
         manager.add(new NodePlacementController(context, nodeWrites))
                 .add(new NodeConditionController(context, nodeWrites))
                 .add(new FleetController(context))
                 .add(new PoolController(context))
-                .add(new ProfileController(context, client, scanning, leading))
+                .add(new ProfileController(context, images))
                 .add(new DeviceClassController(context))
                 .add(new TaintRuleController(context, new RateLimiter(nodesPerSecond, ticker)))
                 .add(new FailedPodController(context))
                 .add(new StuckStartupController(context, policy));
+        if (scanning.scans()) {
+            manager.add(new ImageController(context, client, images, leading));
+        }
+        if (scanning.discover()) {
+            manager.add(new HeldPodController(context, client, images, leading));
+        }
         if (repair.mode() != RepairPolicy.RepairMode.OFF) {
             manager.add(
                     new RepairController(context, client, repair, leading, new RateLimiter(nodesPerSecond, ticker)));

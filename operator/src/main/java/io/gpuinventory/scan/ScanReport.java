@@ -9,7 +9,9 @@ import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.BuildTarget;
 import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.fleet.ImageStatus;
+import io.gpuinventory.api.image.GpuImageStatus;
 import io.gpuinventory.image.Inspection;
+import io.gpuinventory.image.layer.LayerCache;
 import io.gpuinventory.image.limit.ImageFailure;
 import io.gpuinventory.image.verdict.Architectures;
 import io.gpuinventory.image.verdict.ImageCode;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * What a scan Job leaves as its termination message. It has handled hostile bytes, so nothing of it is taken on trust.
  *
  * @param failure the reason where there is no answer
+ * @param unchanged true if nothing was read, because the name still has the digest that the Job was given
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record ScanReport(
@@ -32,8 +35,14 @@ public record ScanReport(
         @Nullable String digest,
         @Nullable String verdict,
         @Nullable List<String> builtFor,
-        @Nullable String cudaVersion) {
+        @Nullable String cudaVersion,
+        @Nullable Boolean cudaCompat,
+        @Nullable Boolean unchanged) {
     public static final String FAILED = "ScanFailed";
+    public static final ScanReport UNCHANGED = new ScanReport(null, null, null, null, null, null, null, true);
+
+    /** Raise the last part when the same files would get another report. Images that are in use are then read again. */
+    public static final String SCANNER = LayerCache.SCANNER + ".1";
 
     /** A termination message has 4 KiB, and a profile 64 entries. */
     private static final int MOST_TARGETS = 64;
@@ -67,18 +76,20 @@ public record ScanReport(
                 code.cuda()
                         .filter(cuda -> !targets.isEmpty())
                         .map(CudaVersion::toString)
-                        .orElse(null));
+                        .orElse(null),
+                code.hasCudaCompat() ? true : null,
+                null);
     }
 
     public static ScanReport failed(String reason, String message) {
-        return new ScanReport(reason, PlainText.line(message, LONGEST_MESSAGE), null, null, null, null);
+        return new ScanReport(reason, PlainText.line(message, LONGEST_MESSAGE), null, null, null, null, null, null);
     }
 
     /** Empty for a message that no scan of ours would leave. */
     public static Optional<ScanReport> parse(@Nullable String text) {
         try {
             return Optional.ofNullable(text == null ? null : JSON.readValue(text, ScanReport.class))
-                    .filter(ScanReport::sound);
+                    .filter(report -> report.equals(UNCHANGED) || report.sound());
         } catch (JsonProcessingException e) {
             return Optional.empty();
         }
@@ -99,12 +110,34 @@ public record ScanReport(
                 describe());
     }
 
+    /** The status of a GpuImage that has this report, with the counts and the condition that it had. */
+    public GpuImageStatus asAnswer(GpuImageStatus before, @Nullable String readAt) {
+        return new GpuImageStatus(
+                digest,
+                verdict,
+                requireNonNullElse(builtFor, List.of()),
+                cudaVersion,
+                cudaCompat,
+                describe(),
+                SCANNER,
+                readAt,
+                null,
+                null,
+                before.podCount(),
+                before.nodeCount(),
+                before.unusedSince(),
+                before.conditions());
+    }
+
     private boolean sound() {
         if (failure != null) {
             return Arrays.stream(ImageFailure.FailureReason.values())
                     .anyMatch(kind -> kind.id().equals(failure));
         }
-        return digest != null
+        // Without targets, HasCode would mean "runs anywhere" to a profile.
+        boolean contradictory = ImageVerdict.HAS_CODE.id().equals(verdict) && (builtFor == null || builtFor.isEmpty());
+        return !contradictory
+                && digest != null
                 && digest.matches("sha(256|512):[0-9a-f]{64,128}")
                 && verdict != null
                 && VERDICTS.contains(verdict)

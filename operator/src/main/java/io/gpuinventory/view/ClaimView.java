@@ -51,7 +51,7 @@ public record ClaimView(List<Use> uses, Set<String> profiles) {
                 .flatMap(devices -> devices.getResults().stream());
     }
 
-    private static Stream<String> classes(DeviceRequest request) {
+    public static Stream<String> classes(DeviceRequest request) {
         return request.getExactly() != null
                 ? Stream.of(request.getExactly().getDeviceClassName())
                 : request.getFirstAvailable().stream().map(DeviceSubRequest::getDeviceClassName);

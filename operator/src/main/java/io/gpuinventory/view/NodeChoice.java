@@ -2,6 +2,7 @@ package io.gpuinventory.view;
 
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.gpuinventory.api.PlainText;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,8 @@ public record NodeChoice(List<NodeSelectorRequirement> selector, List<List<NodeS
 
     /** To the scheduler a term with nothing in it matches no node. */
     public static final NodeSelectorRequirement EMPTY_TERM = new NodeSelectorRequirement("", "In", List.of());
+
+    private static final int MOST_VALUES_SHOWN = 8;
 
     public static NodeChoice of(PodSpec pod) {
         return new NodeChoice(
@@ -69,7 +72,11 @@ public record NodeChoice(List<NodeSelectorRequirement> selector, List<List<NodeS
     }
 
     public static String describe(NodeSelectorRequirement requirement) {
-        String values = String.join(" or ", requirement.getValues());
+        // Steering by image lists dozens.
+        List<String> all = requirement.getValues();
+        String values = all.size() > MOST_VALUES_SHOWN
+                ? "the " + all.size() + " values " + PlainText.firstFew(all)
+                : String.join(" or ", all);
         return switch (requirement.getOperator()) {
             case "In" -> requirement.getKey() + "=" + values;
             case "NotIn" -> requirement.getKey() + " other than " + values;

@@ -6,7 +6,10 @@ import static java.util.Objects.requireNonNullElseGet;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import io.gpuinventory.api.Api;
+import io.gpuinventory.api.image.GpuImage;
 import io.gpuinventory.api.labels.LabelKeys;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,12 +20,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the operator keeps of a pod that asks for GPUs, has claims or is a labeller.
+ * What the operator keeps of a pod that asks for GPUs, has claims, is held or is a labeller.
  *
  * @param nodeName empty until it is placed
  * @param profiles those that it selects
  * @param labellerReady null for any other pod
  * @param claims its ResourceClaims, as namespace/name
+ * @param heldSince when it was created, while it has our scheduling gate
  */
 public record PodView(
         String uid,
@@ -30,10 +34,13 @@ public record PodView(
         Map<String, Long> requests,
         Set<String> profiles,
         @Nullable Boolean labellerReady,
-        List<String> claims) {
+        List<String> claims,
+        List<ImageUse> images,
+        @Nullable Instant heldSince) {
     private static final int MAX_PROFILES = 16;
     private static final int MAX_CLAIMS = 32;
     private static final Interner<Map<String, Long>> REQUESTS = new Interner<>();
+    private static final Interner<List<ImageUse>> IMAGES = new Interner<>();
 
     /** Null for a pod that is none of our business, as most are. */
     public static @Nullable PodView of(Pod pod) {
@@ -44,9 +51,21 @@ public record PodView(
         String uid = requireNonNullElse(pod.getMetadata().getUid(), "");
         Map<String, Long> requests = fromPlugins(pod);
         List<String> claims = claims(pod);
+        List<ImageUse> images = ImageUse.of(pod.getSpec());
+        Instant heldSince = isHeld(pod.getSpec())
+                ? Api.time(pod.getMetadata().getCreationTimestamp()).orElse(Instant.EPOCH)
+                : null;
         // Anyone can give a pod a labeller's labels, and must not hide its GPUs by that.
-        if (!requests.isEmpty() || !claims.isEmpty()) {
-            return new PodView(uid, node, REQUESTS.of(requests), selectedProfiles(pod.getSpec()), null, claims);
+        if (!requests.isEmpty() || !claims.isEmpty() || heldSince != null) {
+            return new PodView(
+                    uid,
+                    node,
+                    REQUESTS.of(requests),
+                    selectedProfiles(pod.getSpec()),
+                    null,
+                    claims,
+                    IMAGES.of(images),
+                    heldSince);
         }
         if (node.isEmpty() || component(pod).filter("labeller"::equals).isEmpty()) {
             return null;
@@ -55,7 +74,7 @@ public record PodView(
                 && pod.getStatus().getConditions().stream()
                         .anyMatch(condition ->
                                 "Ready".equals(condition.getType()) && "True".equals(condition.getStatus()));
-        return new PodView(uid, node, Map.of(), Set.of(), ready, List.of());
+        return new PodView(uid, node, Map.of(), Set.of(), ready, List.of(), List.of(), null);
     }
 
     /** A limit that the scheduler met with a claim is counted as that claim. */
@@ -90,6 +109,10 @@ public record PodView(
                 .map(key -> key.substring(LabelKeys.PROFILE_PREFIX.length()).intern())
                 .limit(MAX_PROFILES)
                 .toList());
+    }
+
+    public static boolean isHeld(PodSpec pod) {
+        return pod.getSchedulingGates().stream().anyMatch(gate -> GpuImage.GATE.equals(gate.getName()));
     }
 
     public static boolean finished(Pod pod) {

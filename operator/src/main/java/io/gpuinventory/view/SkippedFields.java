@@ -1,5 +1,8 @@
 package io.gpuinventory.view;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.NodeStatus;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
@@ -10,6 +13,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.OpaqueDeviceConfiguration;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
@@ -51,4 +55,15 @@ public final class SkippedFields {
             Map.of(ObjectMeta.class, Set.of("managedFields"), OpaqueDeviceConfiguration.class, Set.of("parameters"));
 
     private SkippedFields() {}
+
+    /** The usual fields, but for one of a container's. */
+    public static Map<Class<?>, Set<String>> keeping(String containerField) {
+        var fields = new HashMap<>(FIELDS);
+        fields.put(
+                Container.class,
+                requireNonNull(FIELDS.get(Container.class)).stream()
+                        .filter(field -> !field.equals(containerField))
+                        .collect(toSet()));
+        return fields;
+    }
 }

@@ -229,7 +229,9 @@ class LedgerTest {
                                                 Map.of(),
                                                 Set.of(),
                                                 null,
-                                                List.of("claim" + random.nextInt(4)))));
+                                                List.of("claim" + random.nextInt(4)),
+                                                List.of(),
+                                                null)));
             }
             case 0, 1 -> ledger.node(node, world.nodes.compute(node, (name, old) -> gone ? null : node(name, random)));
             case 2, 3 ->

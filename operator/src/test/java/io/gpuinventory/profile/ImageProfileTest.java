@@ -31,11 +31,11 @@ class ImageProfileTest {
                 "|1|Unknown||true|false",
                 "|1|Unknown|sm_70|true|false",
                 "|1|Unknown|sm_90|true|true",
-                "|0|HasCode|sm_70|true|false",
-                "|0|HasCode|sm_90|true|false",
+                "|0|HasCode|sm_70|false|false",
+                "|0|HasCode|sm_90|true|true",
                 "builtFor: [sm_90], cudaVersion: '12.0',|0|HasCode|sm_70|true|true"
             })
-    void labelsChangeOnlyOnWhatACurrentScanShows(
+    void labelsChangeOnlyOnWhatTheLastScanShows(
             String own, long scanned, String verdict, String target, boolean keeps, boolean gains) {
         String inventory = "nvidia: {cudaVersion: '13.0'}, gpus: [" + Cluster.gpus("sm_90", 1, 81559, "") + "]";
         var books = new TestLedger(
@@ -78,6 +78,9 @@ class ImageProfileTest {
                 "{'failure': 'Invented'}",
                 "{'digest': 'D', 'verdict': 'HasCode', 'builtFor': ['sm_90; x']}",
                 "{'digest': 'D', 'verdict': 'Yes'}",
+                "{'digest': 'D', 'verdict': 'HasCode'}",
+                "{'digest': 'D', 'verdict': 'HasCode', 'builtFor': []}",
+                "{'unchanged': false}",
                 "{'digest': 'x', 'verdict': 'HasCode'}"
             })
     void aJobsAnswerIsNotTakenOnTrust(String message) {

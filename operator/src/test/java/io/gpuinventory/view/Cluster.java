@@ -83,11 +83,11 @@ public final class Cluster {
     }
 
     public static PodView pod(String node, String resource, long count, String... profiles) {
-        return new PodView("", node, Map.of(resource, count), Set.of(profiles), null, List.of());
+        return new PodView("", node, Map.of(resource, count), Set.of(profiles), null, List.of(), List.of(), null);
     }
 
     public static PodView labeller(String node, boolean ready) {
-        return new PodView("", node, Map.of(), Set.of(), ready, List.of());
+        return new PodView("", node, Map.of(), Set.of(), ready, List.of(), List.of(), null);
     }
 
     /** A node's one slice, with a whole NVIDIA device for each address. */

@@ -30,7 +30,8 @@ public record ProfileStatus(
                 "Why the other GPU nodes do not match: commonest first, and last those of a vendor that it is not for.")
         List<Rejected> rejected,
 
-        @JsonPropertyDescription("Ready: some node matches, and its image has been read.")
+        @JsonPropertyDescription(
+                "Ready: some node matches, and its image has been read. Steering, with steerPods: whether this profile steers the pods of its image.")
         List<Condition> conditions,
 
         @JsonPropertyDescription(

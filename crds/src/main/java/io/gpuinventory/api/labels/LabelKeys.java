@@ -29,6 +29,9 @@ public final class LabelKeys {
     public static final String CLEAR_FAULTS_ANNOTATION = PREFIX + "clear-faults";
     public static final String ACCEPT_WARNINGS_ANNOTATION = PREFIX + "accept-warnings";
 
+    /** On a pod or a namespace, with the value "skip": admission leaves it alone. */
+    public static final String ADMISSION = PREFIX + "admission";
+
     public static final String UNUSABLE_TAINT = PREFIX + "unusable";
     public static final String DEGRADED_TAINT = PREFIX + "degraded";
 

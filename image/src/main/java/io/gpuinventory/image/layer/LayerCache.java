@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 /** What was found in each layer, by its verified digest. It only saves time: one that cannot be read or written is as none. */
 public final class LayerCache {
     /** Raise it when a scan of the same bytes would find something else. */
-    private static final String SCANNER = "2";
+    public static final String SCANNER = "2";
 
     private static final Logger LOG = LoggerFactory.getLogger(LayerCache.class);
     private static final ObjectMapper JSON = new ObjectMapper();

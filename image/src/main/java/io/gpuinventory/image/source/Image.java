@@ -25,6 +25,11 @@ public record Image(Digest digest, Platform platform, List<String> environment, 
         return in(registry, digest, SmallJson.tree(digest.verified(top, "manifest"), "manifest"), wanted);
     }
 
+    /** The digest that a name has now. Nothing but the manifest is downloaded. */
+    public static String resolve(Reference name, PullSettings settings, ScanBudget budget) {
+        return name.digest() != null ? name.digest() : new Registry(name, settings, budget).resolve();
+    }
+
     /** A layer's "urls" are never followed. */
     static Image in(BlobStore store, Digest digest, JsonNode top, Platform wanted) {
         JsonNode manifest = top;

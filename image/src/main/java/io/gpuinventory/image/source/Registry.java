@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,28 @@ final class Registry implements BlobStore {
 
     /** The manifest or the index that the reference names. */
     InputStream top() {
-        return new Download("manifests/" + requireNonNullElse(image.digest(), String.valueOf(image.tag())));
+        return new Download(topPath());
+    }
+
+    /** What the reference resolves to. It asks with HEAD first, which Docker Hub does not count as a pull. */
+    String resolve() {
+        return announcedDigest()
+                .orElseGet(
+                        () -> Digest.of(SmallJson.bytes(this::top, "manifest")).toString());
+    }
+
+    private Optional<String> announcedDigest() {
+        try {
+            return Optional.ofNullable(send("HEAD", topPath(), 0).connection().getHeaderField("Docker-Content-Digest"))
+                    .filter(digest -> digest.startsWith("sha256:"));
+        } catch (Retries.TransientFailure | ImageFailure e) {
+            // The answer to a HEAD has no body. The GET that follows says what is wrong, and is retried.
+            return Optional.empty();
+        }
+    }
+
+    private String topPath() {
+        return "manifests/" + requireNonNullElse(image.digest(), String.valueOf(image.tag()));
     }
 
     @Override
@@ -50,11 +72,11 @@ final class Registry implements BlobStore {
         return new Download("blobs/" + digest);
     }
 
-    private RegistryHttp.RegistryReply get(String path, long from) throws Retries.TransientFailure {
+    private RegistryHttp.RegistryReply send(String method, String path, long from) throws Retries.TransientFailure {
         int logins = 0;
         while (true) {
             RegistryHttp.RegistryReply answer =
-                    http.request(http.base.resolve(path), authorizations::headerFor, from, null);
+                    http.request(method, http.base.resolve(path), authorizations::headerFor, from, null);
             int code = answer.code();
             if (code == HttpURLConnection.HTTP_OK || (code == HttpURLConnection.HTTP_PARTIAL && from > 0)) {
                 return answer;
@@ -62,7 +84,7 @@ final class Registry implements BlobStore {
             // A download that was cut after its last byte has no range left to ask for.
             if (code == RANGE_NOT_SATISFIABLE && from > 0) {
                 answer.connection().disconnect();
-                return get(path, 0);
+                return send(method, path, 0);
             }
             String sent = answer.authorization();
             if (sent != null && Set.of(400, 401, 403).contains(code) && logins < MOST_LOGINS) {
@@ -149,7 +171,7 @@ final class Registry implements BlobStore {
 
         /** A server may pass over the range, and send it all again. */
         private InputStream resume() throws IOException, Retries.TransientFailure {
-            RegistryHttp.RegistryReply answer = get(path, position);
+            RegistryHttp.RegistryReply answer = send("GET", path, position);
             long start = answer.code() == HttpURLConnection.HTTP_PARTIAL ? position : 0;
             long length = answer.connection().getContentLengthLong();
             end = length < 0 ? -1 : start + length;

@@ -96,6 +96,13 @@ final class RegistryHttp {
      */
     RegistryReply request(URI first, Function<URI, Optional<String>> authorizations, long from, @Nullable String form)
             throws Retries.TransientFailure {
+        return request(form == null ? "GET" : "POST", first, authorizations, from, form);
+    }
+
+    /** @param method of the first request. A redirect of a POST is followed with a GET. */
+    RegistryReply request(
+            String method, URI first, Function<URI, Optional<String>> authorizations, long from, @Nullable String form)
+            throws Retries.TransientFailure {
         URI at = first;
         try {
             for (int hop = 0; hop <= MOST_REDIRECTS; hop++) {
@@ -106,6 +113,7 @@ final class RegistryHttp {
                 if (from > 0) {
                     connection.setRequestProperty("Range", "bytes=" + from + "-");
                 }
+                connection.setRequestMethod(hop > 0 && form != null ? "GET" : method);
                 if (form != null && hop == 0) {
                     connection.setDoOutput(true);
                     try (OutputStream out = connection.getOutputStream()) {

@@ -125,6 +125,11 @@ public final class ImageCode {
                         .min(Comparator.comparingInt(CudaVersion::major).thenComparing(Comparator.reverseOrder()));
     }
 
+    /** Whether it carries cuda-compat, with which a driver that is too old may do. */
+    public boolean hasCudaCompat() {
+        return !contents.paths(LibraryRole.FORWARD_COMPATIBILITY).isEmpty();
+    }
+
     /** Why each file that may hold more code could not be read. */
     public Map<String, String> unread() {
         return contents.unread;

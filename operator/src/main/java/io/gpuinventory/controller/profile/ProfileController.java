@@ -1,30 +1,34 @@
 package io.gpuinventory.controller.profile;
 
-import io.fabric8.kubernetes.client.KubernetesClient;
+import static java.util.Objects.requireNonNull;
+
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.fleet.ImageStatus;
+import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.fleet.ProfileStatus;
+import io.gpuinventory.api.image.GpuImageStatus;
 import io.gpuinventory.controller.ApiWriter;
 import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
 import io.gpuinventory.controller.StoredResource;
 import io.gpuinventory.ledger.LedgerChanges;
-import io.gpuinventory.scan.ScanPolicy;
+import io.gpuinventory.profile.ProfileInput;
+import io.gpuinventory.scan.ImageBook;
+import io.gpuinventory.scan.ImageLookup;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps each GpuProfile's status, and the Job that reads its image. */
+/** Keeps each GpuProfile's status. It takes the answer of its GpuImage once for each spec, so a tag that moves changes no label. */
 public final class ProfileController implements Controller {
     private final ControllerContext context;
-    private final ImageScans scans;
+    private final ImageBook images;
 
-    /** @param leading asked before a Job is made or deleted */
-    public ProfileController(
-            ControllerContext context, KubernetesClient client, ScanPolicy policy, BooleanSupplier leading) {
+    public ProfileController(ControllerContext context, ImageBook images) {
         this.context = context;
-        scans = new ImageScans(new ScanJobs(client, policy, context.ticker()), policy, leading, context.ticker());
+        this.images = images;
     }
 
     @Override
@@ -35,26 +39,70 @@ public final class ProfileController implements Controller {
     @Override
     public void enqueue(LedgerChanges changes, KeyQueue queue) {
         changes.profiles.forEach(queue::add);
+        images.takeProfilesToWake().forEach(queue::add);
     }
 
     @Override
     public Optional<Duration> reconcile(String name, KeyQueue queue) throws InterruptedException {
         var seen = context.cache().profile(name).orElse(null);
         if (seen == null) {
-            scans.forget(name);
+            images.profileAtRest(name, null);
             return context.writes().done("GpuProfile " + name);
         }
         var stamp = new Condition.Stamp(
                 seen.view().conditions(ProfileStatus::conditions),
                 context.clock().instant(),
                 seen.view().generation());
-        ImageScans.ScanProgress scan = scans.advance(name, seen.view());
-        scan.again().ifPresent(delay -> queue.addAfter(name, delay));
         Optional<ProfileStatus> wanted = context.ledger()
                 .profileStatus(name, StoredResource.input(seen.view()), stamp)
-                .map(status -> scan.shownIn(status, stamp));
+                .map(status -> withImage(name, seen.view(), status, stamp));
         return wanted.isEmpty()
                 ? Optional.empty()
                 : context.writes().status(new GpuProfile(), name, seen, wanted.get(), ApiWriter.STATUS_REST, true);
+    }
+
+    private ProfileStatus withImage(
+            String name,
+            StoredResource<ProfileSpec, ProfileStatus> profile,
+            ProfileStatus status,
+            Condition.Stamp stamp) {
+        ProfileInput input = StoredResource.input(profile);
+        String image = input.spec().image();
+        if (image == null || input.imageCurrent()) {
+            images.profileAtRest(name, image);
+            return input.imageUnknown()
+                    ? notReady(
+                            status,
+                            input.image(),
+                            stamp.ready(
+                                    false,
+                                    "ImageUnknown",
+                                    requireNonNull(input.image()).message() + ". Give builtFor yourself."))
+                    : status.withImage(input.image(), status.conditions());
+        }
+        ImageLookup found = images.forProfile(name, profile.uid() + "/" + profile.generation(), image, stamp.now());
+        GpuImageStatus answer = found.answer();
+        // The nodes are judged by a new answer only once the status has it.
+        return answer == null
+                ? notReady(status, input.image(), stamp.ready(false, found.reason(), found.message()))
+                : notReady(
+                        status,
+                        new ImageStatus(
+                                image,
+                                profile.generation(),
+                                answer.digest(),
+                                answer.verdict(),
+                                answer.builtFor(),
+                                answer.cudaVersion(),
+                                answer.message()),
+                        stamp.ready(false, ImageLookup.SCANNING, found.message()));
+    }
+
+    private static ProfileStatus notReady(ProfileStatus status, @Nullable ImageStatus image, Condition ready) {
+        return status.withImage(
+                image,
+                status.conditions().stream()
+                        .map(condition -> condition.type().equals(Condition.READY) ? ready : condition)
+                        .toList());
     }
 }

@@ -19,6 +19,7 @@ import io.gpuinventory.controller.Controller;
 import io.gpuinventory.controller.ControllerContext;
 import io.gpuinventory.controller.KeyQueue;
 import io.gpuinventory.controller.RateLimiter;
+import io.gpuinventory.controller.SdkRunner;
 import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.repair.NodeHealth;
 import io.gpuinventory.repair.RepairBook;
@@ -27,7 +28,6 @@ import io.gpuinventory.repair.RepairPolicy;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
 import io.gpuinventory.view.NodeView;
-import io.javaoperatorsdk.operator.Operator;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +59,7 @@ public final class RepairController implements Controller {
     private final Mirror<Node, RepairScope> scopes;
     private final Set<String> changed = ConcurrentHashMap.newKeySet();
     private volatile @Nullable RepairReconciler reconciler;
-    private volatile @Nullable Operator sdk;
+    private final SdkRunner sdk = new SdkRunner();
 
     public RepairController(
             ControllerContext context,
@@ -131,7 +131,7 @@ public final class RepairController implements Controller {
 
     @Override
     public void close() {
-        Optional.ofNullable(sdk).ifPresent(Operator::stop);
+        sdk.stop();
     }
 
     /** The limits count every repair, so all are read before the first step. Returns null if they cannot be. */
@@ -151,14 +151,7 @@ public final class RepairController implements Controller {
                 () -> leading.getAsBoolean()
                         && context.cache().current(settings().needs()),
                 changed::add);
-        var operator = new Operator(options -> options.withKubernetesClient(client)
-                .withCloseClientOnStop(false)
-                // Else a step that is under way outlives the client.
-                .withReconciliationTerminationTimeout(Duration.ofSeconds(2))
-                .withConcurrentReconciliationThreads(1));
-        operator.register(started);
-        sdk = operator;
-        operator.start();
+        sdk.start(client, started);
         reconciler = started;
         return started;
     }

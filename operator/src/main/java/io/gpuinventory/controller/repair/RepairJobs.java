@@ -2,7 +2,6 @@ package io.gpuinventory.controller.repair;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpecBuilder;
@@ -16,6 +15,7 @@ import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
 import io.gpuinventory.cluster.Resources;
+import io.gpuinventory.job.Jobs;
 import io.gpuinventory.repair.RepairJob;
 import io.gpuinventory.repair.RepairPod;
 import io.gpuinventory.repair.RepairPolicy;
@@ -23,7 +23,6 @@ import io.gpuinventory.repair.RepairSituation;
 import io.gpuinventory.view.NodeView;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The reboot and check Jobs, in the operator's namespace. The chart's policy refuses one that differs from its template in more than is added here. */
@@ -144,14 +143,10 @@ public record RepairJobs(KubernetesClient client, RepairPolicy policy) {
     }
 
     private static RepairSituation.JobState state(Job job) {
-        Set<String> conditions = Stream.ofNullable(job.getStatus())
-                .flatMap(status -> status.getConditions().stream())
-                .filter(condition -> "True".equals(condition.getStatus()))
-                .map(condition -> condition.getType())
-                .collect(toSet());
-        if (conditions.contains("Failed")) {
-            return RepairSituation.JobState.FAILED;
-        }
-        return conditions.contains("Complete") ? RepairSituation.JobState.COMPLETE : RepairSituation.JobState.RUNNING;
+        return Jobs.ending(job)
+                .map(ending -> ending.getType().equals("Failed")
+                        ? RepairSituation.JobState.FAILED
+                        : RepairSituation.JobState.COMPLETE)
+                .orElse(RepairSituation.JobState.RUNNING);
     }
 }

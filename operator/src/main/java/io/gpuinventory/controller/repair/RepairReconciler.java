@@ -1,24 +1,19 @@
 package io.gpuinventory.controller.repair;
 
-import static java.util.Objects.requireNonNull;
-
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.gpuinventory.api.repair.GpuRepair;
 import io.gpuinventory.api.repair.RepairPhase;
 import io.gpuinventory.api.repair.RepairStatus;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Backoff;
+import io.gpuinventory.controller.WakeEvents;
 import io.gpuinventory.repair.RepairActions;
 import io.gpuinventory.repair.RepairSteps;
 import io.javaoperatorsdk.operator.api.reconciler.Context;
 import io.javaoperatorsdk.operator.api.reconciler.ControllerConfiguration;
 import io.javaoperatorsdk.operator.api.reconciler.EventSourceContext;
 import io.javaoperatorsdk.operator.api.reconciler.Reconciler;
-import io.javaoperatorsdk.operator.api.reconciler.ResourceCache;
 import io.javaoperatorsdk.operator.api.reconciler.UpdateControl;
-import io.javaoperatorsdk.operator.processing.event.Event;
-import io.javaoperatorsdk.operator.processing.event.ResourceID;
-import io.javaoperatorsdk.operator.processing.event.source.AbstractEventSource;
 import io.javaoperatorsdk.operator.processing.event.source.EventSource;
 import java.net.HttpURLConnection;
 import java.time.Duration;
@@ -27,11 +22,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -55,10 +48,9 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
     private final InstantSource clock;
     private final BooleanSupplier mayAct;
     private final Consumer<String> onGone;
-    private final NodeEvents events = new NodeEvents();
+    private final WakeEvents<GpuRepair> events = new WakeEvents<>();
     private final Map<String, Map<String, String>> refusals = new ConcurrentHashMap<>();
     private final Map<String, Integer> failures = new ConcurrentHashMap<>();
-    private volatile @Nullable ResourceCache<GpuRepair> watched;
 
     /** @param onGone is told of each GpuRepair that has been deleted */
     RepairReconciler(RepairReader reader, InstantSource clock, BooleanSupplier mayAct, Consumer<String> onGone) {
@@ -70,8 +62,7 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
 
     @Override
     public List<EventSource<?, GpuRepair>> prepareEventSources(EventSourceContext<GpuRepair> context) {
-        watched = context.getPrimaryCache();
-        return List.of(events);
+        return events.prepare(context);
     }
 
     boolean isFailing(String node) {
@@ -80,12 +71,7 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
 
     /** Returns false if the node has no GpuRepair that the watch has shown. */
     boolean wake(String node) {
-        var id = new ResourceID(node);
-        boolean known = requireNonNull(watched).contains(id);
-        if (known) {
-            events.fire(id);
-        }
-        return known;
+        return events.wake(node);
     }
 
     @Override
@@ -148,20 +134,5 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
         }
         return Optional.of(phase.hasTurn() ? SOON : SELDOM)
                 .filter(delay -> phase.cordoned() && !reader.policy().dryRun());
-    }
-
-    private static final class NodeEvents extends AbstractEventSource<Void, GpuRepair> {
-        NodeEvents() {
-            super(Void.class);
-        }
-
-        @Override
-        public Set<Void> getSecondaryResources(GpuRepair repair) {
-            return Set.of();
-        }
-
-        void fire(ResourceID id) {
-            getEventHandler().handleEvent(new Event(id));
-        }
     }
 }

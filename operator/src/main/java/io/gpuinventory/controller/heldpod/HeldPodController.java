@@ -1,0 +1,158 @@
+package io.gpuinventory.controller.heldpod;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.cluster.ApiErrors;
+import io.gpuinventory.cluster.Backoff;
+import io.gpuinventory.cluster.Metrics;
+import io.gpuinventory.cluster.Mirror;
+import io.gpuinventory.controller.ApiWriter;
+import io.gpuinventory.controller.Controller;
+import io.gpuinventory.controller.ControllerContext;
+import io.gpuinventory.controller.KeyQueue;
+import io.gpuinventory.controller.SteeringMetrics;
+import io.gpuinventory.ledger.LedgerChanges;
+import io.gpuinventory.scan.ImageBook;
+import io.gpuinventory.steer.Steering;
+import io.gpuinventory.view.ImageUse;
+import io.gpuinventory.view.PodView;
+import java.net.HttpURLConnection;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/**
+ * Lets each held pod go, once its images have been read or its time is up. Its keys are pods. The deadline counts from the
+ * pod's creation, so a restart of the operator does not move it.
+ */
+public final class HeldPodController implements Controller {
+    private static final Logger LOG = LoggerFactory.getLogger(HeldPodController.class);
+    private static final int AT_ONCE = 8;
+    private static final Duration OVERDUE_AFTER = Duration.ofMinutes(1);
+
+    private final ControllerContext context;
+    private final HeldPods pods;
+    private final ImageBook images;
+    private final BooleanSupplier leading;
+    private final Map<String, Instant> deadlines = new ConcurrentHashMap<>();
+    private final Map<String, Integer> failures = new ConcurrentHashMap<>();
+
+    public HeldPodController(
+            ControllerContext context, KubernetesClient client, ImageBook images, BooleanSupplier leading) {
+        this.context = context;
+        this.images = images;
+        this.leading = leading;
+        pods = new HeldPods(client);
+        context.cache().followPods(this::podChanged);
+    }
+
+    @Override
+    public Settings settings() {
+        return new Settings("held-pod", AT_ONCE, context.cache().core(context.cache().pods));
+    }
+
+    @Override
+    public void enqueue(LedgerChanges changes, KeyQueue queue) {
+        images.takePodsToWake().forEach(queue::add);
+    }
+
+    @Override
+    public Optional<Duration> reconcile(String key, KeyQueue queue) {
+        PodView view = context.cache().pods.get(key).map(Mirror.Seen::view).orElse(null);
+        Instant created = view == null ? null : view.heldSince();
+        if (view == null || created == null) {
+            failures.remove(key);
+            return Optional.empty();
+        }
+        if (!leading.getAsBoolean()) {
+            return Optional.of(ApiWriter.RECHECK);
+        }
+        try {
+            // A claim may be for a network card, so only the pod's own claims can say whether its image matters.
+            List<ImageUse> certain =
+                    view.images().stream().filter(use -> use.vendor() != null).toList();
+            if (!waits(key, certain, created, queue)) {
+                String[] names = key.split("/", 2);
+                pods.read(names[0], names[1])
+                        .filter(pod -> pod.getMetadata().getUid().equals(view.uid()))
+                        .ifPresent(pod -> steer(key, pod, created, queue));
+            }
+            failures.remove(key);
+            return Optional.empty();
+        } catch (KubernetesClientException e) {
+            // A conflict only means that someone has changed the pod since it was read.
+            boolean conflict = e.getCode() == HttpURLConnection.HTTP_CONFLICT;
+            LOG.atLevel(conflict ? Level.DEBUG : Level.WARN)
+                    .log("cannot let the pod {} go: {}", key, ApiErrors.describe(e));
+            int inARow = failures.merge(key, 1, Integer::sum);
+            return Optional.of(conflict && inARow < 3 ? Duration.ofMillis(50) : Backoff.API.after(inARow));
+        }
+    }
+
+    @Override
+    public void report(Metrics metrics) {
+        Instant late = context.clock().instant().minus(OVERDUE_AFTER);
+        SteeringMetrics.ofHeldPods(
+                metrics,
+                deadlines.size(),
+                deadlines.values().stream().filter(late::isAfter).count());
+    }
+
+    private void podChanged(String key, @Nullable PodView pod) {
+        Instant created = pod == null ? null : pod.heldSince();
+        deadlines.compute(
+                key,
+                (same, before) ->
+                        created == null ? null : created.plus(images.policy().holdFor()));
+        images.pod(key, pod);
+    }
+
+    private boolean waits(String key, List<ImageUse> uses, Instant created, KeyQueue queue) {
+        Duration left = Duration.between(
+                context.clock().instant(), created.plus(images.policy().holdFor()));
+        boolean waits = left.toMillis() > 0
+                && uses.stream()
+                        .anyMatch(use -> images.forPod(use.image(), created).pending());
+        if (waits) {
+            queue.addAfter(key, left);
+        }
+        return waits;
+    }
+
+    private void steer(String key, Pod pod, Instant created, KeyQueue queue) {
+        List<ImageUse> uses = new PodClaims(pods.client(), pod).imageUses();
+        if (waits(key, uses, created, queue)) {
+            return;
+        }
+        Steering steering = Steering.of(
+                pod.getSpec(),
+                uses,
+                image -> images.forPod(image, created),
+                context.ledger().shapes());
+        try {
+            pods.release(pod, steering, context.clock().instant());
+        } catch (KubernetesClientException e) {
+            // Another admission policy may forbid the affinity. The pod is kept for that only as long as for a scan.
+            if (steering.requirements().isEmpty()
+                    || !ApiErrors.refused(e)
+                    || context.clock()
+                            .instant()
+                            .isBefore(created.plus(images.policy().holdFor()))) {
+                throw e;
+            }
+            pods.release(
+                    pod,
+                    Steering.unsteered("Its node affinity could not be changed: " + ApiErrors.describe(e)),
+                    context.clock().instant());
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Keeps the GpuImages, and the Jobs that read them. */
+@NullMarked
+package io.gpuinventory.controller.image;
+
+import org.jspecify.annotations.NullMarked;
