@@ -109,5 +109,5 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "GPU pods in steered namespaces cannot start, because no operator is letting them go."
-          description: "To let them go unsteered: gpu-inventory prune --taints-only"
+          description: "To let them go unsteered: gpu-inventory prune --gates-only"
           runbook_url: "docs/troubleshooting.md#pods-are-held"

@@ -155,7 +155,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: "GPU pods in steered namespaces cannot start, because no operator is letting them go."
-              description: "To let them go unsteered: gpu-inventory prune --taints-only"
+              description: "To let them go unsteered: gpu-inventory prune --gates-only"
               runbook_url: docs/troubleshooting.md#pods-are-held
   - name: an operator that never held a pod goes away
     interval: 1m

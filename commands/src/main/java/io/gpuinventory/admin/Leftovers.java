@@ -1,8 +1,6 @@
 package io.gpuinventory.admin;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
@@ -17,25 +15,20 @@ import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.cluster.ResourceQuery;
 import io.gpuinventory.cluster.ResourceReader;
-import io.gpuinventory.controller.heldpod.HeldPods;
 import io.gpuinventory.controller.repair.RepairJobs;
 import io.gpuinventory.repair.RepairLifecycle;
-import io.gpuinventory.steer.Steering;
 import io.gpuinventory.view.ClaimView;
-import io.gpuinventory.view.PodView;
 import io.gpuinventory.view.SkippedFields;
 import io.gpuinventory.view.TaintRule;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
 /** The objects that the operator made, for prune. */
 final class Leftovers {
-    private static final int ATTEMPTS = 5;
 
     private final KubernetesClient client;
     private final List<GpuRepair> repairs;
@@ -43,38 +36,6 @@ final class Leftovers {
     Leftovers(KubernetesClient client) {
         this.client = client;
         repairs = list(ResourceQuery.all(GpuRepair.class));
-    }
-
-    /** Lifts our gate from every pod that has it. Returns their names. */
-    List<String> releasePods(boolean dryRun) {
-        List<ObjectMeta> held = new ArrayList<>();
-        whereServed(() -> ResourceReader.skipping(SkippedFields.FIELDS)
-                .forEach(client, ResourceQuery.onNode(Pod.class, ""), pod -> {
-                    if (PodView.isHeld(pod.getSpec())) {
-                        held.add(pod.getMetadata());
-                    }
-                }));
-        if (!dryRun) {
-            held.forEach(pod -> release(pod, ATTEMPTS));
-        }
-        return held.stream()
-                .map(pod -> pod.getNamespace() + "/" + pod.getName())
-                .toList();
-    }
-
-    private void release(ObjectMeta name, int attemptsLeft) {
-        var pods = new HeldPods(client);
-        try {
-            pods.read(name.getNamespace(), name.getName())
-                    .ifPresent(pod -> pods.release(
-                            pod, Steering.unsteered("gpu-inventory prune lifted its gate."), Instant.now()));
-        } catch (KubernetesClientException e) {
-            // The pod has changed or gone since it was read, perhaps by the hand of an operator that still runs.
-            if (!Set.of(404, 409, 422).contains(e.getCode()) || attemptsLeft == 1) {
-                throw e;
-            }
-            release(name, attemptsLeft - 1);
-        }
     }
 
     /** Returns a line for each kind of which there were any. */
@@ -161,7 +122,7 @@ final class Leftovers {
     }
 
     /** A role that was written for prune before it knew of these kinds must still do. */
-    private static void whereServed(Runnable list) {
+    static void whereServed(Runnable list) {
         try {
             list.run();
         } catch (KubernetesClientException e) {

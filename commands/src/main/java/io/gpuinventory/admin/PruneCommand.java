@@ -52,10 +52,17 @@ public final class PruneCommand implements Runnable {
                     "Lift only what keeps pods off nodes: our taints, taint rules, cordons and scheduling gates. The labels stay.")
     private boolean taintsOnly;
 
+    @Option(names = "--gates-only", description = "Only let go of the pods that wait to be steered by their images.")
+    private boolean gatesOnly;
+
     @Override
     public void run() {
         Screen screen = Screen.of(command);
         try (KubernetesClient client = cluster.connect("gpu-inventory-prune")) {
+            if (gatesOnly) {
+                releasePods(client, screen);
+                return;
+            }
             Optional<String> objection = force || taintsOnly ? Optional.empty() : objection(client);
             if (objection.isPresent() && !dryRun) {
                 throw new CommandFailure(objection.get());
@@ -80,10 +87,6 @@ public final class PruneCommand implements Runnable {
                         pruned.incrementAndGet();
                     }));
             screen.line((dryRun ? "Would prune " : "Pruned ") + PlainText.count(pruned.get(), "node") + ".");
-            List<String> released = leftovers.releasePods(dryRun);
-            if (!released.isEmpty()) {
-                screen.line((dryRun ? "Would let go of " : "Let go of ") + some(released) + ", unsteered.");
-            }
             leftovers.remove(taintsOnly, dryRun).forEach(screen::line);
             if (taintsOnly && !dryRun) {
                 leftovers.cancelRepairs(status -> true);
@@ -91,7 +94,20 @@ public final class PruneCommand implements Runnable {
                         "An operator that still runs puts its taints back, and repairs new faults, until its settings are changed.");
             }
             objection.ifPresent(why -> screen.line("Without --dry-run this would be refused: " + why));
+            releasePods(client, screen);
         }
+    }
+
+    private void releasePods(KubernetesClient client, Screen screen) {
+        var gates = new GatePruning(client);
+        List<String> released = gates.releaseAll(dryRun);
+        if (gatesOnly || !released.isEmpty()) {
+            screen.line(
+                    released.isEmpty()
+                            ? "No pod was let go."
+                            : (dryRun ? "Would let go of " : "Let go of ") + some(released) + ", unsteered.");
+        }
+        gates.requireNoFailure();
     }
 
     /** Says what was removed, if anything. */

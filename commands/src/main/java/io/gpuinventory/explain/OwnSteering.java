@@ -56,7 +56,7 @@ final class OwnSteering {
                 uses,
                 image -> answer(image).map(ImageLookup::of).orElse(ImageLookup.failed(ImageLookup.SCANNING, "")),
                 snapshot.shapes());
-        affinity = new NodeChoice(held ? steering.requirements() : List.of(), List.of());
+        affinity = new NodeChoice(List.of(), held ? steering.terms() : List.of());
     }
 
     /**

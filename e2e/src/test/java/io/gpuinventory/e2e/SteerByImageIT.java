@@ -27,6 +27,7 @@ import io.gpuinventory.testing.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -288,7 +289,12 @@ class SteerByImageIT {
                 .hasSize(1);
 
         operator.close();
-        startOperator("--images-hold-for=4s");
+        Instant created =
+                Instant.parse(create(pod("overdue", "later")).getMetadata().getCreationTimestamp());
+        await().until(() -> Instant.now().isAfter(created.plusSeconds(2)));
+        startOperator("--images-hold-for=2s");
+        awaitFate("overdue", "h100");
+        assertThat(event("overdue")).startsWith("ImageSteered");
         create(pod("impatient", "slow"));
         assertLetGo("impatient", "not read within images.holdFor");
         operator.close();
@@ -341,11 +347,11 @@ class SteerByImageIT {
 
     @Test
     @Order(9)
-    void withDiscoveryOffNoPodIsHeldOrMayBePatchedAndPruneLetsGoOfThoseThatWere() {
+    void withDiscoveryOffNoPodIsHeldOrMayBePatchedAndPruneLetsGoOfThoseThatWere() throws IOException {
         create(pod("left", "hopper"));
         admission.chart().install("images.registries={http://" + registry.host + "}");
         await().until(() -> !admission.submit(pod("p", "hopper")).succeeded().contains(GpuImage.GATE));
-        assertThat(CLUSTER.tryKubectl(
+        await().untilAsserted(() -> assertThat(CLUSTER.tryKubectl(
                                 "",
                                 "auth",
                                 "can-i",
@@ -353,11 +359,18 @@ class SteerByImageIT {
                                 "pods",
                                 "--as=system:serviceaccount:gpu-inventory:gpu-inventory-operator")
                         .out())
-                .startsWith("no");
+                .startsWith("no"));
+        startOperator();
+        await().untilAsserted(
+                        () -> assertThat(CLUSTER.kubectl("get", "events", "--field-selector=reason=ImageGateNotLifted"))
+                                .contains("pod/left", "images.discover is off"));
+        operator.close();
         admission.chart().uninstall();
 
         assertThat(CLUSTER.run("prune", "--dry-run").succeeded())
                 .contains("Would let go of 1 pod (default/left)", "GpuImage");
+        assertThat(CLUSTER.run("prune", "--gates-only", "--dry-run").succeeded().lines())
+                .hasSize(1);
         assertThat(fate("left")).isEqualTo("SchedulingGated");
         CLUSTER.run("prune").succeeded();
 
@@ -444,7 +457,7 @@ class SteerByImageIT {
                 .list()
                 .getItems()
                 .stream()
-                .filter(event -> event.getReason().startsWith("Image"))
+                .filter(event -> event.getReason().matches("Image(Steered|NotSteered|CannotRun)"))
                 .map(event -> event.getReason() + " " + event.getMessage())
                 .collect(joining("\n"));
     }

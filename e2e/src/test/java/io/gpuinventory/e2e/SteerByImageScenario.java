@@ -33,7 +33,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** The real node has two H200s. Beside it stands a hand-made node with eight V100s, which the scheduler likes better. */
+/** The real node has two H200s. Beside it stands a hand-made node with eight T4s, which the scheduler likes better. */
 record SteerByImageScenario(RealNode node) {
     private static final String GPU = "nvidia.com/gpu";
 
@@ -72,7 +72,7 @@ record SteerByImageScenario(RealNode node) {
                             "images.registries={http://" + host + "}",
                             "images.pullSecrets={steer-login}",
                             "images.discover=true");
-                    addVoltaNode(heartbeat);
+                    addTuringNode(heartbeat);
                     deploy(host + "/model:1");
                 } finally {
                     heartbeat.shutdownNow();
@@ -80,7 +80,7 @@ record SteerByImageScenario(RealNode node) {
                     onNode.close();
                     node.kubectl("delete", "deployments", "--all", "--namespace=default");
                     node.kubectl("delete", "pods", "--all", "--namespace=default", "--force");
-                    node.kubectl("delete", "node", "volta", "--ignore-not-found");
+                    node.kubectl("delete", "node", "turing", "--ignore-not-found");
                     node.kubectl("label", "namespace", "default", GpuImage.STEER_LABEL + "-");
                 }
             }
@@ -88,23 +88,23 @@ record SteerByImageScenario(RealNode node) {
     }
 
     /** Without the label of an operating system, it gets none of the chart's pods. */
-    private void addVoltaNode(ScheduledExecutorService heartbeat) {
-        Node volta = Nodes.node("volta", Map.of(GPU, 8));
-        volta.getMetadata().getLabels().remove("kubernetes.io/os");
-        node.client.resource(volta).create();
+    private void addTuringNode(ScheduledExecutorService heartbeat) {
+        Node turing = Nodes.node("turing", Map.of(GPU, 8));
+        turing.getMetadata().getLabels().remove("kubernetes.io/os");
+        node.client.resource(turing).create();
         var unused = heartbeat.scheduleAtFixedRate(
                 () -> new JsonPatch()
                         .add(
                                 "/status/conditions/0/lastHeartbeatTime",
                                 Instant.now().truncatedTo(ChronoUnit.SECONDS).toString())
-                        .applyToStatus(node.client, volta),
+                        .applyToStatus(node.client, turing),
                 0,
                 5,
                 TimeUnit.SECONDS);
-        Labeller.find(node.client, Probes.of(Probed.sketch("v100", 8).machine(), null), "volta", Clock.systemUTC())
+        Labeller.find(node.client, Probes.of(Probed.sketch("t4", 8).machine(), null), "turing", Clock.systemUTC())
                 .once();
         await().until(() ->
-                node.client.resource(volta).get().getSpec().getTaints().isEmpty());
+                node.client.resource(turing).get().getSpec().getTaints().isEmpty());
     }
 
     private void deploy(String image) {
@@ -125,7 +125,7 @@ record SteerByImageScenario(RealNode node) {
                                         .getSpec()
                                         .getNodeName(),
                                 Objects::nonNull))
-                .isEqualTo("volta");
+                .isEqualTo("turing");
 
         node.kubectl("label", "namespace", "default", GpuImage.STEER_LABEL + "=true");
         await().until(() -> PodView.isHeld(node.client
@@ -167,7 +167,7 @@ record SteerByImageScenario(RealNode node) {
                         "Unschedulable",
                         "Unschedulable"));
         assertThat(node.kubectl("get", "events", "--namespace=default", "--field-selector=reason=ImageSteered"))
-                .contains("sm_70 runs none of sm_90");
+                .contains("sm_75 runs none of sm_90");
         await().untilAsserted(() -> assertThat(node.kubectl(
                         "get",
                         "gpuimage",

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.gpuinventory.api.Condition;
 import io.gpuinventory.api.fleet.ProfileStatus;
+import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.profile.Profile;
 import java.util.Collection;
 import java.util.Comparator;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -47,6 +49,11 @@ public final class SteeringProfiles {
 
     private record SteeringState(boolean steers, String reason, String message) {}
 
+    private static final SteeringState NOT_KNOWN = new SteeringState(
+            false,
+            "ImageNotKnown",
+            "The pods of spec.image are not steered until it is known what that was built for.");
+
     private final Map<String, Standing> standings = new HashMap<>();
     private Map<String, SteeringState> states = Map.of();
     private Map<String, String> images = Map.of();
@@ -74,8 +81,7 @@ public final class SteeringProfiles {
                     .sum();
             SteeringState state;
             if (names.isEmpty()) {
-                state = new SteeringState(
-                        false, "ImageNotKnown", "It steers no pod until it is known what spec.image was built for.");
+                state = NOT_KNOWN;
             } else if (rival != null) {
                 state = new SteeringState(
                         false,
@@ -89,7 +95,12 @@ public final class SteeringProfiles {
                         "The names of steered images may take " + MAX_BYTES / 1000
                                 + " kB, and older profiles have used that up. Steer by image instead, or delete some.");
             } else {
-                state = new SteeringState(true, "Steering", "Admission knows its image.");
+                // While another repository is read, only the image that the profile named before is steered.
+                boolean current = Optional.ofNullable(profile.input().spec().image())
+                        .flatMap(Reference::parse)
+                        .filter(image -> names.containsAll(image.spellings(null)))
+                        .isPresent();
+                state = current ? new SteeringState(true, "Steering", "Admission knows its image.") : NOT_KNOWN;
                 bytes += needed;
                 names.forEach(name -> chosen.putIfAbsent(name, profile.name()));
             }

@@ -36,7 +36,7 @@ public record ImageBuild(
                 .toList();
     }
 
-    boolean hasCodeFor(Vendor vendor) {
+    public boolean hasCodeFor(Vendor vendor) {
         return targets.stream().anyMatch(target -> switch (vendor) {
             case AMD -> target instanceof BuildTarget.Rocm;
             case NVIDIA -> target instanceof BuildTarget.Cuda;

@@ -105,14 +105,13 @@ public final class FleetOperator implements StatusServer.Subject, AutoCloseable 
                 .add(new ProfileController(context, images))
                 .add(new DeviceClassController(context))
                 .add(new TaintRuleController(context, new RateLimiter(nodesPerSecond, ticker)))
+                .add(new HeldPodController(context, client, images, leading))
                 .add(new FailedPodController(context))
                 .add(new StuckStartupController(context, policy));
         if (scanning.scans()) {
             manager.add(new ImageController(context, client, images, leading));
         }
-        if (scanning.discover()) {
-            manager.add(new HeldPodController(context, client, images, leading));
-        }
+
         if (repair.mode() != RepairPolicy.RepairMode.OFF) {
             manager.add(
                     new RepairController(context, client, repair, leading, new RateLimiter(nodesPerSecond, ticker)));

@@ -40,6 +40,7 @@ public final class ImageBook {
     private Set<Reference> overLimit = Set.of();
     private @Nullable String outage;
     private boolean newDemand;
+    private boolean listed;
 
     public ImageBook(ScanPolicy policy) {
         this.policy = policy;
@@ -65,6 +66,16 @@ public final class ImageBook {
         }
     }
 
+    /** For when every GpuImage has been stored. */
+    public synchronized void listed() {
+        listed = true;
+    }
+
+    /** Whether an image that the book lacks may only be one that it has not been told of yet. */
+    public synchronized boolean isLoading() {
+        return policy.scans() && !listed && outage == null;
+    }
+
     /** @param why GpuImages cannot be read or made; null once they can */
     public synchronized void outage(@Nullable String why) {
         if (!Objects.equals(outage, why)) {
@@ -76,6 +87,7 @@ public final class ImageBook {
     /** @param key namespace/name */
     public synchronized void pod(String key, @Nullable PodView pod) {
         List<Reference> used = Stream.ofNullable(pod)
+                .filter(any -> policy.discover())
                 .flatMap(view -> view.images().stream())
                 .flatMap(use -> policy.readable(use.image()).stream())
                 .distinct()
@@ -99,6 +111,16 @@ public final class ImageBook {
                     ? ImageLookup.failed(requireNonNull(status.failure()))
                     : ImageLookup.scanning(status);
         });
+    }
+
+    /** Has a tag resolved again, unless that has been tried since the pod was created. Returns whether the pod must wait for that. */
+    public synchronized boolean recheckFor(String image, Instant created) {
+        Optional<StoredImage> stale = policy.readable(image)
+                .map(stored::get)
+                .filter(known -> known.status().hasAnswer() && !known.readSince(created) && !known.backsOffAt(created));
+        stale.ifPresent(known -> users.recheck(known.reference(), created));
+        newDemand |= stale.isPresent();
+        return stale.isPresent();
     }
 
     /**
@@ -222,7 +244,9 @@ public final class ImageBook {
     }
 
     private ImageLookup lookUp(String image, Function<StoredImage, ImageLookup> ofStored) {
-        Reference reference = Reference.parse(image).orElse(null);
+        Reference reference = Reference.parse(image)
+                .flatMap(name -> Reference.parse(name.toString()))
+                .orElse(null);
         if (reference == null) {
             return ImageLookup.failed("InvalidSpec", "'" + PlainText.line(image, 100) + "' is no name of an image.");
         }

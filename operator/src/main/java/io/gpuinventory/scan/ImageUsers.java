@@ -3,6 +3,7 @@ package io.gpuinventory.scan;
 import io.gpuinventory.image.source.Reference;
 import io.gpuinventory.supply.Multiset;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,6 +33,7 @@ final class ImageUsers {
         final Multiset<String> namespaces = new Multiset<>();
         final Set<String> heldPods = new HashSet<>();
         final Map<String, ProfileUse> profiles = new HashMap<>();
+        Instant recheckSince = Instant.EPOCH;
     }
 
     private static final UsersOfImage NOBODY = new UsersOfImage();
@@ -71,6 +73,16 @@ final class ImageUsers {
 
     Optional<ProfileUse> profile(String name) {
         return Optional.ofNullable(profiles.get(name));
+    }
+
+    /** For a held pod that wants the tag resolved at that time or later. */
+    void recheck(Reference image, Instant since) {
+        change(image, users -> users.recheckSince = Collections.max(List.of(users.recheckSince, since)));
+    }
+
+    Optional<Instant> recheckSince(Reference image) {
+        return Optional.of(of(image).recheckSince)
+                .filter(since -> !of(image).heldPods.isEmpty() && since.isAfter(Instant.EPOCH));
     }
 
     Set<Reference> all() {

@@ -34,6 +34,9 @@ public record ScanPolicy(
 
     /** Empty for text that is no name, and for an image that may not be read. */
     Optional<Reference> readable(String image) {
-        return Reference.parse(image).filter(name -> scans() && registries.containsKey(name.registry()));
+        // A name just below the length limit passes it once its registry and its tag are spelled out.
+        return Reference.parse(image)
+                .flatMap(name -> Reference.parse(name.toString()))
+                .filter(name -> scans() && registries.containsKey(name.registry()));
     }
 }

@@ -83,6 +83,8 @@ final class ScanQueue {
         return requests(stored, now)
                 .filter(request -> request.namespace().equals(ImageUsers.PROFILES)
                         || Collections.frequency(busy, request.namespace()) < Math.max(1, atOnce - 1))
+                // The last place is kept for an image that a pod or a profile waits for.
+                .filter(request -> request.urgency() != Urgency.UNREAD || busy.size() < Math.max(1, atOnce - 1))
                 .min(Comparator.comparing((ScanRequest request) -> request.urgency() == Urgency.REFRESH)
                         .thenComparingInt(request -> order.indexOf(request.namespace()))
                         .thenComparing(ScanRequest::urgency)
@@ -117,7 +119,10 @@ final class ScanQueue {
     }
 
     private Stream<ScanRequest> ofPods(StoredImage image, Instant now) {
-        if (image.backsOffAt(now) || image.readSince(now.minus(FRESH_FOR))) {
+        boolean recheck = users.recheckSince(image.reference())
+                .filter(since -> !image.readSince(since))
+                .isPresent();
+        if (image.backsOffAt(now) || (image.readSince(now.minus(FRESH_FOR)) && !recheck)) {
             return Stream.empty();
         }
         GpuImageStatus status = image.status();
@@ -126,6 +131,9 @@ final class ScanQueue {
                 status.failure() == null ? status.readAt() : status.failure().startedAt());
         return users.namespaces(image.reference()).stream()
                 .map(namespace -> new ScanRequest(
-                        image.name(), namespace, status.hasAnswer() ? Urgency.REFRESH : unanswered, lastTried));
+                        image.name(),
+                        namespace,
+                        status.hasAnswer() && !recheck ? Urgency.REFRESH : unanswered,
+                        lastTried));
     }
 }

@@ -1,6 +1,7 @@
 package io.gpuinventory.steer;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.gpuinventory.api.arch.CudaVersion;
@@ -14,6 +15,7 @@ import io.gpuinventory.view.ImageUse;
 import io.gpuinventory.view.NodeShape;
 import io.gpuinventory.view.VendorView;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -32,8 +34,7 @@ import org.jspecify.annotations.Nullable;
  * The node affinity that keeps a pod off the nodes which cannot run its images.
  *
  * <p>It only excludes, with NotIn and DoesNotExist. A node that lacks our labels therefore matches: an autoscaler's new
- * node, and one whose probe has failed when its kubelet restarts. It is one list of requirements and has no alternatives,
- * because the API server lets us add to a held pod's affinity terms, but not add a term.
+ * node, and one whose probe has failed when its kubelet restarts. The API server lets us add to a held pod's affinity terms, but not add a term, so there are alternatives only for a pod that has no term.
  */
 public final class NodeExclusions {
     private static final String CUDA_VERSION = LabelKeys.PREFIX + "cuda.version";
@@ -60,15 +61,22 @@ public final class NodeExclusions {
     private record NodeLabel(String key, @Nullable String value) {}
 
     private final List<ImageDemand> demands;
+    /** What holds for any fleet. */
     private final Set<NodeLabel> excluded = new LinkedHashSet<>();
+
+    /** Each excludes every unable node. */
+    private final List<Set<NodeLabel>> alternatives;
 
     /** The nodes that have the GPUs which the pod asks for, and can run it. */
     private final Map<NodeShape, Integer> able = new HashMap<>();
 
     private final Map<NodeShape, Integer> unable = new TreeMap<>(Comparator.comparing(NodeShape::toString));
 
-    /** @param fleet how many nodes have each shape */
-    public NodeExclusions(List<ImageDemand> demands, Map<NodeShape, Integer> fleet) {
+    /**
+     * @param fleet how many nodes have each shape
+     * @param oneTerm whether the pod has affinity terms of its own
+     */
+    public NodeExclusions(List<ImageDemand> demands, Map<NodeShape, Integer> fleet, boolean oneTerm) {
         this.demands = demands;
         fleet.forEach((node, count) -> {
             if (demands.stream()
@@ -78,25 +86,51 @@ public final class NodeExclusions {
             }
         });
         demands.forEach(this::excludeForAnyFleet);
-        // What is left needs two labels to describe, such as an architecture that runs only PTX with an old driver. Of
-        // those
-        // two, the one that costs the fewest able nodes is excluded.
-        for (NodeShape node : unable.keySet()) {
-            if (!excludes(node)) {
-                blamed(node).min(Comparator.comparingInt(this::ableNodesWith)).ifPresent(excluded::add);
-            }
-        }
+        // What is left needs two labels to describe: an architecture that runs only PTX, with an old driver. One
+        // alternative
+        // excludes the driver and the other the architecture. Where there can be only one, it is the one that leaves
+        // more nodes.
+        Stream<Set<NodeLabel>> both =
+                Stream.of(completed(true), completed(false)).distinct();
+        alternatives = oneTerm
+                ? both.max(Comparator.comparingInt(labels -> ableNodesLeftBy(List.of(labels)))).stream()
+                        .toList()
+                : both.toList();
     }
 
-    /** Every one must be met. Empty if the images run everywhere. */
-    public List<NodeSelectorRequirement> requirements() {
+    /** A node must meet all the requirements of any one term. There is none if the images run everywhere. */
+    public List<List<NodeSelectorRequirement>> terms() {
+        return alternatives.stream()
+                .filter(labels -> !labels.isEmpty())
+                .map(NodeExclusions::requirements)
+                .toList();
+    }
+
+    private static List<NodeSelectorRequirement> requirements(Set<NodeLabel> labels) {
         var values = new TreeMap<String, List<String>>();
-        excluded.forEach(label -> values.computeIfAbsent(label.key(), absent -> new ArrayList<>())
+        labels.forEach(label -> values.computeIfAbsent(label.key(), absent -> new ArrayList<>())
                 .addAll(Stream.ofNullable(label.value()).toList()));
         return values.entrySet().stream()
                 .map(label -> new NodeSelectorRequirement(
                         label.getKey(), label.getValue().isEmpty() ? "DoesNotExist" : "NotIn", label.getValue()))
                 .toList();
+    }
+
+    /** Adds one label for each unable node that is not excluded yet: the one that leaves the most able nodes. */
+    private Set<NodeLabel> completed(boolean byDriver) {
+        Set<NodeLabel> labels = new LinkedHashSet<>(excluded);
+        for (NodeShape node : unable.keySet()) {
+            if (Collections.disjoint(labels, labelsOf(node))) {
+                blamed(node)
+                        .max(Comparator.comparing(
+                                        (NodeLabel label) -> label.key().equals(CUDA_VERSION) == byDriver)
+                                .thenComparingInt(label ->
+                                        ableNodesLeftBy(List.of(Stream.concat(labels.stream(), Stream.of(label))
+                                                .collect(toSet())))))
+                        .ifPresent(labels::add);
+            }
+        }
+        return labels;
     }
 
     /** Why a node cannot run the pod, with the image's name. */
@@ -117,10 +151,7 @@ public final class NodeExclusions {
     }
 
     int eligibleNodes() {
-        return able.entrySet().stream()
-                .filter(same -> !excludes(same.getKey()))
-                .mapToInt(Map.Entry::getValue)
-                .sum();
+        return ableNodesLeftBy(alternatives);
     }
 
     int unableNodes() {
@@ -170,16 +201,12 @@ public final class NodeExclusions {
         return labels.stream();
     }
 
-    private int ableNodesWith(NodeLabel label) {
+    private int ableNodesLeftBy(List<Set<NodeLabel>> terms) {
         return able.entrySet().stream()
                 .filter(same ->
-                        !excludes(same.getKey()) && labelsOf(same.getKey()).contains(label))
+                        terms.stream().anyMatch(labels -> Collections.disjoint(labels, labelsOf(same.getKey()))))
                 .mapToInt(Map.Entry::getValue)
                 .sum();
-    }
-
-    private boolean excludes(NodeShape node) {
-        return labelsOf(node).stream().anyMatch(excluded::contains);
     }
 
     /** Those of a node's labels that an exclusion can name. */

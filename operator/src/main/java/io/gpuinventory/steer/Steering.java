@@ -2,6 +2,7 @@ package io.gpuinventory.steer;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.gpuinventory.api.PlainText;
@@ -11,6 +12,7 @@ import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.image.verdict.ImageVerdict;
 import io.gpuinventory.scan.ImageLookup;
 import io.gpuinventory.view.ImageUse;
+import io.gpuinventory.view.NodeChoice;
 import io.gpuinventory.view.NodeShape;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -66,7 +68,18 @@ public record Steering(@Nullable NodeExclusions exclusions, String reason, boole
             }
         }
         if (!demands.isEmpty()) {
-            return steered(new NodeExclusions(demands, fleet), String.join(" ", doubts));
+            Steering steered = steered(
+                    new NodeExclusions(
+                            demands, fleet, !NodeChoice.of(pod).terms().isEmpty()),
+                    String.join(" ", doubts));
+            boolean mayOverride = demands.stream()
+                            .anyMatch(demand -> demand.vendor() != Vendor.NVIDIA
+                                    && demand.image().build().hasCodeFor(Vendor.AMD))
+                    && containers(pod)
+                            .anyMatch(container -> !container.getEnvFrom().isEmpty());
+            return steered.reason().equals(CANNOT_RUN) && mayOverride
+                    ? unsteered("No node has code for its images, but its envFrom may set " + OVERRIDE + ".")
+                    : steered;
         }
         return doubts.isEmpty()
                 ? new Steering(
@@ -78,8 +91,8 @@ public record Steering(@Nullable NodeExclusions exclusions, String reason, boole
                 : unsteered(String.join(" ", doubts));
     }
 
-    public List<NodeSelectorRequirement> requirements() {
-        return exclusions == null ? List.of() : exclusions.requirements();
+    public List<List<NodeSelectorRequirement>> terms() {
+        return exclusions == null ? List.of() : exclusions.terms();
     }
 
     private static Steering steered(NodeExclusions exclusions, String doubts) {
@@ -107,10 +120,14 @@ public record Steering(@Nullable NodeExclusions exclusions, String reason, boole
     }
 
     private static boolean setsOverride(PodSpec pod, ImageUse use) {
-        return Stream.concat(pod.getInitContainers().stream(), pod.getContainers().stream())
+        return containers(pod)
                 .filter(container -> use.image().equals(container.getImage()))
                 .flatMap(container -> container.getEnv().stream())
                 .anyMatch(variable -> OVERRIDE.equals(variable.getName()));
+    }
+
+    private static Stream<Container> containers(PodSpec pod) {
+        return Stream.concat(pod.getInitContainers().stream(), pod.getContainers().stream());
     }
 
     private static String sentence(String text) {

@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -56,13 +57,13 @@ public final class SkippedFields {
 
     private SkippedFields() {}
 
-    /** The usual fields, but for one of a container's. */
-    public static Map<Class<?>, Set<String>> keeping(String containerField) {
+    /** The usual fields, but for some of a container's. */
+    public static Map<Class<?>, Set<String>> keeping(String... containerFields) {
         var fields = new HashMap<>(FIELDS);
         fields.put(
                 Container.class,
                 requireNonNull(FIELDS.get(Container.class)).stream()
-                        .filter(field -> !field.equals(containerField))
+                        .filter(field -> !List.of(containerFields).contains(field))
                         .collect(toSet()));
         return fields;
     }

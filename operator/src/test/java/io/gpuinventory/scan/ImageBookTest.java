@@ -131,6 +131,49 @@ class ImageBookTest {
     }
 
     @Test
+    void aPodThatNoNodeCouldRunHasTheTagResolvedOnceMore() {
+        pod("a/first", "app:1");
+        createAll();
+        startScans();
+        end("app:1", HOPPER);
+        now = now.plusSeconds(60);
+        pod("a/second", "app:1");
+
+        assertThat(book.recheckFor("reg.test/app:1", now)).isTrue();
+        assertThat(startScans()).hasSize(1);
+        end("app:1", ScanReport.UNCHANGED);
+        assertThat(book.recheckFor("reg.test/app:1", now)).isFalse();
+        assertThat(startScans()).isEmpty();
+    }
+
+    @Test
+    void imagesThatNothingWaitsForLeaveTheLastPlaceFree() {
+        Stream.of("a", "b")
+                .forEach(namespace -> book.pod(
+                        namespace + "/p",
+                        new PodView(
+                                "",
+                                "",
+                                Map.of(),
+                                Set.of(),
+                                null,
+                                List.of(),
+                                List.of(new ImageUse("reg.test/" + namespace, Vendor.NVIDIA)),
+                                null)));
+        createAll();
+
+        assertThat(startScans()).hasSize(1);
+    }
+
+    @Test
+    void aNameThatIsTooLongOnceItIsSpelledOutIsRefused() {
+        pod("a/p", "x".repeat(500));
+
+        assertThat(book.nextToCreate()).isEmpty();
+        assertThat(book.forPod("reg.test/" + "x".repeat(500), now).reason()).isEqualTo("InvalidSpec");
+    }
+
+    @Test
     void anImageGoesAfterSevenDaysWithoutAUser() {
         pod("a/p", "app:1");
         createAll();

@@ -30,6 +30,8 @@ class NodeExclusionsTest {
             "sm_70", "sm_80", "sm_90", "sm_90a", "sm_100f", "compute_80", "compute_90", "gfx942", "gfx11-generic");
     private static final List<String> CUDAS = List.of("10.2", "11.8", "12.0", "12.4", "12.8", "13.0");
 
+    private boolean oneTerm = true;
+
     /** A node with the labels that the labeller gives it. */
     private record TestNode(NodeShape shape, Map<String, String> labels) {
         static TestNode of(String driver, String... archs) {
@@ -44,9 +46,7 @@ class NodeExclusionsTest {
         }
 
         boolean meets(NodeExclusions exclusions) {
-            return new NodeChoice(exclusions.requirements(), List.of())
-                    .unmet(labels)
-                    .isEmpty();
+            return new NodeChoice(List.of(), exclusions.terms()).unmet(labels).isEmpty();
         }
     }
 
@@ -54,6 +54,7 @@ class NodeExclusionsTest {
     void onAnyFleetNoUnableNodeIsLeftAndTheCountIsTheSchedulers() {
         var random = new Random(25);
         for (int round = 0; round < 300; round++) {
+            oneTerm = random.nextBoolean();
             TestNode[] fleet = Stream.generate(() -> TestNode.of(
                             pick(random, CUDAS),
                             Stream.generate(() -> pick(random, ARCHS))
@@ -79,7 +80,7 @@ class NodeExclusionsTest {
             assertThat(eligible.isEmpty())
                     .as("round %d: a pod that can run is never left without a node", round)
                     .isEqualTo(offering.size() == exclusions.unableNodes());
-            assertThat(exclusions.requirements())
+            assertThat(exclusions.terms().stream().flatMap(List::stream))
                     .as("a node that lacks a label, or loses it, matches")
                     .allMatch(rule -> rule.getOperator().matches("NotIn|DoesNotExist"));
         }
@@ -120,13 +121,19 @@ class NodeExclusionsTest {
                 .containsExactly(false, true, false);
         assertThat(Stream.of(unable, hopper, blackwell).map(node -> node.meets(manyBlackwells)))
                 .containsExactly(false, false, true);
+        oneTerm = false;
+        NodeExclusions withAlternatives =
+                exclusions("sm_90 compute_90", "12.8", Vendor.NVIDIA, unable, hopper, blackwell);
+        assertThat(Stream.of(unable, hopper, blackwell).map(node -> node.meets(withAlternatives)))
+                .containsExactly(false, true, true);
     }
 
-    private static NodeExclusions exclusions(String targets, String cuda, Vendor vendor, TestNode... fleet) {
+    private NodeExclusions exclusions(String targets, String cuda, Vendor vendor, TestNode... fleet) {
         return new NodeExclusions(
                 List.of(new NodeExclusions.ImageDemand(
                         "app", KnownImage.of(Images.answer(targets, cuda)).orElseThrow(), vendor)),
-                Stream.of(fleet).collect(toMap(TestNode::shape, node -> 1, Integer::sum)));
+                Stream.of(fleet).collect(toMap(TestNode::shape, node -> 1, Integer::sum)),
+                oneTerm);
     }
 
     private static <T> T pick(Random random, List<T> values) {

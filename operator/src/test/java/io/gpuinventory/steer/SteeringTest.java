@@ -51,7 +51,7 @@ class SteeringTest {
         Steering steering = steer("containers: [{image: " + image + ", " + NVIDIA + "}, {image: volta}]");
 
         assertThat(steering.reason()).isEqualTo(reason);
-        assertThat(!steering.requirements().isEmpty()).isEqualTo(narrows);
+        assertThat(!steering.terms().isEmpty()).isEqualTo(narrows);
         assertThat(steering.message()).contains(words);
     }
 
@@ -61,8 +61,8 @@ class SteeringTest {
                 + "}], containers: [{image: hopper, " + NVIDIA + "}]");
 
         assertThat(withInit.apply("volta").reason()).isEqualTo(Steering.CANNOT_RUN);
-        assertThat(withInit.apply("refused").requirements())
-                .isEqualTo(withInit.apply("hopper").requirements());
+        assertThat(withInit.apply("refused").terms())
+                .isEqualTo(withInit.apply("hopper").terms());
         assertThat(withInit.apply("refused").message()).contains("only some", "RegistryRefused");
     }
 
@@ -72,7 +72,10 @@ class SteeringTest {
 
         assertThat(steer(container + "}]").reason()).isEqualTo(Steering.CANNOT_RUN);
         assertThat(steer(container + ", env: [{name: HSA_OVERRIDE_GFX_VERSION, value: 10.3.0}]}]")
-                        .requirements())
+                        .terms())
+                .isEmpty();
+        assertThat(steer(container + ", envFrom: [{configMapRef: {name: rocm}}]}]")
+                        .terms())
                 .isEmpty();
     }
 

@@ -1,10 +1,14 @@
 package io.gpuinventory.controller.heldpod;
 
+import static java.util.Objects.requireNonNull;
+
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.gpuinventory.api.image.GpuImage;
 import io.gpuinventory.cluster.ApiErrors;
 import io.gpuinventory.cluster.Backoff;
+import io.gpuinventory.cluster.Events;
 import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.controller.ApiWriter;
@@ -15,6 +19,7 @@ import io.gpuinventory.controller.SteeringMetrics;
 import io.gpuinventory.ledger.LedgerChanges;
 import io.gpuinventory.scan.ImageBook;
 import io.gpuinventory.steer.Steering;
+import io.gpuinventory.time.Deadline;
 import io.gpuinventory.view.ImageUse;
 import io.gpuinventory.view.PodView;
 import java.net.HttpURLConnection;
@@ -24,7 +29,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +44,9 @@ import org.slf4j.event.Level;
 public final class HeldPodController implements Controller {
     private static final Logger LOG = LoggerFactory.getLogger(HeldPodController.class);
     private static final int AT_ONCE = 8;
+    /** After a start the GpuImages are listed first, or a pod that has waited out an outage would go unsteered. */
+    private static final Duration LONGEST_LOADING = Duration.ofSeconds(30);
+
     private static final Duration OVERDUE_AFTER = Duration.ofMinutes(1);
 
     private final ControllerContext context;
@@ -45,6 +55,7 @@ public final class HeldPodController implements Controller {
     private final BooleanSupplier leading;
     private final Map<String, Instant> deadlines = new ConcurrentHashMap<>();
     private final Map<String, Integer> failures = new ConcurrentHashMap<>();
+    private final AtomicReference<Deadline> loadingEnds = new AtomicReference<>();
 
     public HeldPodController(
             ControllerContext context, KubernetesClient client, ImageBook images, BooleanSupplier leading) {
@@ -73,15 +84,31 @@ public final class HeldPodController implements Controller {
             failures.remove(key);
             return Optional.empty();
         }
-        if (!leading.getAsBoolean()) {
+        loadingEnds.compareAndSet(null, context.ticker().in(LONGEST_LOADING));
+        if (!leading.getAsBoolean()
+                || (images.isLoading() && !requireNonNull(loadingEnds.get()).passed())) {
             return Optional.of(ApiWriter.RECHECK);
+        }
+        String[] names = key.split("/", 2);
+        Consumer<String> tellStuck = why -> pods.tell(
+                names[0],
+                new Events.Notice(
+                        names[1],
+                        view.uid(),
+                        true,
+                        "ImageGateNotLifted",
+                        "The operator cannot lift the gate " + GpuImage.GATE + ": " + why
+                                + ". To let held pods go: gpu-inventory prune --gates-only"),
+                context.clock().instant());
+        if (!images.policy().discover()) {
+            tellStuck.accept("images.discover is off");
+            return Optional.empty();
         }
         try {
             // A claim may be for a network card, so only the pod's own claims can say whether its image matters.
             List<ImageUse> certain =
                     view.images().stream().filter(use -> use.vendor() != null).toList();
-            if (!waits(key, certain, created, queue)) {
-                String[] names = key.split("/", 2);
+            if (!waits(key, created, queue, () -> anyPending(certain, created))) {
                 pods.read(names[0], names[1])
                         .filter(pod -> pod.getMetadata().getUid().equals(view.uid()))
                         .ifPresent(pod -> steer(key, pod, created, queue));
@@ -94,17 +121,22 @@ public final class HeldPodController implements Controller {
             LOG.atLevel(conflict ? Level.DEBUG : Level.WARN)
                     .log("cannot let the pod {} go: {}", key, ApiErrors.describe(e));
             int inARow = failures.merge(key, 1, Integer::sum);
+            if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
+                tellStuck.accept(ApiErrors.describe(e));
+            }
             return Optional.of(conflict && inARow < 3 ? Duration.ofMillis(50) : Backoff.API.after(inARow));
         }
     }
 
     @Override
     public void report(Metrics metrics) {
-        Instant late = context.clock().instant().minus(OVERDUE_AFTER);
-        SteeringMetrics.ofHeldPods(
-                metrics,
-                deadlines.size(),
-                deadlines.values().stream().filter(late::isAfter).count());
+        if (images.policy().discover() || !deadlines.isEmpty()) {
+            Instant late = context.clock().instant().minus(OVERDUE_AFTER);
+            SteeringMetrics.ofHeldPods(
+                    metrics,
+                    deadlines.size(),
+                    deadlines.values().stream().filter(late::isAfter).count());
+        }
     }
 
     private void podChanged(String key, @Nullable PodView pod) {
@@ -116,21 +148,24 @@ public final class HeldPodController implements Controller {
         images.pod(key, pod);
     }
 
-    private boolean waits(String key, List<ImageUse> uses, Instant created, KeyQueue queue) {
+    /** No pod waits past its time, whatever it waits for. */
+    private boolean waits(String key, Instant created, KeyQueue queue, BooleanSupplier cause) {
         Duration left = Duration.between(
                 context.clock().instant(), created.plus(images.policy().holdFor()));
-        boolean waits = left.toMillis() > 0
-                && uses.stream()
-                        .anyMatch(use -> images.forPod(use.image(), created).pending());
+        boolean waits = left.toMillis() > 0 && cause.getAsBoolean();
         if (waits) {
             queue.addAfter(key, left);
         }
         return waits;
     }
 
+    private boolean anyPending(List<ImageUse> uses, Instant created) {
+        return uses.stream().anyMatch(use -> images.forPod(use.image(), created).pending());
+    }
+
     private void steer(String key, Pod pod, Instant created, KeyQueue queue) {
         List<ImageUse> uses = new PodClaims(pods.client(), pod).imageUses();
-        if (waits(key, uses, created, queue)) {
+        if (waits(key, created, queue, () -> anyPending(uses, created))) {
             return;
         }
         Steering steering = Steering.of(
@@ -138,11 +173,21 @@ public final class HeldPodController implements Controller {
                 uses,
                 image -> images.forPod(image, created),
                 context.ledger().shapes());
+        // An affinity cannot be taken back, and the author may just have pushed a build that mends this under the same
+        // tag.
+        if (steering.reason().equals(Steering.CANNOT_RUN)
+                && waits(
+                        key,
+                        created,
+                        queue,
+                        () -> uses.stream().anyMatch(use -> images.recheckFor(use.image(), created)))) {
+            return;
+        }
         try {
             pods.release(pod, steering, context.clock().instant());
         } catch (KubernetesClientException e) {
             // Another admission policy may forbid the affinity. The pod is kept for that only as long as for a scan.
-            if (steering.requirements().isEmpty()
+            if (steering.terms().isEmpty()
                     || !ApiErrors.refused(e)
                     || context.clock()
                             .instant()

@@ -35,7 +35,8 @@ import org.slf4j.LoggerFactory;
 public record HeldPods(KubernetesClient client) {
     private static final String REQUIRED = "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution";
 
-    private static final ResourceReader WITH_ENVIRONMENT = ResourceReader.skipping(SkippedFields.keeping("env"));
+    private static final ResourceReader WITH_ENVIRONMENT =
+            ResourceReader.skipping(SkippedFields.keeping("env", "envFrom"));
 
     /** Empty for a pod that is gone, or no longer held. */
     public Optional<Pod> read(String namespace, String name) {
@@ -49,10 +50,19 @@ public record HeldPods(KubernetesClient client) {
      * The Event goes first, so that a pod is never let go without one, even if this process is killed.
      */
     public void release(Pod pod, Steering steering, Instant now) {
-        record(pod, steering, now);
+        ObjectMeta metadata = pod.getMetadata();
+        tell(
+                metadata.getNamespace(),
+                new Events.Notice(
+                        metadata.getName(),
+                        metadata.getUid(),
+                        steering.warning(),
+                        steering.reason(),
+                        steering.message()),
+                now);
         var patch = new JsonPatch().ifUnchangedSince(pod.getMetadata().getResourceVersion());
-        if (!steering.requirements().isEmpty()) {
-            narrow(patch, pod.getSpec().getAffinity(), steering.requirements());
+        if (!steering.terms().isEmpty()) {
+            narrow(patch, pod.getSpec().getAffinity(), steering.terms());
         }
         int gate = pod.getSpec().getSchedulingGates().stream()
                 .map(PodSchedulingGate::getName)
@@ -63,9 +73,8 @@ public record HeldPods(KubernetesClient client) {
         patch.remove("/spec/schedulingGates/" + gate).applyTo(client, target);
     }
 
-    /** Terms are alternatives, so each gets the requirements. An empty term matches no node, and stays so. */
-    private static void narrow(
-            JsonPatch patch, @Nullable Affinity affinity, List<NodeSelectorRequirement> requirements) {
+    /** A pod that has terms is given only one of ours, which is added to each of its own. An empty term matches no node, and stays so. */
+    private static void narrow(JsonPatch patch, @Nullable Affinity affinity, List<List<NodeSelectorRequirement>> ours) {
         NodeAffinity nodes = affinity == null ? null : affinity.getNodeAffinity();
         if (affinity == null) {
             patch.add("/spec/affinity", Map.of());
@@ -78,8 +87,15 @@ public record HeldPods(KubernetesClient client) {
                 .map(required -> required.getNodeSelectorTerms())
                 .orElse(List.of());
         if (terms.isEmpty()) {
-            patch.add(REQUIRED, Map.of("nodeSelectorTerms", List.of(Map.of("matchExpressions", requirements))));
+            patch.add(
+                    REQUIRED,
+                    Map.of(
+                            "nodeSelectorTerms",
+                            ours.stream()
+                                    .map(term -> Map.of("matchExpressions", term))
+                                    .toList()));
         }
+        List<NodeSelectorRequirement> requirements = ours.get(0);
         for (int index = 0; index < terms.size(); index++) {
             String expressions = REQUIRED + "/nodeSelectorTerms/" + index + "/matchExpressions";
             if (!terms.get(index).getMatchExpressions().isEmpty()) {
@@ -90,22 +106,11 @@ public record HeldPods(KubernetesClient client) {
         }
     }
 
-    /** Its name follows from the pod and the reason, so a second try tells no pod twice. A refusal must not keep the pod held. */
-    private void record(Pod pod, Steering steering, Instant now) {
-        ObjectMeta metadata = pod.getMetadata();
-        Event event = Events.about(
-                Pod.class,
-                metadata.getNamespace(),
-                new Events.Notice(
-                        metadata.getName(),
-                        metadata.getUid(),
-                        steering.warning(),
-                        steering.reason(),
-                        steering.message()),
-                now);
+    /** The Event's name follows from the pod and the reason, so a second try tells no pod twice. A refusal must not keep the pod held. */
+    void tell(String namespace, Events.Notice notice, Instant now) {
+        Event event = Events.about(Pod.class, namespace, notice, now);
         event.getMetadata()
-                .setName(
-                        "gpu-image-" + UUID.nameUUIDFromBytes((metadata.getUid() + steering.reason()).getBytes(UTF_8)));
+                .setName("gpu-image-" + UUID.nameUUIDFromBytes((notice.uid() + notice.reason()).getBytes(UTF_8)));
         try {
             client.resource(event).create();
         } catch (KubernetesClientException e) {
@@ -113,8 +118,8 @@ public record HeldPods(KubernetesClient client) {
                 LoggerFactory.getLogger(HeldPods.class)
                         .warn(
                                 "cannot record the Event {} on {}: {}",
-                                steering.reason(),
-                                metadata.getName(),
+                                notice.reason(),
+                                notice.name(),
                                 ApiErrors.describe(e));
             }
         }

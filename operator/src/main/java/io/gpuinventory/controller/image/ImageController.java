@@ -139,6 +139,7 @@ public final class ImageController implements Controller {
                 ResourceQuery.all(GpuImage.class),
                 image -> book.stored(
                         image.getMetadata().getName(), StoredImage.of(image).orElse(null)));
+        book.listed();
         var started = new ImageReconciler(
                 client,
                 context,

@@ -71,6 +71,9 @@ class ProfileControllerTest {
         scan("app:2", Images.report("sm_70"));
         assertThat(steered()).containsKey("registry.test/app:2").doesNotContainKey("registry.test/app:1");
         assertThat(reasons("p")).containsExactly("NoNodeMatches", "Steering");
+
+        change("p", "image: registry.test/other:1, steerPods: true");
+        assertThat(reasons("p")).containsExactly("Scanning", "ImageNotKnown");
     }
 
     @Test
