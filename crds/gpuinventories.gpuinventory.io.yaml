@@ -539,6 +539,76 @@ spec:
                       type: object
                     type: array
                 type: object
+              rdma:
+                description: The RDMA network. Absent on a node without GPUs, or where
+                  no port is seen.
+                properties:
+                  fabric:
+                    description: The ports of one kind and rate that have the largest
+                      total rate. Absent until a port has been active.
+                    properties:
+                      activePorts:
+                        description: How many of them are active at that rate now.
+                        maximum: 2.147483647E9
+                        minimum: 0.0
+                        type: integer
+                      gbps:
+                        description: The rate of each port, in Gb/s.
+                        maximum: 2.147483647E9
+                        minimum: 0.0
+                        type: integer
+                      kind:
+                        description: infiniband, roce, efa or other.
+                        type: string
+                      ports:
+                        description: How many ports it has.
+                        maximum: 2.147483647E9
+                        minimum: 0.0
+                        type: integer
+                    type: object
+                  peerMemory:
+                    description: Whether a peer-memory module for GPUDirect is loaded.
+                      False is no fault, since dma-buf may serve.
+                    type: boolean
+                  ports:
+                    description: Every RDMA port, sorted by address. At most 128.
+                    items:
+                      properties:
+                        address:
+                          description: The device's PCI address, by which it is known.
+                          type: string
+                        device:
+                          description: The device's name, such as mlx5_0. udev may
+                            change it.
+                          type: string
+                        kind:
+                          description: infiniband, roce, efa or other.
+                          type: string
+                        port:
+                          description: The port's number on that device.
+                          maximum: 2.147483647E9
+                          minimum: 0.0
+                          type: integer
+                        rate:
+                          description: Its rate in whole Gb/s, while it is active.
+                          maximum: 2.147483647E9
+                          minimum: 0.0
+                          type: integer
+                        state:
+                          description: Active, Down, Init, Armed, Missing if its device
+                            is gone, or Unknown.
+                          type: string
+                        usualRate:
+                          description: The highest rate at which it has been active.
+                            Absent if it never was, or is ignored.
+                          maximum: 2.147483647E9
+                          minimum: 0.0
+                          type: integer
+                      required:
+                      - device
+                      type: object
+                    type: array
+                type: object
               summary:
                 description: The columns of kubectl get.
                 properties:

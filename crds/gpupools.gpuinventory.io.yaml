@@ -243,11 +243,11 @@ spec:
                                                   description: The label's key.
                                                   type: string
                                                 operator:
-                                                  description: In, NotIn or DoesNotExist.
+                                                  description: In, NotIn, Gt or DoesNotExist.
                                                   type: string
                                                 values:
-                                                  description: The values, for In
-                                                    and NotIn.
+                                                  description: The values, for In,
+                                                    NotIn and Gt.
                                                   items:
                                                     type: string
                                                   type: array

@@ -128,6 +128,39 @@ spec:
                 - message: write an amount with its unit, such as 40G or 16Gi
                   rule: type(self) == string && self.matches('(?i)^ *([0-9]{1,6}(?:[.][0-9]{1,3})?)
                     *([mgt])(i?)b? *$')
+              rdma:
+                description: The RDMA network that it needs between nodes.
+                properties:
+                  kinds:
+                    description: 'Kinds of fabric, of which any will do: infiniband,
+                      roce, efa, other. Default: any.'
+                    items:
+                      maxLength: 512
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write infiniband, roce, efa or other
+                        rule: self.trim().lowerAscii() in ['infiniband', 'roce', 'efa',
+                          'other']
+                    maxItems: 64
+                    type: array
+                  minGbps:
+                    description: The least rate of each port, in Gb/s.
+                    maximum: 2.147483647E9
+                    minimum: 0.0
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: write the rate of one port in Gb/s, such as 400
+                      rule: self >= 1 && self <= 100000
+                  minPorts:
+                    description: 'How many of the fabric''s ports must be active at
+                      its rate. Default: 1.'
+                    maximum: 2.147483647E9
+                    minimum: 0.0
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: write a number of ports from 1 to 128
+                      rule: self >= 1 && self <= 128
+                type: object
               steerPods:
                 description: 'Whether admission keeps GPU pods that run the image
                   to the profile''s nodes. Default: false.'
@@ -301,11 +334,11 @@ spec:
                                                   description: The label's key.
                                                   type: string
                                                 operator:
-                                                  description: In, NotIn or DoesNotExist.
+                                                  description: In, NotIn, Gt or DoesNotExist.
                                                   type: string
                                                 values:
-                                                  description: The values, for In
-                                                    and NotIn.
+                                                  description: The values, for In,
+                                                    NotIn and Gt.
                                                   items:
                                                     type: string
                                                   type: array

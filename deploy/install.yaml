@@ -183,13 +183,19 @@ spec:
                       maximum: 2147483647
                       minimum: 0
                       type: integer
+                    details:
+                      additionalProperties:
+                        type: string
+                      description: 'For OddOneOut: how each node differs from its
+                        peers, for the first 50.'
+                      type: object
                     examples:
                       description: The first few of them.
                       items:
                         type: string
                       type: array
                     reason:
-                      description: The reason of a finding, or NotReporting.
+                      description: The reason of a finding, NotReporting or OddOneOut.
                       type: string
                     remedy:
                       description: What to do. What differs between the nodes is in
@@ -980,6 +986,76 @@ spec:
                       type: object
                     type: array
                 type: object
+              rdma:
+                description: The RDMA network. Absent on a node without GPUs, or where
+                  no port is seen.
+                properties:
+                  fabric:
+                    description: The ports of one kind and rate that have the largest
+                      total rate. Absent until a port has been active.
+                    properties:
+                      activePorts:
+                        description: How many of them are active at that rate now.
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      gbps:
+                        description: The rate of each port, in Gb/s.
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                      kind:
+                        description: infiniband, roce, efa or other.
+                        type: string
+                      ports:
+                        description: How many ports it has.
+                        maximum: 2147483647
+                        minimum: 0
+                        type: integer
+                    type: object
+                  peerMemory:
+                    description: Whether a peer-memory module for GPUDirect is loaded.
+                      False is no fault, since dma-buf may serve.
+                    type: boolean
+                  ports:
+                    description: Every RDMA port, sorted by address. At most 128.
+                    items:
+                      properties:
+                        address:
+                          description: The device's PCI address, by which it is known.
+                          type: string
+                        device:
+                          description: The device's name, such as mlx5_0. udev may
+                            change it.
+                          type: string
+                        kind:
+                          description: infiniband, roce, efa or other.
+                          type: string
+                        port:
+                          description: The port's number on that device.
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        rate:
+                          description: Its rate in whole Gb/s, while it is active.
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        state:
+                          description: Active, Down, Init, Armed, Missing if its device
+                            is gone, or Unknown.
+                          type: string
+                        usualRate:
+                          description: The highest rate at which it has been active.
+                            Absent if it never was, or is ignored.
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                      required:
+                      - device
+                      type: object
+                    type: array
+                type: object
               summary:
                 description: The columns of kubectl get.
                 properties:
@@ -1271,11 +1347,11 @@ spec:
                                                   description: The label's key.
                                                   type: string
                                                 operator:
-                                                  description: In, NotIn or DoesNotExist.
+                                                  description: In, NotIn, Gt or DoesNotExist.
                                                   type: string
                                                 values:
-                                                  description: The values, for In
-                                                    and NotIn.
+                                                  description: The values, for In,
+                                                    NotIn and Gt.
                                                   items:
                                                     type: string
                                                   type: array
@@ -1499,6 +1575,39 @@ spec:
                 - message: write an amount with its unit, such as 40G or 16Gi
                   rule: type(self) == string && self.matches('(?i)^ *([0-9]{1,6}(?:[.][0-9]{1,3})?)
                     *([mgt])(i?)b? *$')
+              rdma:
+                description: The RDMA network that it needs between nodes.
+                properties:
+                  kinds:
+                    description: 'Kinds of fabric, of which any will do: infiniband,
+                      roce, efa, other. Default: any.'
+                    items:
+                      maxLength: 512
+                      type: string
+                      x-kubernetes-validations:
+                      - message: write infiniband, roce, efa or other
+                        rule: self.trim().lowerAscii() in ['infiniband', 'roce', 'efa',
+                          'other']
+                    maxItems: 64
+                    type: array
+                  minGbps:
+                    description: The least rate of each port, in Gb/s.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: write the rate of one port in Gb/s, such as 400
+                      rule: self >= 1 && self <= 100000
+                  minPorts:
+                    description: 'How many of the fabric''s ports must be active at
+                      its rate. Default: 1.'
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: write a number of ports from 1 to 128
+                      rule: self >= 1 && self <= 128
+                type: object
               steerPods:
                 description: 'Whether admission keeps GPU pods that run the image
                   to the profile''s nodes. Default: false.'
@@ -1672,11 +1781,11 @@ spec:
                                                   description: The label's key.
                                                   type: string
                                                 operator:
-                                                  description: In, NotIn or DoesNotExist.
+                                                  description: In, NotIn, Gt or DoesNotExist.
                                                   type: string
                                                 values:
-                                                  description: The values, for In
-                                                    and NotIn.
+                                                  description: The values, for In,
+                                                    NotIn and Gt.
                                                   items:
                                                     type: string
                                                   type: array

@@ -29,6 +29,15 @@ groups:
         annotations:
           summary: "A GPU of {{ $labels.node }} works, but is unwell: {{ $labels.reason }}."
           runbook_url: "docs/troubleshooting.md#{{ $labels.reason | toLower }}"
+      # Longer than the ports take to come up after a boot.
+      - alert: GpuRdmaPortDegraded
+        expr: max by (node) (gpu_inventory_findings{severity="Warning", reason="RdmaPortDegraded"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "An RDMA port of {{ $labels.node }} is down or slow, so jobs across nodes will be too."
+          description: "Which port: gpu-inventory status {{ $labels.node }}"
+          runbook_url: "docs/troubleshooting.md#rdmaportdegraded"
       - alert: GpuNotSeenOrNotOffered
         expr: >-
           max by (node, reason) (gpu_inventory_findings{severity="Warning",

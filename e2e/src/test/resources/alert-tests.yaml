@@ -163,3 +163,17 @@ tests:
       - {series: gpu_inventory_operator_leading, values: 1x4 stale}
     alert_rule_test:
       - {eval_time: 20m, alertname: GpuPodsHeld}
+  - name: a port stays down
+    interval: 1m
+    input_series:
+      - {series: 'gpu_inventory_findings{node="a", reason="RdmaPortDegraded", severity="Warning"}', values: 1x20}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: GpuRdmaPortDegraded}
+      - eval_time: 15m
+        alertname: GpuRdmaPortDegraded
+        exp_alerts:
+          - exp_labels: {severity: warning, node: a}
+            exp_annotations:
+              summary: "An RDMA port of a is down or slow, so jobs across nodes will be too."
+              description: "Which port: gpu-inventory status a"
+              runbook_url: docs/troubleshooting.md#rdmaportdegraded

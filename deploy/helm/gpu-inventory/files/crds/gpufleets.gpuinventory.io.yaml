@@ -155,13 +155,19 @@ spec:
                       maximum: 2.147483647E9
                       minimum: 0.0
                       type: integer
+                    details:
+                      additionalProperties:
+                        type: string
+                      description: 'For OddOneOut: how each node differs from its
+                        peers, for the first 50.'
+                      type: object
                     examples:
                       description: The first few of them.
                       items:
                         type: string
                       type: array
                     reason:
-                      description: The reason of a finding, or NotReporting.
+                      description: The reason of a finding, NotReporting or OddOneOut.
                       type: string
                     remedy:
                       description: What to do. What differs between the nodes is in

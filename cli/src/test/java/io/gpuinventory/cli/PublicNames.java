@@ -9,11 +9,13 @@ import io.gpuinventory.hardware.AmdModels;
 import io.gpuinventory.plan.Catalogue;
 import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.Probed;
+import io.gpuinventory.testing.RdmaHost;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The names that users write against, as the code has them today. */
@@ -29,7 +31,9 @@ final class PublicNames {
                 .reply("cuInit", 802, "")
                 .file("/sys/module/amdgpu/version", "6.12.12")
                 .file("/proc/cpuinfo", "flags : avx2 avx512f fma asimd\n");
-        return Probed.of(everything).labels().keySet();
+        IntStream.range(0, 2)
+                .forEach(gpu -> everything.reply("nvmlDeviceGetGpuFabricInfo/" + gpu, 0, "3 0 1 " + "ab".repeat(16)));
+        return Probed.of(RdmaHost.infiniband(everything, 1)).labels().keySet();
     }
 
     /** Every value that the catalogue, the states and the tables give, and for AMD's table the id that gives it. */

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.agent.Agent;
 import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.fleet.GpuProfile;
+import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.api.repair.RepairStatus;
 import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Resources;
@@ -20,6 +21,7 @@ import io.gpuinventory.probe.Probes;
 import io.gpuinventory.reconcile.FleetOperator;
 import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
+import io.gpuinventory.testing.RdmaHost;
 import io.gpuinventory.time.Ticker;
 import java.time.Clock;
 import java.time.Duration;
@@ -38,6 +40,7 @@ public final class SampleScrape {
         Sketch machine = Probed.sketch("mi210", 1)
                 .renderGroup(109)
                 .file("/sys/bus/pci/devices/0000:01:00.0/mem_info_vram_used", "1");
+        RdmaHost.infiniband(machine, 1);
         Kmsg.logging(machine, Kmsg.XID + "13, a program's fault");
         var metrics = new Metrics();
         try (var cluster = new EmbeddedCluster(false)) {
@@ -54,7 +57,14 @@ public final class SampleScrape {
                             return null;
                         }))
                         .start();
-                await().atMost(Duration.ofMinutes(1)).until(agent::ready);
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> agent.ready()
+                                && client.nodes()
+                                        .withName("a")
+                                        .get()
+                                        .getMetadata()
+                                        .getLabels()
+                                        .containsKey(LabelKeys.RDMA));
                 operator.watch();
                 operator.lead();
                 await().atMost(Duration.ofMinutes(1)).until(operator::settled);

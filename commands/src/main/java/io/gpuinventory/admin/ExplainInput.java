@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClassSpec;
 import io.gpuinventory.api.fleet.GpuProfile;
 import io.gpuinventory.api.fleet.ProfileSpec;
+import io.gpuinventory.api.fleet.RdmaSpec;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.explain.Workload;
 import io.gpuinventory.snapshot.ClassView;
@@ -83,16 +84,21 @@ final class ExplainInput {
 
     /** A field that is misspelt would be dropped, and the profile would match more than its author means. */
     private static GpuProfile profileOf(Manifest manifest) {
-        Set<String> known = Arrays.stream(ProfileSpec.class.getRecordComponents())
-                .map(RecordComponent::getName)
-                .collect(toSet());
-        manifest.tree().path("spec").fieldNames().forEachRemaining(field -> {
-            if (!known.contains(field)) {
-                throw manifest.fault("the profile's spec has the unknown field " + field);
-            }
-        });
+        requireKnownFields(manifest, "spec", ProfileSpec.class);
+        requireKnownFields(manifest, "spec.rdma", RdmaSpec.class);
         GpuProfile profile = Resources.named(new GpuProfile(), manifest.name());
         profile.setSpec(manifest.optional("/spec", ProfileSpec.class).orElse(ProfileSpec.ANY));
         return profile;
+    }
+
+    private static void requireKnownFields(Manifest manifest, String path, Class<? extends Record> type) {
+        Set<String> known = Arrays.stream(type.getRecordComponents())
+                .map(RecordComponent::getName)
+                .collect(toSet());
+        manifest.tree().at("/" + path.replace('.', '/')).fieldNames().forEachRemaining(field -> {
+            if (!known.contains(field)) {
+                throw manifest.fault("the profile's " + path + " has the unknown field " + field);
+            }
+        });
     }
 }

@@ -247,6 +247,11 @@ public final class StatusCommand implements Callable<Integer> {
                 ReadScope.describe(reader.snapshot.unseen),
                 RepairRow.of(reader.snapshot.repairs, Instant.MIN).stream()
                         .findFirst()
+                        .orElse(null),
+                reader.fleet().stream()
+                        .flatMap(fleet -> fleet.problems().stream())
+                        .flatMap(problem -> Stream.ofNullable(problem.details().get(name)))
+                        .findFirst()
                         .orElse(null));
     }
 

@@ -96,6 +96,7 @@ public final class ClusterSnapshot {
                     null,
                     null,
                     null,
+                    null,
                     Map.of(),
                     List.of(),
                     status.advertised(),

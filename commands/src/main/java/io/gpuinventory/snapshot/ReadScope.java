@@ -14,7 +14,7 @@ public enum ReadScope {
     PROFILES("GpuProfiles", "the profiles"),
     REPAIRS("GpuRepairs", "the repairs"),
     IMAGES("GpuImages", "what each image has code for"),
-    FLEET("the GpuFleet", "which nodes are not reporting");
+    FLEET("the GpuFleet", "which nodes are not reporting, or are unlike their peers");
 
     private final String objects;
     private final String shows;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.gpuinventory.api.Api;
 import io.gpuinventory.api.PlainText;
+import io.gpuinventory.api.fleet.FleetStatus;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.terminal.Ages;
 import io.gpuinventory.terminal.InventoryReport;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One node: each GPU with its identity, the findings, the history, and the pods that hold devices.
  *
+ * @param oddOneOut how it differs from its peers, if it does
  * @param failedGpus the ids of those that each pod holds, by namespace/name
  */
 public record NodeReport(
@@ -26,7 +28,8 @@ public record NodeReport(
         List<PodDevices> pods,
         Map<String, List<String>> failedGpus,
         List<String> notSeen,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RepairRow repair) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RepairRow repair,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String oddOneOut) {
     private static final int MAX_MESSAGE = 1000;
 
     public void print(Screen screen, Instant now) {
@@ -47,8 +50,13 @@ public record NodeReport(
                                     report.usable(gpu)))
                             .toList());
         }
+        report.printRdma();
         report.printSoftware(Map.of());
         inventory.findings().forEach(finding -> report.print(finding, now));
+        if (oddOneOut != null) {
+            screen.heading(FleetStatus.ODD_ONE_OUT);
+            screen.paragraph(oddOneOut);
+        }
         if (repair != null) {
             screen.heading("Repair");
             screen.line(repair.cells(now, MAX_MESSAGE).subList(1, 3).toArray());

@@ -100,29 +100,19 @@ public final class OverviewBuilder {
                                 bounded(entry.message())))));
     }
 
-    /** @param fleet has the one problem that no inventory shows */
+    /** @param fleet has the problems that no inventory shows */
     public Overview overview(ClusterSnapshot snapshot, Optional<FleetStatus> fleet) {
-        Stream<Overview.ProblemRow> silent = fleet.stream()
+        Stream<Overview.ProblemRow> ofFleet = fleet.stream()
                 .flatMap(known -> known.problems().stream())
-                .filter(problem -> problem.reason().equals(FleetStatus.NOT_REPORTING)
+                .filter(problem -> FleetStatus.OWN_PROBLEMS.contains(problem.reason())
                         && !problem.examples().isEmpty())
-                .map(problem -> new Overview.ProblemRow(
-                        problem.reason(),
-                        Finding.WARNING,
-                        problem.count(),
-                        problem.examples(),
-                        null,
-                        "The node offers GPUs, and its inventory is absent or cannot be current.",
-                        Optional.ofNullable(problem.remedy())
-                                .map(remedy -> remedy.replace(
-                                        "<node>", problem.examples().get(0)))
-                                .orElse(null)));
+                .map(OverviewBuilder::problem);
         return new Overview(
                 states.values().stream().mapToInt(Integer::intValue).sum(),
                 gpus,
                 usable,
                 states,
-                Stream.concat(cases.entrySet().stream().map(same -> problem(same.getKey(), same.getValue())), silent)
+                Stream.concat(cases.entrySet().stream().map(same -> problem(same.getKey(), same.getValue())), ofFleet)
                         .sorted(Comparator.comparing((Overview.ProblemRow problem) ->
                                         !problem.severity().equals(Finding.ERROR))
                                 .thenComparing(problem -> -problem.nodeCount())
@@ -195,6 +185,25 @@ public final class OverviewBuilder {
                 first.since().equals(Instant.MAX) ? null : first.since().toString(),
                 first.message(),
                 first.remedy());
+    }
+
+    private static Overview.ProblemRow problem(FleetStatus.Problem problem) {
+        List<String> nodes = problem.details().isEmpty()
+                ? problem.examples()
+                : List.copyOf(problem.details().keySet());
+        return new Overview.ProblemRow(
+                problem.reason(),
+                Finding.WARNING,
+                problem.count(),
+                nodes,
+                null,
+                problem.details()
+                        .getOrDefault(
+                                nodes.get(0),
+                                "The node offers GPUs, and its inventory is absent or cannot be current."),
+                Optional.ofNullable(problem.remedy())
+                        .map(remedy -> remedy.replace("<node>", nodes.get(0)))
+                        .orElse(null));
     }
 
     private static @Nullable String bounded(@Nullable String text) {

@@ -84,7 +84,7 @@ class OverviewTest {
         var builder = new OverviewBuilder(Instant.EPOCH);
         builder.add(inventory);
         Overview overview = builder.overview(new ClusterSnapshot(), Optional.empty());
-        var node = new NodeReport("a", inventory.getStatus(), List.of(), Map.of(), List.of(), null);
+        var node = new NodeReport("a", inventory.getStatus(), List.of(), Map.of(), List.of(), null, null);
 
         String all = printed(screen -> {
                     var report = new OverviewReport(screen, NOW, true);

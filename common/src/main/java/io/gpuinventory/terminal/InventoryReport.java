@@ -14,6 +14,8 @@ import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.Host;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NodeState;
+import io.gpuinventory.api.inventory.Rdma;
+import io.gpuinventory.api.inventory.RdmaFabric;
 import io.gpuinventory.terminal.Screen.Tone;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -46,6 +48,31 @@ public record InventoryReport(Screen screen, InventoryStatus status) {
             case FALSE -> Tone.BAD.of("no" + why);
             case UNKNOWN -> Tone.WARY.of("unknown" + why);
         };
+    }
+
+    public void printRdma() {
+        Rdma rdma = status.rdma();
+        if (rdma == null) {
+            return;
+        }
+        screen.line();
+        screen.line(
+                Tone.STRONG.of("RDMA"),
+                status.rdmaFabric().map(RdmaFabric::describe).orElse("no port has been active"),
+                Boolean.TRUE.equals(rdma.peerMemory()) ? "with a peer-memory module" : "");
+        screen.table(
+                "PORT DEVICE KIND STATE GB/S FABRIC",
+                rdma.ports().stream()
+                        .map(port -> Screen.row(
+                                port.id(),
+                                port.device(),
+                                port.kind(),
+                                (rdma.inFabric(port) && port.degraded() ? Tone.BAD : Tone.PLAIN).of(port.state()),
+                                port.active() && port.degraded()
+                                        ? port.rate() + " of " + port.usualRate()
+                                        : port.rate(),
+                                rdma.inFabric(port) ? "yes" : "no"))
+                        .toList());
     }
 
     /** @param more further lines, by their topic */

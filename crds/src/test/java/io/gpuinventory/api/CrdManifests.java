@@ -95,6 +95,8 @@ final class CrdManifests {
             field.getItems().getSchema().setXKubernetesValidations(field.getXKubernetesValidations());
             field.setXKubernetesValidations(null);
             bound(field.getItems().getSchema());
+        } else if ("object".equals(field.getType())) {
+            field.getProperties().values().forEach(CrdManifests::bound);
         } else if ("string".equals(field.getType())) {
             field.setMaxLength(512L);
         }

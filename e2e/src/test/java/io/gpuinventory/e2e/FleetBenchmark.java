@@ -13,6 +13,7 @@ import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.testing.Probed;
+import io.gpuinventory.testing.RdmaHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The operator as the cluster grows to each of -Dsizes nodes, with 200 profiles and ten pods a node. */
+/** The operator as the cluster grows to each of -Dsizes nodes, with 200 profiles and ten pods a node. -Dports gives each node RDMA ports. */
 class FleetBenchmark {
     /** Without the scheduler and controller manager, which would take the two cores to watch the same objects. */
     @RegisterExtension
@@ -45,7 +46,8 @@ class FleetBenchmark {
 
     private final Nodes nodes = new Nodes(CLUSTER);
     private final List<InventoryStatus> kinds = Stream.of("h200", "h100", "a100-80gb", "l40s")
-            .map(model -> Probed.of(Probed.sketch(model, 8).nvidiaDriver("580.95.05", 13000))
+            .map(model -> Probed.of(RdmaHost.infiniband(
+                            Probed.sketch(model, 8).nvidiaDriver("580.95.05", 13000), Integer.getInteger("ports", 0)))
                     .status())
             .toList();
 

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
+import io.gpuinventory.testing.RdmaHost;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -98,6 +100,32 @@ class LabellerBenchmark {
                 "labeller requests in 180 s at rest",
                 (double) (CLUSTER.audit.requestsBesideWatches("labeller") - requests),
                 "");
+    }
+
+    /** Three labellers of each kind, since one's CPU at rest varies by as much as the ports add. */
+    @Test
+    void withRdmaPorts(@TempDir Path withPorts) throws Exception {
+        Figures.largeAmdHost(root);
+        new RdmaHost(Figures.largeAmdHost(withPorts)).infiniband(32);
+        List<Usage> all = IntStream.range(0, 6)
+                .mapToObj(index -> start(Build.CURRENT, "rdma-" + index, index % 2 == 0 ? root : withPorts))
+                .toList();
+        Thread.sleep(30_000);
+        double[] used = new double[2];
+        for (int index = 0; index < all.size(); index++) {
+            used[index % 2] -= all.get(index).cpuSeconds();
+        }
+        Thread.sleep(180_000);
+        for (int index = 0; index < all.size(); index++) {
+            used[index % 2] += all.get(index).cpuSeconds();
+        }
+        Figures.report("labeller CPU at rest with 32 RDMA ports, as a ratio to that without", used[1] / used[0], "");
+        Figures.report(
+                "its GpuInventory as JSON, with managed fields",
+                CLUSTER.kubectl("get", "--raw", "/apis/gpuinventory.io/v1alpha1/gpuinventories/rdma-1")
+                                .length()
+                        / 1024.0,
+                "KiB");
     }
 
     /** Every build watches the same host, so each change is timed for all at once. */

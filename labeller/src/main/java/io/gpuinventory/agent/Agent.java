@@ -14,6 +14,7 @@ import io.gpuinventory.cluster.Metrics;
 import io.gpuinventory.cluster.Mirror;
 import io.gpuinventory.cluster.StatusServer;
 import io.gpuinventory.facts.Facts;
+import io.gpuinventory.facts.RdmaFacts;
 import io.gpuinventory.facts.VendorFacts;
 import io.gpuinventory.probe.VendorProbe;
 import io.gpuinventory.publish.OwnNode;
@@ -32,6 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,6 +72,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
     private volatile boolean stopping;
     private volatile boolean published;
     private volatile Deadline stalled;
+    private volatile RdmaFacts rdma = RdmaFacts.NOT_SEEN;
     private Facts host;
     private Deadline hostDue;
     private boolean assessed;
@@ -97,8 +100,10 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         nodes.seed(name, labeller.node());
         labeller.stored().ifPresent(stored -> inventories.seed(name, stored));
         labeller.probes().vendors().forEach(probe -> watches.put(probe.vendor(), watch(probe, interval)));
-        threads = watches.entrySet().stream()
-                .map(watch -> repeating(watch.getKey().id() + "-watch", watch.getValue()::tick, tick))
+        threads = Stream.concat(
+                        watches.entrySet().stream()
+                                .map(watch -> repeating(watch.getKey().id() + "-watch", watch.getValue()::tick, tick)),
+                        Stream.of(repeating("rdma-watch", this::probeRdma, interval)))
                 .toList();
     }
 
@@ -190,7 +195,7 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
             vendors.add(own.withOverdue(overdue));
             next = overdue ? next : next.orSooner(trust);
         }
-        Facts probed = host.withLog(log.facts()).withVendors(vendors);
+        Facts probed = host.withLog(log.facts()).withVendors(vendors).withRdma(rdma);
         List<Vendor> withoutPlugin = DraOffers.inQuestion(probed, node.get().view());
         Facts facts = dra.offers(withoutPlugin).addTo(probed);
         InventoryStatus status =
@@ -220,6 +225,15 @@ public final class Agent implements StatusServer.Subject, AutoCloseable {
         boolean othersWait = byPending.getOrDefault(false, List.of()).stream()
                 .anyMatch(facts -> !facts.gpus().isEmpty());
         return assessed || !byPending.containsKey(true) || node.driverPaused() || (othersWait && firstAnswer.passed());
+    }
+
+    /** On a thread of its own, so that a port which blocks delays no GPU's verdict. */
+    private void probeRdma() {
+        RdmaFacts found = labeller.probes().rdma().probe();
+        if (!found.equals(rdma) && !stopping) {
+            rdma = found;
+            wake.release();
+        }
     }
 
     private VendorWatch watch(VendorProbe probe, Duration interval) {

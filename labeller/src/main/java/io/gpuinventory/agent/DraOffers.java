@@ -65,7 +65,8 @@ record DraOffers(Map<Vendor, Set<GpuIdentity>> published, DraFacts dra) {
                 facts.log(),
                 facts.uptime(),
                 published,
-                dra);
+                dra,
+                facts.rdma());
     }
 
     /** The vendors that have GPUs here and no working device plugin. Of the others DRA can tell us nothing that matters. */

@@ -89,7 +89,10 @@ public record Labeller(
                         ? probe.glance().paused().withOverdue(pausedFor().compareTo(DriverPause.LONGEST) >= 0)
                         : probe.probe())
                 .toList();
-        Facts probed = probes.host().withLog(log).withVendors(vendors);
+        Facts probed = probes.host()
+                .withLog(log)
+                .withVendors(vendors)
+                .withRdma(probes.rdma().probe());
         Facts facts = DraOffers.read(client, node.view().name(), DraOffers.inQuestion(probed, node.view()))
                 .addTo(probed);
         InventoryStatus status = newHolders().addTo(publisher.assess(facts, node.view()), facts);

@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.groupingBy;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.Rdma;
+import io.gpuinventory.api.inventory.RdmaPort;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
@@ -128,6 +130,7 @@ final class NodeMetrics {
                     "gpu",
                     gpu.id());
         }
+        Optional.ofNullable(status.rdma()).ifPresent(rdma -> report(metrics, rdma));
         status.findings().stream()
                 .collect(groupingBy(finding -> List.of(finding.reason(), finding.severity()), counting()))
                 .forEach((kind, count) -> metrics.gauge(
@@ -140,5 +143,28 @@ final class NodeMetrics {
                         kind.get(0),
                         "severity",
                         kind.get(1)));
+    }
+
+    private void report(Metrics metrics, Rdma rdma) {
+        for (RdmaPort port : rdma.ports()) {
+            String[] labels = {
+                "node",
+                node,
+                "port",
+                port.id(),
+                "device",
+                port.device(),
+                "kind",
+                String.valueOf(port.kind()),
+                "fabric",
+                Boolean.toString(rdma.inFabric(port))
+            };
+            metrics.gauge(
+                    "rdma_port_active",
+                    "1 if the RDMA port is active.",
+                    RdmaPort.UNKNOWN.equals(port.state()) ? null : Integer.valueOf(port.active() ? 1 : 0),
+                    labels);
+            metrics.gauge("rdma_port_gbps", "The rate of an active RDMA port, in Gb/s.", port.rate(), labels);
+        }
     }
 }

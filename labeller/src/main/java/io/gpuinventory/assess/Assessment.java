@@ -6,6 +6,7 @@ import io.gpuinventory.api.inventory.Candidates;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.Rdma;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
@@ -78,6 +79,14 @@ public final class Assessment {
         }
         List<Advertised> advertised = previousInventory.advertised(
                 facts, diagnoses.stream().map(Diagnosis::gpu).toList());
+        Rdma rdma = diagnoses.isEmpty()
+                ? null
+                : RdmaAssessment.of(facts.rdma(), previousInventory.previous().rdma(), policy, log.cleared());
+        if (rdma != null) {
+            Stream.of(RdmaAssessment.degraded(rdma, policy), policy.unknownRdmaPort(rdma.ports()))
+                    .flatMap(Optional::stream)
+                    .forEach(warning -> findings.addOfHost(warning, Finding.WARNING));
+        }
         var status = new InventoryStatus(
                 null,
                 diagnoses.stream()
@@ -92,7 +101,8 @@ public final class Assessment {
                 null,
                 List.of(),
                 List.of(),
-                log.position());
+                log.position(),
+                rdma);
         return InventorySummary.addTo(
                 History.addTo(status, previousInventory.previous(), FindingList.date(now)),
                 new Condition.Stamp(previousInventory.previous().conditions(), now));
@@ -171,6 +181,7 @@ public final class Assessment {
         findings.addNotes(Stream.concat(
                 facts.notes().stream(), facts.vendors().stream().flatMap(vendor -> vendor.notes().stream())));
         if (!gpus.isEmpty()) {
+            findings.addNotes(facts.rdma().notes().stream());
             policy.annotationFaults(gpus).forEach(fault -> findings.addOfHost(fault, Finding.WARNING));
         } else if (blindSpots.isEmpty()) {
             policy.expectedGpus()

@@ -142,7 +142,10 @@ final class FindingList {
             Optional<Finding> earlier) {
         String date = dates.get(new Dated(subject, symptom));
         // A health warning keeps the words that it began with, so that a figure which moves causes no write.
-        String message = earlier.filter(old -> symptom.reason().healthWarning() && date == null)
+        // Which ports are down is no such figure.
+        String message = earlier.filter(old -> symptom.reason().healthWarning()
+                        && symptom.reason() != Reason.RDMA_PORT_DEGRADED
+                        && date == null)
                 .map(Finding::message)
                 .orElse(symptom.message());
         return finding(

@@ -67,7 +67,8 @@ final class History {
                 status.graceUntil(),
                 status.conditions(),
                 history.subList(Math.max(0, history.size() - MAX_ENTRIES), history.size()),
-                status.kernelLog());
+                status.kernelLog(),
+                status.rdma());
     }
 
     private static List<HistoryEntry> replacements(List<Gpu> before, List<Gpu> after, String now) {

@@ -17,8 +17,9 @@ final class LinkMemory {
     private LinkMemory() {}
 
     /** MIG turns the links off, so it starts the count anew. */
-    static ObservedGpu compared(Vendor vendor, ObservedGpu gpu, PreviousGpu previousGpu) {
+    static ObservedGpu compared(Vendor vendor, ObservedGpu seen, PreviousGpu previousGpu) {
         Interconnect had = previousGpu.gpu() == null ? null : previousGpu.gpu().interconnect();
+        ObservedGpu gpu = had == null ? seen : inLastDomain(vendor, seen, had);
         Interconnect has = gpu.description().interconnect();
         if (had == null
                 || had.links() == null
@@ -48,5 +49,20 @@ final class LinkMemory {
                                         + ". If that is meant, set the annotation " + LabelKeys.CLEAR_FAULTS_ANNOTATION
                                         + " to a new value.")
                         .from(Source.NVLINKS));
+    }
+
+    /** A fabric that is starting, is unhealthy or does not answer names no clique. The GPU is in its last one until it names another. */
+    private static ObservedGpu inLastDomain(Vendor vendor, ObservedGpu gpu, Interconnect had) {
+        Interconnect has = gpu.description().interconnect();
+        if (vendor != Vendor.NVIDIA
+                || has == null
+                || has.group() != null
+                || had.group() == null
+                || !has.type().equals(had.type())) {
+            return gpu;
+        }
+        GpuDraft draft = GpuDraft.of(vendor, gpu.description());
+        draft.interconnect = new Interconnect(has.type(), had.group(), has.links());
+        return gpu.describedAs(draft.observed().description());
     }
 }

@@ -3,6 +3,7 @@ package io.gpuinventory.assess;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.inventory.Gpu;
+import io.gpuinventory.api.inventory.RdmaPort;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.LabelKeys;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user has said about how to judge a node.
  *
- * @param annotations the Node's, of which ignore-gpus, allow-arch, expected-gpus, clear-faults and accept-warnings count
+ * @param annotations the Node's, of which ignore-gpus, ignore-rdma-ports, allow-arch, expected-gpus, clear-faults and accept-warnings count
  */
 public record Policy(
         String nodeName,
@@ -52,6 +53,17 @@ public record Policy(
                 annotation(LabelKeys.IGNORE_GPUS_ANNOTATION).anyMatch(entry -> names(entry, gpu)),
                 Reason.IGNORED,
                 "The Node's annotation " + LabelKeys.IGNORE_GPUS_ANNOTATION + " names the GPU.");
+    }
+
+    boolean ignores(RdmaPort port) {
+        return annotation(LabelKeys.IGNORE_RDMA_PORTS_ANNOTATION).anyMatch(entry -> names(entry, port));
+    }
+
+    Optional<Symptom> unknownRdmaPort(List<RdmaPort> ports) {
+        return fault(
+                LabelKeys.IGNORE_RDMA_PORTS_ANNOTATION,
+                entry -> ports.stream().noneMatch(port -> names(entry, port)),
+                "is not the PCI address or the name of an RDMA device of this node");
     }
 
     Optional<Integer> expectedGpus() {
@@ -125,6 +137,15 @@ public record Policy(
                 || (gpu.uuid() != null && name.equals(bare(gpu.uuid())))
                 || PciAddress.parse(name)
                         .filter(address -> address.toString().equals(gpu.pciAddress()))
+                        .isPresent();
+    }
+
+    /** An entry is a device, or one port of it after a slash. */
+    private static boolean names(String entry, RdmaPort port) {
+        String device = entry.endsWith("/" + port.port()) ? entry.substring(0, entry.lastIndexOf('/')) : entry;
+        return device.equalsIgnoreCase(port.device())
+                || PciAddress.parse(device)
+                        .filter(address -> address.toString().equals(port.address()))
                         .isPresent();
     }
 

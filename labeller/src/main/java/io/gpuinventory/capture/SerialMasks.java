@@ -2,6 +2,7 @@ package io.gpuinventory.capture;
 
 import static java.util.stream.Collectors.joining;
 
+import io.gpuinventory.probe.rdma.RdmaProbe;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -31,6 +32,10 @@ final class SerialMasks {
         }
         if (path.endsWith("/xgmi_hive_id") && text.strip().matches("[1-9][0-9]*")) {
             return number(text.strip()) + "\n";
+        }
+        if (path.endsWith("/vpd")) {
+            // A card's product data has its serial number, and only this mark is read.
+            return text.contains(RdmaProbe.SWITCH_MANAGEMENT) ? RdmaProbe.SWITCH_MANAGEMENT : "";
         }
         if (path.endsWith("/serial_number")) {
             return serial(text);

@@ -27,6 +27,7 @@ record InventoryTable(Screen screen, InventoryStatus status, Facts facts) {
                     "GPU PRODUCT ARCH UNITS MEMORY FREE PARTITIONS LINK USABLE",
                     status.gpus().stream().map(gpu -> row(gpu, report)).toList());
         }
+        report.printRdma();
         report.printSoftware(
                 !status.gpus().isEmpty() && facts.log().denied()
                         ? Map.of("Log", "not seen: reading the kernel log needs root")

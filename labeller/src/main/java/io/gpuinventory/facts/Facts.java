@@ -27,7 +27,8 @@ public record Facts(
         LogFacts log,
         @Nullable Duration uptime,
         Map<Vendor, Set<GpuIdentity>> published,
-        DraFacts dra) {
+        DraFacts dra,
+        RdmaFacts rdma) {
 
     public Facts(
             Host host,
@@ -37,7 +38,7 @@ public record Facts(
             LogFacts log,
             @Nullable Duration uptime,
             Map<Vendor, Set<GpuIdentity>> published) {
-        this(host, notes, vendors, advertised, log, uptime, published, DraFacts.NONE);
+        this(host, notes, vendors, advertised, log, uptime, published, DraFacts.NONE, RdmaFacts.NOT_SEEN);
     }
 
     public Facts(
@@ -55,19 +56,23 @@ public record Facts(
     }
 
     public Facts withVendors(List<VendorFacts> newVendors) {
-        return new Facts(host, notes, newVendors, advertised, log, uptime, published, dra);
+        return new Facts(host, notes, newVendors, advertised, log, uptime, published, dra, rdma);
     }
 
     public Facts withAdvertised(List<Advertised> newAdvertised) {
-        return new Facts(host, notes, vendors, newAdvertised, log, uptime, published, dra);
+        return new Facts(host, notes, vendors, newAdvertised, log, uptime, published, dra, rdma);
     }
 
     public Facts withLog(LogFacts newLog) {
-        return new Facts(host, notes, vendors, advertised, newLog, uptime, published, dra);
+        return new Facts(host, notes, vendors, advertised, newLog, uptime, published, dra, rdma);
+    }
+
+    public Facts withRdma(RdmaFacts newRdma) {
+        return new Facts(host, notes, vendors, advertised, log, uptime, published, dra, newRdma);
     }
 
     public Facts withPublished(Map<Vendor, Set<GpuIdentity>> newPublished) {
-        return new Facts(host, notes, vendors, advertised, log, uptime, newPublished, dra);
+        return new Facts(host, notes, vendors, advertised, log, uptime, newPublished, dra, rdma);
     }
 
     /** By GPU id. It changes all the time, so it is no part of an inventory. */

@@ -12,6 +12,7 @@ import io.gpuinventory.probe.log.LogGrammar;
 import io.gpuinventory.probe.nvidia.NvidiaLog;
 import io.gpuinventory.probe.nvidia.NvidiaProbe;
 import io.gpuinventory.probe.nvidia.XidRule;
+import io.gpuinventory.probe.rdma.RdmaProbe;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -21,7 +22,16 @@ import org.jspecify.annotations.Nullable;
 
 /** All the probes of one machine. Those made by {@link #of} return by a deadline, whatever the host does. */
 public record Probes(
-        Machine machine, List<VendorProbe> vendors, Supplier<Facts> hostProbe, Timing timing, KernelLog kernelLog) {
+        Machine machine,
+        List<VendorProbe> vendors,
+        Supplier<Facts> hostProbe,
+        Timing timing,
+        KernelLog kernelLog,
+        RdmaProbe rdma) {
+    public Probes(
+            Machine machine, List<VendorProbe> vendors, Supplier<Facts> hostProbe, Timing timing, KernelLog kernelLog) {
+        this(machine, vendors, hostProbe, timing, kernelLog, new RdmaProbe(machine.files()));
+    }
 
     public Probes(Machine machine, List<VendorProbe> vendors) {
         this(
@@ -70,7 +80,8 @@ public record Probes(
     /** The log comes first, so that the driver's answers are newer than what it says. */
     public Facts all() {
         return host().withLog(kernelLog.read())
-                .withVendors(vendors.stream().map(VendorProbe::probe).toList());
+                .withVendors(vendors.stream().map(VendorProbe::probe).toList())
+                .withRdma(rdma.probe());
     }
 
     private static KernelLog kernelLog(

@@ -14,6 +14,7 @@ import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.supply.Multiset;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
+import io.gpuinventory.view.Outfit;
 import io.gpuinventory.view.VendorView;
 import java.util.Collections;
 import java.util.Comparator;
@@ -54,8 +55,9 @@ public final class Fleet {
             @Nullable String hostname,
             InventoryView.GpuCounts gpus,
             List<VendorView> vendors,
-            Map<String, String> problems) {
-
+            Map<String, String> problems,
+            @Nullable Outfit outfit,
+            @Nullable String instanceType) {
         public static NodeContribution of(GpuNode node) {
             InventoryView inventory = node.inventory();
             Map<String, String> problems = inventory == null ? Map.of() : inventory.remedies();
@@ -72,7 +74,9 @@ public final class Fleet {
                             : node.node().hostname(),
                     inventory == null ? new InventoryView.GpuCounts(0, 0) : inventory.gpus(),
                     inventory == null ? List.of() : inventory.vendors(),
-                    problems);
+                    problems,
+                    inventory == null ? null : inventory.outfit(),
+                    node.node().instanceType());
         }
     }
 
@@ -86,6 +90,7 @@ public final class Fleet {
     /** AMD's come first, since admission is for those unless it is told otherwise. */
     private final Map<Vendor, NavigableMap<String, Unusable>> unusable = new EnumMap<>(Vendor.class);
 
+    private final PeerGroups peers = new PeerGroups();
     private int nodes;
     private int gpus;
     private int usable;
@@ -96,6 +101,8 @@ public final class Fleet {
         nodes += share.gpus().all() > 0 ? change : 0;
         gpus += change * share.gpus().all();
         usable += change * share.gpus().usable();
+        Optional.ofNullable(share.outfit())
+                .ifPresent(outfit -> peers.count(share.name(), outfit, share.instanceType(), change));
         for (VendorView own : share.vendors()) {
             vendors.count(own, change);
             if (own.verdict() == Verdict.FALSE) {
@@ -184,21 +191,20 @@ public final class Fleet {
     }
 
     private List<FleetStatus.Problem> problems() {
-        return knownFirst(problems.keySet())
-                .map(reason -> {
-                    ProblemNodes problem = requireNonNull(problems.get(reason));
-                    return new FleetStatus.Problem(
-                            reason,
-                            problem.nodes().size(),
-                            problem.nodes().stream().limit(PlainText.EXAMPLES).toList(),
-                            Optional.ofNullable(remedy(
-                                            reason, problem.remedies().counts().keySet()))
-                                    .map(remedy -> problem.nodes().size() == 1
-                                            ? remedy.replace(
-                                                    "<node>", problem.nodes().first())
-                                            : remedy)
-                                    .orElse(null));
-                })
+        Stream<FleetStatus.Problem> ofNodes = knownFirst(problems.keySet()).map(reason -> {
+            ProblemNodes problem = requireNonNull(problems.get(reason));
+            return new FleetStatus.Problem(
+                    reason,
+                    problem.nodes().size(),
+                    problem.nodes().stream().limit(PlainText.EXAMPLES).toList(),
+                    Optional.ofNullable(
+                                    remedy(reason, problem.remedies().counts().keySet()))
+                            .map(remedy -> problem.nodes().size() == 1
+                                    ? remedy.replace("<node>", problem.nodes().first())
+                                    : remedy)
+                            .orElse(null));
+        });
+        return Stream.concat(ofNodes, peers.problem().stream())
                 .sorted(Comparator.comparingInt(FleetStatus.Problem::count)
                         .reversed()
                         .thenComparing(FleetStatus.Problem::reason))

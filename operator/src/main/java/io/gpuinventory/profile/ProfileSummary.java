@@ -164,10 +164,10 @@ public final class ProfileSummary {
 
     /** Not the profile's label, which a node with one right GPU and one wrong one lacks. */
     private Hints.Placement claimPlacement() {
-        List<String> links = profile.requirements().orElseThrow().interconnects();
+
         return new Hints.Placement(
                 Map.of(LabelKeys.USABLE, Verdict.TRUE.label()),
-                links.isEmpty() ? List.of() : List.of(new PodHint.Requirement(LabelKeys.INTERCONNECT, "In", links)),
+                profile.requirements().orElseThrow().linkRequirements(),
                 List.of(),
                 ClaimTemplate.of(profile.name(), ProfileClass.nameFor(profile.name()), profile.minCount(), null));
     }

@@ -9,11 +9,13 @@ import io.gpuinventory.api.arch.CudaVersion;
 import io.gpuinventory.api.arch.Gfx;
 import io.gpuinventory.api.arch.GpuArch;
 import io.gpuinventory.api.arch.MemorySize;
+import io.gpuinventory.api.fleet.PodHint;
 import io.gpuinventory.api.fleet.ProfileSpec;
 import io.gpuinventory.api.inventory.Reason;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.InventoryLabels;
+import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.view.VendorView;
 import java.util.Collections;
 import java.util.Comparator;
@@ -41,6 +43,7 @@ public final class Requirements {
     private final int minCount;
     private final List<String> features;
     private final List<String> interconnects;
+    private final Optional<RdmaNeed> rdma;
     private final boolean allowOversubscribed;
     private final boolean mayRunOnMore;
 
@@ -69,6 +72,7 @@ public final class Requirements {
         minCount = Math.max(1, requireNonNullElse(spec.minCount(), 1));
         features = lowerCase(spec.features());
         interconnects = lowerCase(spec.interconnects());
+        rdma = Optional.ofNullable(spec.rdma()).map(RdmaNeed::of);
         allowOversubscribed = Boolean.TRUE.equals(spec.allowOversubscribed());
     }
 
@@ -88,8 +92,14 @@ public final class Requirements {
         return minMemory;
     }
 
-    List<String> interconnects() {
-        return interconnects;
+    /** What {@link #linksWillDo} asks, in the labeller's labels. */
+    List<PodHint.Requirement> linkRequirements() {
+        return Stream.concat(
+                        interconnects.isEmpty()
+                                ? Stream.empty()
+                                : Stream.of(new PodHint.Requirement(LabelKeys.INTERCONNECT, "In", interconnects)),
+                        rdma.stream().flatMap(need -> need.requirements().stream()))
+                .toList();
     }
 
     List<CudaVersion> telltaleDrivers() {
@@ -103,9 +113,9 @@ public final class Requirements {
                 && build.rejection(arch, driver).isEmpty();
     }
 
-    /** The one check that is about the node, and that a published device cannot show. */
+    /** The checks that are about the node, and that a published device cannot show. */
     boolean linksWillDo(VendorView gpus) {
-        return interconnect(gpus).isEmpty();
+        return interconnect(gpus).isEmpty() && network(gpus).isEmpty();
     }
 
     private boolean lacksOwnMemory(GpuArch arch) {
@@ -130,6 +140,7 @@ public final class Requirements {
                         this::count,
                         this::features,
                         this::interconnect,
+                        this::network,
                         this::sharing)
                 .flatMap(check -> check.apply(gpus).stream())
                 .toList();
@@ -248,6 +259,10 @@ public final class Requirements {
                 ? Rejection.unknown("the interconnect of a GPU is not known")
                 : Rejection.because(
                         "WrongInterconnect", "the GPUs are on " + link + ", not " + String.join(" or ", interconnects));
+    }
+
+    private Optional<Rejection> network(VendorView gpus) {
+        return rdma.flatMap(need -> need.rejection(gpus.fabric()));
     }
 
     private Optional<Rejection> sharing(VendorView gpus) {

@@ -3,6 +3,7 @@ package io.gpuinventory.view;
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.inventory.Finding;
 import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.RdmaFabric;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,10 @@ final class InventoryLimits {
 
     static @Nullable String word(@Nullable String text) {
         return text == null ? null : line(text, MAX_WORD);
+    }
+
+    static RdmaFabric fabric(RdmaFabric fabric) {
+        return new RdmaFabric(word(fabric.kind()), fabric.gbps(), fabric.ports(), fabric.activePorts());
     }
 
     static List<String> podUids(List<String> uids) {

@@ -42,7 +42,8 @@ public record InventoryView(
         Map<Vendor, PluginDevices> sick,
         Map<String, String> remedies,
         List<GpuView> each,
-        @Nullable FaultView fault) {
+        @Nullable FaultView fault,
+        @Nullable Outfit outfit) {
 
     /** A newer labeller has a few reasons that we do not know. More would push other nodes' out of the fleet. */
     private static final int MAX_UNKNOWN_REASONS = 3;
@@ -67,6 +68,7 @@ public record InventoryView(
                     InventoryLimits.INVALID,
                     "Delete it, and the labeller writes it afresh: kubectl delete gpuinventory <node>"),
             List.of(),
+            null,
             null);
 
     public record GpuCounts(int all, int usable) {
@@ -112,7 +114,8 @@ public record InventoryView(
                 Map.copyOf(sick),
                 remedies(status, name),
                 GpuView.of(status, candidates),
-                FaultView.ofNode(status, candidates).orElse(null));
+                FaultView.ofNode(status, candidates).orElse(null),
+                Outfit.of(status).orElse(null));
     }
 
     public NodeState state() {
@@ -130,7 +133,7 @@ public record InventoryView(
             String reason = InventoryLimits.reason(finding);
             if (finding.troubling()
                     && !remedies.containsKey(reason)
-                    && !reason.equals(FleetStatus.NOT_REPORTING)
+                    && !FleetStatus.OWN_PROBLEMS.contains(reason)
                     && (Reason.of(reason).isPresent() || ++unknown <= MAX_UNKNOWN_REASONS)) {
                 remedies.put(reason, InventoryLimits.remedy(finding, node));
             }

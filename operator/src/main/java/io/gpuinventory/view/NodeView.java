@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,7 @@ public record NodeView(
         @Nullable String bootId,
         @Nullable String hostname,
         @Nullable String model,
+        @Nullable String instanceType,
         @Nullable Map<String, String> profileLabels,
         List<Taint> taints,
         List<Advertised> advertised,
@@ -70,6 +72,11 @@ public record NodeView(
                         : InventoryLimits.word(status.getNodeInfo().getBootID()),
                 metadata.getLabels().get("kubernetes.io/hostname"),
                 metadata.getLabels().get(LabelKeys.MODEL),
+                // k3s and RKE2 give every node their own name as its type.
+                Optional.ofNullable(metadata.getLabels().get("node.kubernetes.io/instance-type"))
+                        .filter(type -> !Set.of("", "k3s", "rke2").contains(type))
+                        .map(String::intern)
+                        .orElse(null),
                 metadata.getLabels().isEmpty()
                         ? null
                         : LABELS.of(LabelKeys.under(LabelKeys.PROFILE_PREFIX, metadata.getLabels())),

@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.OpaqueDeviceConfiguration;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimStatus;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
+import io.gpuinventory.api.inventory.Rdma;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,36 +21,29 @@ import java.util.Set;
 
 /** The fields that no view looks at, by the class that has them: the bulky ones, and those where anyone may put any JSON. Lists and watches skip them. */
 public final class SkippedFields {
-    public static final Map<Class<?>, Set<String>> FIELDS = Map.of(
-            ObjectMeta.class,
-            Set.of("managedFields", "annotations", "ownerReferences"),
-            OpaqueDeviceConfiguration.class,
-            Set.of("parameters"),
-            ResourceClaimStatus.class,
-            Set.of("devices"),
-            CustomResourceDefinition.class,
-            Set.of("spec"),
-            NodeStatus.class,
-            Set.of("images", "addresses", "volumesAttached", "volumesInUse"),
-            PodSpec.class,
-            Set.of("volumes", "tolerations", "ephemeralContainers"),
-            Container.class,
-            Set.of(
-                    "env",
-                    "envFrom",
-                    "command",
-                    "args",
-                    "volumeMounts",
-                    "ports",
-                    "livenessProbe",
-                    "readinessProbe",
-                    "startupProbe"),
-            PodStatus.class,
-            Set.of("containerStatuses", "initContainerStatuses"),
-            Gpu.class,
-            Set.of("capabilities"),
-            InventoryStatus.class,
-            Set.of("history"));
+    public static final Map<Class<?>, Set<String>> FIELDS = Map.ofEntries(
+            Map.entry(ObjectMeta.class, Set.of("managedFields", "annotations", "ownerReferences")),
+            Map.entry(OpaqueDeviceConfiguration.class, Set.of("parameters")),
+            Map.entry(ResourceClaimStatus.class, Set.of("devices")),
+            Map.entry(CustomResourceDefinition.class, Set.of("spec")),
+            Map.entry(NodeStatus.class, Set.of("images", "addresses", "volumesAttached", "volumesInUse")),
+            Map.entry(PodSpec.class, Set.of("volumes", "tolerations", "ephemeralContainers")),
+            Map.entry(
+                    Container.class,
+                    Set.of(
+                            "env",
+                            "envFrom",
+                            "command",
+                            "args",
+                            "volumeMounts",
+                            "ports",
+                            "livenessProbe",
+                            "readinessProbe",
+                            "startupProbe")),
+            Map.entry(PodStatus.class, Set.of("containerStatuses", "initContainerStatuses")),
+            Map.entry(Rdma.class, Set.of("ports")),
+            Map.entry(Gpu.class, Set.of("capabilities")),
+            Map.entry(InventoryStatus.class, Set.of("history")));
 
     /** For the kinds whose owners and annotations matter. */
     public static final Map<Class<?>, Set<String>> MANAGED_FIELDS =

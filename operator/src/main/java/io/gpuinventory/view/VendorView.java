@@ -8,6 +8,7 @@ import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.inventory.NvidiaSoftware;
 import io.gpuinventory.api.inventory.Oversubscription;
+import io.gpuinventory.api.inventory.RdmaFabric;
 import io.gpuinventory.api.inventory.Vendor;
 import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.api.labels.LabelValues;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason of a verdict that is not true, with its remedy; else empty
  * @param leading whether they are among the node's candidates too; an iGPU beside a card is not
+ * @param fabric the node's RDMA network; null where none is seen
  * @param wholeCount GPUs that are neither False nor partitioned
  */
 public record VendorView(
@@ -31,8 +33,8 @@ public record VendorView(
         boolean leading,
         int wholeCount,
         Hardware hardware,
-        DriverInfo driver) {
-
+        DriverInfo driver,
+        @Nullable RdmaFabric fabric) {
     private static final int MAX_ARCHS = 8;
 
     /** @param archs empty if that of any GPU is unknown, like the other figures */
@@ -103,7 +105,8 @@ public record VendorView(
                 Candidates.of(status).all().stream().anyMatch(gpu -> gpu.madeBy(vendor)),
                 (int) own.notFalse().stream().filter(gpu -> !gpu.partitioned()).count(),
                 Hardware.of(own, Oversubscription.of(status, vendor).orElse(false)),
-                DriverInfo.of(status, vendor)));
+                DriverInfo.of(status, vendor),
+                status.rdmaFabric().map(InventoryLimits::fabric).orElse(null)));
     }
 
     public boolean usable() {

@@ -7,6 +7,7 @@ import io.gpuinventory.api.ApiObject;
 import io.gpuinventory.api.Condition;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 @ApiObject
@@ -57,6 +58,12 @@ public record FleetStatus(
 
     /** The problem of a node that offers GPUs, and whose inventory is absent or cannot be current. */
     public static final String NOT_REPORTING = "NotReporting";
+
+    /** The problem of a node that has less than most of its peers. */
+    public static final String ODD_ONE_OUT = "OddOneOut";
+
+    /** The problems that are no finding of an inventory. */
+    public static final Set<String> OWN_PROBLEMS = Set.of(NOT_REPORTING, ODD_ONE_OUT);
 
     public FleetStatus {
         problems = Api.orEmpty(problems);
@@ -159,7 +166,7 @@ public record FleetStatus(
 
     @ApiObject
     public record Problem(
-            @Required @JsonPropertyDescription("The reason of a finding, or NotReporting.")
+            @Required @JsonPropertyDescription("The reason of a finding, NotReporting or OddOneOut.")
             String reason,
 
             @JsonPropertyDescription("How many nodes have it.")
@@ -169,10 +176,17 @@ public record FleetStatus(
             List<String> examples,
 
             @JsonPropertyDescription("What to do. What differs between the nodes is in angle brackets.") @Nullable
-            String remedy) {
+            String remedy,
 
+            @JsonPropertyDescription("For OddOneOut: how each node differs from its peers, for the first 50.")
+            Map<String, String> details) {
         public Problem {
             examples = Api.orEmpty(examples);
+            details = Api.orEmpty(details);
+        }
+
+        public Problem(String reason, int count, List<String> examples, @Nullable String remedy) {
+            this(reason, count, examples, remedy, Map.of());
         }
     }
 

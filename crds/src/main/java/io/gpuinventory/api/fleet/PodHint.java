@@ -95,10 +95,10 @@ public record PodHint(
     public record Requirement(
             @JsonPropertyDescription("The label's key.") String key,
 
-            @JsonPropertyDescription("In, NotIn or DoesNotExist.")
+            @JsonPropertyDescription("In, NotIn, Gt or DoesNotExist.")
             String operator,
 
-            @JsonPropertyDescription("The values, for In and NotIn.")
+            @JsonPropertyDescription("The values, for In, NotIn and Gt.")
             List<String> values) {
 
         public Requirement {

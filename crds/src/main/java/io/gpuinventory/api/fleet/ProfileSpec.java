@@ -72,8 +72,10 @@ public record ProfileSpec(
         @JsonPropertyDescription(
                 "Whether admission keeps GPU pods that run the image to the profile's nodes. Default: false.")
         @Nullable
-        Boolean steerPods) {
+        Boolean steerPods,
 
+        @JsonPropertyDescription("The RDMA network that it needs between nodes.") @Nullable
+        RdmaSpec rdma) {
     public static final ProfileSpec ANY =
             new ProfileSpec(List.of(), null, null, List.of(), null, List.of(), List.of(), null);
 
@@ -106,6 +108,31 @@ public record ProfileSpec(
                 null);
     }
 
+    public ProfileSpec(
+            List<String> vendors,
+            @Nullable IntOrString minMemory,
+            @Nullable Integer minCount,
+            List<String> builtFor,
+            @Nullable String cudaVersion,
+            List<String> features,
+            List<String> interconnects,
+            @Nullable Boolean allowOversubscribed,
+            @Nullable String image,
+            @Nullable Boolean steerPods) {
+        this(
+                vendors,
+                minMemory,
+                minCount,
+                builtFor,
+                cudaVersion,
+                features,
+                interconnects,
+                allowOversubscribed,
+                image,
+                steerPods,
+                null);
+    }
+
     /** With these where it gives none itself. */
     public ProfileSpec orBuiltFor(List<String> targets, @Nullable String cuda) {
         return new ProfileSpec(
@@ -118,6 +145,7 @@ public record ProfileSpec(
                 interconnects,
                 allowOversubscribed,
                 image,
-                steerPods);
+                steerPods,
+                rdma);
     }
 }

@@ -44,8 +44,10 @@ public record InventoryStatus(
         List<HistoryEntry> history,
 
         @JsonPropertyDescription("How far the kernel log has been judged.") @Nullable
-        LogPosition kernelLog) {
+        LogPosition kernelLog,
 
+        @JsonPropertyDescription("The RDMA network. Absent on a node without GPUs, or where no port is seen.") @Nullable
+        Rdma rdma) {
     public InventoryStatus {
         gpus = Api.orEmpty(gpus);
         advertised = Api.orEmpty(advertised);
@@ -67,6 +69,25 @@ public record InventoryStatus(
         this(summary, gpus, nvidia, amd, advertised, host, findings, graceUntil, conditions, List.of(), null);
     }
 
+    public InventoryStatus(
+            @Nullable Summary summary,
+            List<Gpu> gpus,
+            @Nullable NvidiaSoftware nvidia,
+            @Nullable AmdSoftware amd,
+            List<Advertised> advertised,
+            @Nullable Host host,
+            List<Finding> findings,
+            @Nullable String graceUntil,
+            List<Condition> conditions,
+            List<HistoryEntry> history,
+            @Nullable LogPosition kernelLog) {
+        this(summary, gpus, nvidia, amd, advertised, host, findings, graceUntil, conditions, history, kernelLog, null);
+    }
+
+    public Optional<RdmaFabric> rdmaFabric() {
+        return Optional.ofNullable(rdma).map(Rdma::fabric);
+    }
+
     public InventoryStatus withOutcome(Summary newSummary, Condition ready) {
         return new InventoryStatus(
                 newSummary,
@@ -79,17 +100,29 @@ public record InventoryStatus(
                 graceUntil,
                 List.of(ready),
                 history,
-                kernelLog);
+                kernelLog,
+                rdma);
     }
 
     public InventoryStatus withGraceUntil(@Nullable String time) {
         return new InventoryStatus(
-                summary, gpus, nvidia, amd, advertised, host, findings, time, conditions, history, kernelLog);
+                summary, gpus, nvidia, amd, advertised, host, findings, time, conditions, history, kernelLog, rdma);
     }
 
     public InventoryStatus withGpus(List<Gpu> others) {
         return new InventoryStatus(
-                summary, others, nvidia, amd, advertised, host, findings, graceUntil, conditions, history, kernelLog);
+                summary,
+                others,
+                nvidia,
+                amd,
+                advertised,
+                host,
+                findings,
+                graceUntil,
+                conditions,
+                history,
+                kernelLog,
+                rdma);
     }
 
     public List<Gpu> gpusOf(Vendor vendor) {

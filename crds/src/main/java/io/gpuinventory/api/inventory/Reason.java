@@ -131,6 +131,10 @@ public enum Reason {
             "HardwareErrors",
             TRUE,
             "If it comes again, drain the node and have the card tested. The kernel's account: sudo dmesg | grep -iE 'xid|amdgpu|aer'"),
+    RDMA_PORT_DEGRADED(
+            "RdmaPortDegraded",
+            TRUE,
+            "Check the port's cable and its switch port: rdma link show. If it was unplugged on purpose: kubectl annotate --overwrite node <node> gpuinventory.io/ignore-rdma-ports=<ports>"),
     TOOLKIT_NEWER_THAN_DRIVER(
             "ToolkitNewerThanDriver",
             TRUE,
@@ -182,13 +186,14 @@ public enum Reason {
         return this == PASSTHROUGH_BOUND || this == IGNORED;
     }
 
-    /** Whether it says that a GPU which still works is unwell. */
+    /** Whether it says that a GPU which still works, or its network, is unwell. */
     public boolean healthWarning() {
         return this == REPEATED_FAULT
                 || this == MEMORY_REPAIR_PENDING
                 || this == THROTTLED
                 || this == LINK_DEGRADED
-                || this == HARDWARE_ERRORS;
+                || this == HARDWARE_ERRORS
+                || this == RDMA_PORT_DEGRADED;
     }
 
     /** What mends the fault, for the reasons where a tool may act on our word. */

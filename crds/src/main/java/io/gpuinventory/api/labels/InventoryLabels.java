@@ -83,6 +83,11 @@ public final class InventoryLabels {
             put(
                     "healthy",
                     state == NodeState.READY && status.findings().stream().noneMatch(Finding::warnsOfHealth));
+            status.rdmaFabric().ifPresent(fabric -> {
+                put("rdma", Optional.ofNullable(fabric.kind()));
+                put("rdma.ports", fabric.activePorts());
+                put("rdma.gbps", fabric.gbps());
+            });
         }
         status.gpus().stream()
                 .flatMap(gpu -> gpu.parsedArch().stream())
@@ -134,6 +139,13 @@ public final class InventoryLabels {
         switch (vendor) {
             case NVIDIA -> {
                 put("cuda.compute-capability", own.least(InventoryLabels::computeCapability));
+                // A scheduler would take "mixed" for the name of one domain.
+                put(
+                        "nvlink.domain",
+                        own.common(gpu -> gpu.interconnect() == null
+                                        ? null
+                                        : gpu.interconnect().group())
+                                .filter(domain -> !domain.equals(Candidates.MIXED)));
                 Optional.ofNullable(status.nvidia()).ifPresent(this::addNvidia);
             }
             case AMD -> Optional.ofNullable(status.amd()).ifPresent(this::addAmd);

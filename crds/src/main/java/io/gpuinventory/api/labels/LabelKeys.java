@@ -23,6 +23,11 @@ public final class LabelKeys {
     public static final String INTERCONNECT = PREFIX + "interconnect";
     public static final String OVERSUBSCRIBED = PREFIX + "oversubscribed";
 
+    public static final String RDMA = PREFIX + "rdma";
+    public static final String RDMA_PORTS = RDMA + ".ports";
+    public static final String RDMA_GBPS = RDMA + ".gbps";
+
+    public static final String IGNORE_RDMA_PORTS_ANNOTATION = PREFIX + "ignore-rdma-ports";
     public static final String IGNORE_GPUS_ANNOTATION = PREFIX + "ignore-gpus";
     public static final String ALLOW_ARCH_ANNOTATION = PREFIX + "allow-arch";
     public static final String EXPECTED_GPUS_ANNOTATION = PREFIX + "expected-gpus";

@@ -64,6 +64,7 @@ class FleetControllerTest {
                                 Map.of(),
                                 Map.of(),
                                 List.of(),
+                                null,
                                 null));
         harness.inventory("b", LOST);
 
