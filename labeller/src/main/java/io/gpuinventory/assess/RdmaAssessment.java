@@ -39,7 +39,8 @@ final class RdmaAssessment {
         List<RdmaPort> remembered = previous == null ? List.of() : previous.ports();
         List<RdmaPort> ports = (facts.seen() ? joined(facts, remembered) : remembered)
                 .stream()
-                        .map(port -> cleared && port.active() ? port.with(port.state(), port.rate(), port.rate()) : port)
+                        .map(port ->
+                                cleared && port.active() ? port.with(port.state(), port.rate(), port.rate()) : port)
                         .map(port -> policy.ignores(port) ? port.with(port.state(), port.rate(), null) : port)
                         // One that never was active is not missed. An ignored one stays, so that its annotation still
                         // names a port.

@@ -37,11 +37,25 @@ public final class RdmaProbe {
             "/sys/kernel/mm/memory_peers/amdkfd/version",
             "/sys/kernel/memory_peers/amdkfd/version",
             "/sys/memory_peers/amdkfd/version");
-    
-/** For each PCI driver, the module that makes its RDMA devices. */
-private static final Map<String, String> RDMA_MODULES = Map.of("mlx5_core", "mlx5_ib", "mlx4_core", "mlx4_ib", "efa", "efa", "bnxt_en", "bnxt_re", "ionic", "ionic_rdma", "ice", "irdma", "hfi1", "hfi1");
 
-private final Supplier<HostFiles> files;
+    /** For each PCI driver, the module that makes its RDMA devices. */
+    private static final Map<String, String> RDMA_MODULES = Map.of(
+            "mlx5_core",
+            "mlx5_ib",
+            "mlx4_core",
+            "mlx4_ib",
+            "efa",
+            "efa",
+            "bnxt_en",
+            "bnxt_re",
+            "ionic",
+            "ionic_rdma",
+            "ice",
+            "irdma",
+            "hfi1",
+            "hfi1");
+
+    private final Supplier<HostFiles> files;
     private final DeviceReads reads = new DeviceReads();
     private final Map<String, RdmaDevice> devices = new TreeMap<>();
 
@@ -65,8 +79,11 @@ private final Supplier<HostFiles> files;
                     ? RdmaFacts.NOT_SEEN
                     : ofDevices(
                             listed.orElse(List.of()).stream()
-// A ConnectX-8 has a second device, for subnet management, at the same address.
-.filter(name -> !name.startsWith("smi")).limit(MAX_DEVICES).toList(), listed.isPresent());
+                                    // A ConnectX-8 has a second device, for subnet management, at the same address.
+                                    .filter(name -> !name.startsWith("smi"))
+                                    .limit(MAX_DEVICES)
+                                    .toList(),
+                            listed.isPresent());
         } catch (UnreadableException e) {
             return RdmaFacts.notSeen(List.of(e.detail()));
         }
@@ -74,10 +91,10 @@ private final Supplier<HostFiles> files;
 
     private RdmaFacts ofDevices(List<String> listed, boolean hasRdma) {
         boolean anew = probes++ % PROBES_PER_IDENTITY == 0 || !listed.equals(names);
-names = listed;
-// A device that cannot be read again stays what it was.
-devices.keySet().retainAll(Set.copyOf(listed));
-List<String> notes = new ArrayList<>();
+        names = listed;
+        // A device that cannot be read again stays what it was.
+        devices.keySet().retainAll(Set.copyOf(listed));
+        List<String> notes = new ArrayList<>();
         Set<String> unseen = new HashSet<>();
         for (String name : listed) {
             if (anew || !devices.containsKey(name)) {
@@ -88,7 +105,9 @@ List<String> notes = new ArrayList<>();
         }
         Set<String> noNics = noNics(unseen, notes);
         List<RdmaPort> ports = devices.values().stream()
-                .filter(device -> !device.subfunction() && !noNics.contains(String.valueOf(device.address())) && !unseen.contains(String.valueOf(device.address())))
+                .filter(device -> !device.subfunction()
+                        && !noNics.contains(String.valueOf(device.address()))
+                        && !unseen.contains(String.valueOf(device.address())))
                 .limit(RdmaFacts.MAX_PORTS)
                 .flatMap(device -> states(device, notes).stream())
                 .toList();
@@ -130,50 +149,65 @@ List<String> notes = new ArrayList<>();
      * the other functions of a bonded card, and every function of a card that manages NVSwitches.
      */
     private Set<String> noNics(Set<String> unseen, List<String> notes) {
- Set<PciAddress> physical = devices.values().stream().filter(device -> device.parent() == null).flatMap(device -> Stream.ofNullable(device.address())).collect(toSet());
- Set<String> found = new HashSet<>();
- for (RdmaDevice device : devices.values()) {
-  PciAddress address = device.address();
-  PciAddress parent = device.parent();
-  if (address == null) {
-   continue;
-  }
-  if (parent != null && functionsOfCard(parent).anyMatch(physical::contains)) {
-   found.add(address.toString());
-  } else if (RdmaDevice.isBond(device.name())) {
-   functionsOfCard(address).filter(other -> !physical.contains(other)).forEach(other -> found.add(other.toString()));
-  } else if (device.mellanox()) {
-   Boolean marked = managesSwitches.computeIfAbsent(address, absent -> isMarked(device, notes).orElse(null));
-   if (!Boolean.FALSE.equals(marked)) {
-    functionsOfCard(address).forEach(other -> (marked == null ? unseen : found).add(other.toString()));
-   }
-  }
- }
- return found;
-}
+        Set<PciAddress> physical = devices.values().stream()
+                .filter(device -> device.parent() == null)
+                .flatMap(device -> Stream.ofNullable(device.address()))
+                .collect(toSet());
+        Set<String> found = new HashSet<>();
+        for (RdmaDevice device : devices.values()) {
+            PciAddress address = device.address();
+            PciAddress parent = device.parent();
+            if (address == null) {
+                continue;
+            }
+            if (parent != null && functionsOfCard(parent).anyMatch(physical::contains)) {
+                found.add(address.toString());
+            } else if (RdmaDevice.isBond(device.name())) {
+                functionsOfCard(address)
+                        .filter(other -> !physical.contains(other))
+                        .forEach(other -> found.add(other.toString()));
+            } else if (device.mellanox()) {
+                Boolean marked = managesSwitches.computeIfAbsent(
+                        address, absent -> isMarked(device, notes).orElse(null));
+                if (!Boolean.FALSE.equals(marked)) {
+                    functionsOfCard(address).forEach(other -> (marked == null ? unseen : found).add(other.toString()));
+                }
+            }
+        }
+        return found;
+    }
 
-private static Stream<PciAddress> functionsOfCard(PciAddress address) {
+    private static Stream<PciAddress> functionsOfCard(PciAddress address) {
         return IntStream.range(0, 8)
                 .mapToObj(function -> new PciAddress(address.domain(), address.bus(), address.device(), function));
     }
 
     /** Empty while the read is stuck. A read that fails is an answer, and is not tried again. */
-private Optional<Boolean> isMarked(RdmaDevice device, List<String> notes) {
- String path = device.name() + "/device/vpd";
- return attempt(path, () -> new Attributes(files.get()).text(RdmaDevice.CLASS + "/" + path, HostFiles.MAX_BYTES).orElse("").contains(SWITCH_MANAGEMENT), notes);
-}
+    private Optional<Boolean> isMarked(RdmaDevice device, List<String> notes) {
+        String path = device.name() + "/device/vpd";
+        return attempt(
+                path,
+                () -> new Attributes(files.get())
+                        .text(RdmaDevice.CLASS + "/" + path, HostFiles.MAX_BYTES)
+                        .orElse("")
+                        .contains(SWITCH_MANAGEMENT),
+                notes);
+    }
 
-/** Where each network namespace has its own RDMA devices, one that a pod has been given leaves the host's list. */
+    /** Where each network namespace has its own RDMA devices, one that a pod has been given leaves the host's list. */
     private static List<String> mayBeInPods(Attributes read) {
         String mode = "/sys/module/ib_core/parameters/netns_mode";
-if (read.line(mode).filter("N"::equals).isEmpty() && !read.failed(mode)) {
- return List.of();
-}
-return RDMA_MODULES.entrySet().stream().filter(driver -> read.info("/sys/module/" + driver.getValue()).isPresent())
- .flatMap(driver -> read.names("/sys/bus/pci/drivers/" + driver.getKey(), "").stream()).filter(name -> PciAddress.parse(name).isPresent()).toList();
-}
+        if (read.line(mode).filter("N"::equals).isEmpty() && !read.failed(mode)) {
+            return List.of();
+        }
+        return RDMA_MODULES.entrySet().stream()
+                .filter(driver -> read.info("/sys/module/" + driver.getValue()).isPresent())
+                .flatMap(driver -> read.names("/sys/bus/pci/drivers/" + driver.getKey(), "").stream())
+                .filter(name -> PciAddress.parse(name).isPresent())
+                .toList();
+    }
 
-private <T> Optional<T> attempt(String name, Supplier<T> read, List<String> notes) {
+    private <T> Optional<T> attempt(String name, Supplier<T> read, List<String> notes) {
         try {
             return Optional.of(reads.of(RdmaDevice.CLASS + "/" + name, read));
         } catch (UnreadableException e) {

@@ -134,9 +134,9 @@ class RdmaTest {
 
         policy = Probed.annotated("clear-faults", "new switch");
         look().hasLabels("rdma.ports=2", "rdma.gbps=200").hasFindings();
-rdma.down("mlx5_0");
-policy = Probed.annotated("clear-faults", "an Xid");
-look().hasFindings("RdmaPortDegraded Warning");
+        rdma.down("mlx5_0");
+        policy = Probed.annotated("clear-faults", "an Xid");
+        look().hasFindings("RdmaPortDegraded Warning");
     }
 
     @Test
@@ -159,9 +159,10 @@ look().hasFindings("RdmaPortDegraded Warning");
         look().hasLabels("rdma=roce", "rdma.ports=2");
 
         rdma.without("mlx5_0").without("mlx5_1").device("mlx5_bond_0", "0000:40:00.0", MELLANOX, "Ethernet", 200);
-rdma.device("mlx5_2", "0000:40:01.2", MELLANOX, "Ethernet", 200).device("smi1", "0000:40:00.0", MELLANOX, "InfiniBand", 800);
-host.link(RdmaHost.CLASS + "mlx5_2/device/physfn", "../0000:40:00.1");
-look().hasLabels("rdma=roce", "rdma.ports=1").hasFindings();
+        rdma.device("mlx5_2", "0000:40:01.2", MELLANOX, "Ethernet", 200)
+                .device("smi1", "0000:40:00.0", MELLANOX, "InfiniBand", 800);
+        host.link(RdmaHost.CLASS + "mlx5_2/device/physfn", "../0000:40:00.1");
+        look().hasLabels("rdma=roce", "rdma.ports=1").hasFindings();
     }
 
     @Test
@@ -202,7 +203,8 @@ look().hasLabels("rdma=roce", "rdma.ports=1").hasFindings();
     void aDeviceThatAPodHasTakenIsNotMissed() {
         rdma.infiniband(2);
         host.file("/sys/module/ib_core/parameters/netns_mode", "N\n")
-                .file("/sys/bus/pci/drivers/mlx5_core/" + RdmaHost.address(1), "").file("/sys/module/mlx5_ib/refcnt", "1");
+                .file("/sys/bus/pci/drivers/mlx5_core/" + RdmaHost.address(1), "")
+                .file("/sys/module/mlx5_ib/refcnt", "1");
         look();
 
         rdma.without("mlx5_1");
