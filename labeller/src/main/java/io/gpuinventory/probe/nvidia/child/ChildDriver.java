@@ -2,14 +2,11 @@ package io.gpuinventory.probe.nvidia.child;
 
 import static java.util.stream.Collectors.joining;
 
-import com.sun.jna.Native;
 import io.gpuinventory.host.DriverReplies;
 import io.gpuinventory.host.NvidiaDriver;
 import io.gpuinventory.probe.LibraryFolders;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,16 +23,6 @@ import org.slf4j.LoggerFactory;
 public final class ChildDriver implements NvidiaDriver {
     private static final String LIBRARY_PATH = "LD_LIBRARY_PATH";
     private static final Duration TIME_TO_DIE = Duration.ofSeconds(2);
-    private static final List<String> JVM_OPTIONS = List.of(
-            "-Xmx16m",
-            "-Xmn2m",
-            "-XX:+UseSerialGC",
-            "-Xint",
-            "-XX:ActiveProcessorCount=1",
-            "-XX:-UsePerfData",
-            "-XX:-CreateCoredumpOnCrash",
-            "-XX:+SuppressFatalErrorMessage",
-            "--enable-native-access=ALL-UNNAMED");
     /** The first would hide GPUs; the others are meant for the parent's JVM. */
     private static final List<String> NOT_INHERITED =
             List.of("CUDA_VISIBLE_DEVICES", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
@@ -103,14 +90,8 @@ public final class ChildDriver implements NvidiaDriver {
                 .join();
     }
 
-    private ProcessBuilder command(Request request, Path folder, Path log) {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(JVM_OPTIONS);
-        command.add("-Djna.tmpdir=" + folder);
-        // Without this JNA runs ldconfig, to search folders that we never ask it to.
-        command.add("-Djna.platform.library.path=");
-        command.addAll(List.of("-cp", classPath(), ChildMain.class.getName()));
+    private ProcessBuilder command(Request request, Path folder, Path log) throws IOException {
+        List<String> command = new ArrayList<>(ChildCommand.start(folder));
         command.add(log.toString());
         command.add(onDisk(request.controlDevice(), "/dev/nvidiactl"));
         command.add(onDisk(request.nvml(), "libnvidia-ml.so.1"));
@@ -129,18 +110,10 @@ public final class ChildDriver implements NvidiaDriver {
         return builder;
     }
 
-    /** The distribution has JNA's own library unpacked in lib/native, so that it need not be run from the temporary folder. */
-    private static String classPath() {
-        Path jna = codeOf(Native.class);
-        return Stream.of(codeOf(ChildMain.class), jna.resolveSibling("native"), jna)
-                .map(Path::toString)
-                .collect(joining(File.pathSeparator));
-    }
-
     /** Our own folders come first: the host's C library would not work with our loader. */
-    private String libraryPath(Request request) {
+    private String libraryPath(Request request) throws IOException {
         return Stream.of(
-                        Stream.of(System.getProperty("java.home") + "/lib"),
+                        Stream.of(ChildCommand.ownLibraries()),
                         Stream.ofNullable(System.getenv(LIBRARY_PATH)).filter(inherited -> !inherited.isEmpty()),
                         LibraryFolders.DISTRIBUTION.stream(),
                         request.libraryFolders().stream()
@@ -152,11 +125,6 @@ public final class ChildDriver implements NvidiaDriver {
 
     private String onDisk(@Nullable String hostPath, String otherwise) {
         return hostPath == null ? otherwise : Path.of(hostRoot + hostPath).toString();
-    }
-
-    private static Path codeOf(Class<?> type) {
-        return Path.of(URI.create(
-                type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }
 
     private static void delete(Path folder) {

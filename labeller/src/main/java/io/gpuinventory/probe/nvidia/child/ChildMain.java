@@ -19,6 +19,8 @@ public final class ChildMain {
 
     public static void main(String[] args) throws IOException {
         endWithParent();
+        // Without this JNA runs ldconfig, to search folders that we never ask it to.
+        System.setProperty("jna.platform.library.path", "");
         try (var log = new CallLog(Path.of(args[0]))) {
             log.record("open/nvidiactl", () -> open(Path.of(args[1])));
             if (log.record("dlopen/jna", BoundLibrary::start).code() == 0) {
