@@ -80,5 +80,40 @@
         <excludedGroups>nothing</excludedGroups>
       </properties>
     </profile>
+    <profile>
+      <id>native</id>
+      <activation>
+        <property>
+          <name>native</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <!-- Between them these use every command and every kind, so metadata that is missing fails here. -->
+              <execution>
+                <id>on-the-binary</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>%regex[.*/(Native|Spine|SteerByImage|Repair|Dra|Leadership|Inspect|Explain|OnCall|Prune)IT.class]</include>
+                  </includes>
+                  <systemPropertyVariables>
+                    <product>native</product>
+                  </systemPropertyVariables>
+                  <reportsDirectory>${project.build.directory}/native-reports</reportsDirectory>
+                  <summaryFile>${project.build.directory}/native-reports/failsafe-summary.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>

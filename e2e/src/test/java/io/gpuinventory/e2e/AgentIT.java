@@ -143,7 +143,7 @@ class AgentIT {
                 "--host-root",
                 root,
                 "--probe-timeout=10m");
-        command.directory(scratch.toFile()).environment().put("GPU_INVENTORY_JAVA_OPTS", "-Djava.io.tmpdir=" + scratch);
+        Product.addJavaOption(command.directory(scratch.toFile()), "-Djava.io.tmpdir=" + scratch);
         Daemon labeller = CLUSTER.start(command);
         nodes.awaitLabel(fault, "cuda.ready", ready);
 

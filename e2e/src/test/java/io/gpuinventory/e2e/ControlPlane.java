@@ -245,12 +245,38 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 List.of(flags));
     }
 
-    /** Runs a command in this process, which spares a JVM's start. */
+    /** Does for the chart's Deployment what a kubelet would: its arguments, token and namespace. Returns when it is Ready. */
+    Daemon startDeployedOperator(String... flags) throws IOException {
+        List<String> arguments = client.apps()
+                .deployments()
+                .inNamespace(Chart.NAMESPACE)
+                .withName("gpu-inventory-operator")
+                .get()
+                .getSpec()
+                .getTemplate()
+                .getSpec()
+                .getContainers()
+                .get(0)
+                .getArgs();
+        Path account = credentials.writeKubeconfig("account", token("gpu-inventory-operator"));
+        Files.writeString(
+                account,
+                Files.readString(account).replace("user: test}", "user: test, namespace: " + Chart.NAMESPACE + "}"));
+        Daemon operator =
+                start("operator", "--kubeconfig", account, arguments.subList(1, arguments.size()), List.of(flags));
+        operator.awaitReady();
+        return operator;
+    }
+
+    /** Runs a command in this process, which spares a JVM's start, unless the native binary is under test. */
     Shell.Result call(Path kubeconfig, String line) {
-        var out = new StringWriter();
-        var err = new StringWriter();
         List<String> words = new ArrayList<>(List.of(line.split(" ")));
         words.add("--kubeconfig=" + kubeconfig);
+        if (Product.NATIVE) {
+            return Shell.run(Product.command(words), "");
+        }
+        var out = new StringWriter();
+        var err = new StringWriter();
         Object command = words.remove(0).equals("status") ? new StatusCommand() : new ExplainCommand();
         int exit = new CommandLine(command)
                 .setCaseInsensitiveEnumValuesAllowed(true)

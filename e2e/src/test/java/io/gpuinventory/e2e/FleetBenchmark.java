@@ -30,6 +30,8 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +54,7 @@ class FleetBenchmark {
             .toList();
 
     @Test
+    @DisabledIfSystemProperty(named = "brief", matches = "true")
     void asTheClusterGrows(@TempDir Path root) throws Exception {
         CLUSTER.installCrds();
         Figures.nvidiaHost(root);
@@ -64,7 +67,7 @@ class FleetBenchmark {
             made = size;
             measureWithoutPods(size, root);
             inParallel(0, size * PODS_PER_NODE, this::addPod);
-            Daemon operator = startAndAwaitFleet(size, "with " + size * PODS_PER_NODE + " pods, ");
+            Daemon operator = startAndAwaitFleet(Build.CURRENT, size, "with " + size * PODS_PER_NODE + " pods, ");
             await().until(() -> nodes.pools().stream()
                             .mapToLong(pool -> pool.getStatus().freeDevices())
                             .sum()
@@ -89,10 +92,39 @@ class FleetBenchmark {
         }
     }
 
+    /** Only the figures that tell two builds apart, so that both can be measured on one cluster in minutes. */
+    @Test
+    @EnabledIfSystemProperty(named = "brief", matches = "true")
+    void eachBuildAtOneSize() throws Exception {
+        CLUSTER.installCrds();
+        int size = Integer.getInteger("sizes", 5000);
+        inParallel(0, size, this::addNode);
+        applyProfiles(0);
+        // The first run writes the profiles' labels, which the measured ones then find in place.
+        try (var unused = startAndAwaitFleet(Build.CURRENT, size, "200 new profiles, ")) {
+            awaitRest();
+        }
+        for (Build build : Build.all()) {
+            try (Daemon operator = startAndAwaitFleet(build, size, build + ", 200 profiles, ")) {
+                measureIdleChanges(operator, size + " nodes: " + build + ", ");
+                Figures.report(
+                        size + " nodes: " + build + ", operator peak memory",
+                        new Usage(operator.process().pid()).peakResidentMb(),
+                        "MB");
+            }
+        }
+    }
+
+    private static void applyProfiles(int first) {
+        CLUSTER.apply(IntStream.range(first, Figures.PROFILES)
+                .mapToObj(index -> Nodes.profileYaml("profile-" + index, Figures.profileSpec(index)))
+                .collect(joining("---\n")));
+    }
+
     private void measureWithoutPods(int size, Path root) throws Exception {
         String at = size + " nodes: ";
         CLUSTER.kubectl("delete", "gpuprofiles", "--all");
-        Daemon operator = startAndAwaitFleet(size, "no profiles, ");
+        Daemon operator = startAndAwaitFleet(Build.CURRENT, size, "no profiles, ");
         awaitRest();
         long start = System.nanoTime();
         nodes.profile("all", "{builtFor: [sm_80, sm_90]}");
@@ -109,13 +141,11 @@ class FleetBenchmark {
         measureIdleChanges(operator, at + "2 profiles, ");
 
         operator.stop();
-        CLUSTER.apply(IntStream.range(2, Figures.PROFILES)
-                .mapToObj(index -> Nodes.profileYaml("profile-" + index, Figures.profileSpec(index)))
-                .collect(joining("---\n")));
-        operator = startAndAwaitFleet(size, "200 new profiles, ");
+        applyProfiles(2);
+        operator = startAndAwaitFleet(Build.CURRENT, size, "200 new profiles, ");
         awaitRest();
         operator.stop();
-        operator = startAndAwaitFleet(size, "200 profiles, ");
+        operator = startAndAwaitFleet(Build.CURRENT, size, "200 profiles, ");
         var usage = new Usage(operator.process().pid());
         measureIdleChanges(operator, at + "200 profiles, ");
         measureRealChanges(size);
@@ -177,10 +207,11 @@ class FleetBenchmark {
                 "s");
     }
 
-    private Daemon startAndAwaitFleet(int size, String circumstance) throws IOException {
+    private Daemon startAndAwaitFleet(Build build, int size, String circumstance) throws IOException {
         CLUSTER.kubectl("delete", "gpufleets,gpupools", "--all");
         long start = System.nanoTime();
-        Daemon operator = CLUSTER.start("operator");
+        Daemon operator = CLUSTER.start(
+                build.command("operator", "--kubeconfig", CLUSTER.kubeconfig("operator"), "--http-port=0"));
         await().atMost(Duration.ofMinutes(10))
                 .pollInterval(Duration.ofMillis(250))
                 .ignoreExceptions()

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.gpuinventory.api.inventory.GpuInventory;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.testing.DiskHost;
+import io.gpuinventory.testing.Needs;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
@@ -103,40 +104,74 @@ class InstallIT {
     @Order(4)
     @Tag("long")
     void anUpgradeThatReplacesBothPodsChangesNoLabel() {
+        assertThat(labelsSeenDuring(() -> {
+                    NODE.install("labeller.hostRoot=" + hostRoot, "labeller.privileged=false", "operator.replicas=2");
+                    await().until(() -> NODE.kubectl("get", "lease").contains("gpu-inventory-operator"));
+                }))
+                .hasSize(1);
+        assertQuietLogs();
+    }
+
+    @Test
+    @Order(5)
+    void aChangeToTheNativeImageAndBackAltersNoLabel() {
+        String image = System.getenv("E2E_NATIVE_IMAGE");
+        if (image == null) {
+            Needs.skip("the native image on the node, named by E2E_NATIVE_IMAGE");
+        }
+        String[] settings = {"labeller.hostRoot=" + hostRoot, "labeller.privileged=true", "operator.replicas=1"};
+
+        assertThat(labelsSeenDuring(() -> {
+                    NODE.installImage(image, settings);
+                    assertThat(NODE.kubectl(
+                                    "exec", "daemonset/gpu-inventory-labeller", "--", "ls", "/opt/gpu-inventory/bin"))
+                            .contains("libjnidispatch.so");
+                    assertQuietLogs();
+                    // The operator writes it again, with its pod's token. The labeller is Ready only once it has
+                    // published.
+                    NODE.kubectl("delete", "gpufleets", "--all");
+                    await().until(() -> NODE.kubectl("get", "gpufleet").contains("2 of 2 GPUs usable"));
+                    NODE.install(settings);
+                }))
+                .hasSize(1);
+    }
+
+    private static Set<Map<String, String>> labelsSeenDuring(Runnable change) {
         Set<Map<String, String>> seen = ConcurrentHashMap.newKeySet();
         seen.add(NODE.labels());
         try (var unused = NODE.client
                 .nodes()
                 .watch(Nodes.watcher(node -> seen.add(node.getMetadata().getLabels())))) {
-            NODE.install("labeller.hostRoot=" + hostRoot, "labeller.privileged=false", "operator.replicas=2");
-            await().until(() -> NODE.kubectl("get", "lease").contains("gpu-inventory-operator"));
+            change.run();
         }
+        return seen;
+    }
 
-        assertThat(seen).hasSize(1);
+    private static void assertQuietLogs() {
         assertThat(NODE.kubectl("logs", "-l", "app.kubernetes.io/name=gpu-inventory", "--tail=-1"))
                 .doesNotContain("WARN", "ERROR", "labelled Node", "ConfigurationService");
     }
 
     @Test
-    @Order(5)
+    @Order(6)
     void onlyThePodThatHoldsTheFailedGpuIsTold(@TempDir Path root) throws Throwable {
         new FaultScenario(NODE).failOneGpu(root);
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void noPodOfADeploymentThatNamesOnlyItsImageLandsOnAGpuWithoutCode(@TempDir Path root) throws Throwable {
         new SteerByImageScenario(NODE).run(root);
     }
 
     @Test
-    @Order(7)
+    @Order(8)
     void aFaultIsRepairedAndTheOnlyNodeTakesPodsAgain(@TempDir Path root) throws Throwable {
         new FaultScenario(NODE).repair(root);
     }
 
     @Test
-    @Order(8)
+    @Order(9)
     void uninstallAndPruneLeaveTheNodeAsItWas() {
         ProcessBuilder prune = Product.command("prune", "--kubeconfig", NODE.kubeconfig);
         assertThat(Shell.run(prune, "").err()).contains("still runs");

@@ -70,7 +70,7 @@ class IsolationIT {
                 "--taint-degraded",
                 "--kubeconfig",
                 CLUSTER.credentials.writeKubeconfig("account", CLUSTER.token("gpu-inventory-operator")));
-        command.environment().put("GPU_INVENTORY_JAVA_OPTS", "-XX:MaxRAM=" + 512 * HUGE_PODS / 250 + "m");
+        Product.addJavaOption(command, "-XX:MaxRAM=" + 512 * HUGE_PODS / 250 + "m");
         operator = CLUSTER.start(command);
         CLUSTER.keep(operator);
     }
@@ -109,7 +109,9 @@ class IsolationIT {
                     .filteredOn(hint -> AMD.equals(hint.resourceName()))
                     .singleElement()
                     .satisfies(hint -> {
-                        assertThat(hint.podSpec().affinity()).isNull();
+                        // The odd node may pass for one with both vendors' GPUs, whose own AMD architecture is then
+                        // excluded.
+                        assertThat(String.valueOf(hint.podSpec().affinity())).doesNotContain("gfx90a", "operator=In");
                         assertThat(hint.podSpec().securityContext().supplementalGroups())
                                 .contains(109L)
                                 .hasSizeLessThan(10)

@@ -3,6 +3,7 @@ package io.gpuinventory.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.RdmaHost;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -29,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The labeller and probe, run by the launcher. */
+/** The labeller, probe and status, outside a container. */
 class LabellerBenchmark {
     @RegisterExtension
     static final ControlPlane CLUSTER = new ControlPlane();
@@ -45,21 +47,66 @@ class LabellerBenchmark {
     }
 
     @Test
-    void probe() throws IOException {
+    void probe(@TempDir Path nvidiaRoot) throws IOException {
         Figures.largeAmdHost(root);
+        Figures.nvidiaHost(nvidiaRoot);
+        measureCommand("probe, large AMD host", "8 of 8 GPUs usable", "probe", "--host-root", root);
+        measureCommand("probe, 8 NVIDIA GPUs", "8 of 8 GPUs usable", "probe", "--host-root", nvidiaRoot);
+    }
+
+    @Test
+    void status() throws IOException {
+        nodes.add("shown", Probed.sketch("h100", 8), Map.of("nvidia.com/gpu", 8));
+        measureCommand("status", "GPUs usable", "status", "--kubeconfig", CLUSTER.kubeconfig("admin"));
+    }
+
+    private static void measureCommand(String name, String expected, Object... arguments) throws IOException {
         var self = new Usage(ProcessHandle.current().pid());
-        var cpu = new Comparison("probe, large AMD host, CPU, mean of 21", "s");
-        var wall = new Comparison("probe, large AMD host, time, median of 21", "s");
-        for (int run = 0; run <= 21; run++) {
+        var cpu = new Comparison(name + ", CPU, mean of 11", "s");
+        var wall = new Comparison(name + ", time, median of 11", "s");
+        for (int run = 0; run <= 11; run++) {
             for (Build build : Build.all()) {
                 double before = self.childrensCpuSeconds();
                 long start = System.nanoTime();
-                Shell.Result result = Shell.run(build.command("probe", "--host-root", root), "");
-                assertThat(result.succeeded()).contains("8 of 8 GPUs usable");
+                assertThat(Shell.run(build.command(arguments), "").succeeded()).contains(expected);
                 // The first run makes the cache.
                 if (run > 0) {
                     wall.add(build, Figures.secondsSince(start));
                     cpu.add(build, self.childrensCpuSeconds() - before);
+                }
+            }
+        }
+        cpu.reportMean();
+        wall.reportPercentile(50);
+    }
+
+    @Test
+    void fromTheStartToTheFirstLabel(@TempDir Path nvidiaRoot) throws Exception {
+        Figures.largeAmdHost(root);
+        Figures.nvidiaHost(nvidiaRoot);
+        measureStart("amd", root);
+        measureStart("nvidia", nvidiaRoot);
+    }
+
+    private void measureStart(String host, Path hostRoot) throws Exception {
+        var cpu = new Comparison("start to first label, " + host + ", CPU, mean of 7", "s");
+        var wall = new Comparison("start to first label, " + host + ", time, median of 7", "s");
+        for (int run = 0; run < 7; run++) {
+            for (Build build : Build.all()) {
+                String node = build.nodeName("first-" + host + "-" + run);
+                nodes.add(node);
+                var labelled = new CountDownLatch(1);
+                try (var unused = CLUSTER.client.nodes().withName(node).watch(Nodes.watcher(seen -> {
+                    if (seen.getMetadata().getLabels().containsKey(LabelKeys.USABLE)) {
+                        labelled.countDown();
+                    }
+                }))) {
+                    long start = System.nanoTime();
+                    try (Daemon labeller = launch(build, node, hostRoot)) {
+                        assertThat(labelled.await(1, TimeUnit.MINUTES)).isTrue();
+                        wall.add(build, Figures.secondsSince(start));
+                        cpu.add(build, new Usage(labeller.process().pid()).cpuSeconds());
+                    }
                 }
             }
         }
@@ -87,14 +134,17 @@ class LabellerBenchmark {
         Thread.sleep(180_000);
         for (String host : all.stream().map(Resting::host).distinct().toList()) {
             var cpu = new Comparison("labeller CPU at rest, children included, " + host, "millicores");
-            var memory = new Comparison("labeller memory at rest, launcher, " + host, "MB");
+            var memory = new Comparison("labeller memory at rest, " + host, "MB");
+            var privateMemory = new Comparison("of that, private", "MB");
             for (Resting one :
                     all.stream().filter(some -> some.host().equals(host)).toList()) {
                 cpu.add(one.build(), (one.usage().cpuSeconds() - before.get(one)) / 180 * 1000);
                 memory.add(one.build(), one.usage().residentMb());
+                privateMemory.add(one.build(), one.usage().privateMb());
             }
             cpu.reportMean();
             memory.reportMean();
+            privateMemory.reportMean();
         }
         Figures.report(
                 "labeller requests in 180 s at rest",
@@ -163,24 +213,16 @@ class LabellerBenchmark {
         }
     }
 
-    /** Each cycle is a change of the host, a probe and a write; NVIDIA children come and go meanwhile. */
+    /**
+     * Each cycle is a change of the host, a probe and a write; NVIDIA children come and go meanwhile. The native binary's
+     * clock cannot be made to run faster, so there a cycle takes a second.
+     */
     @Test
     void twoThousandCycles() throws Exception {
         var host = new DiskHost(root).with(Probed.sketch("mi300x", 8));
         var driver = new StandInDriver(host).h200(0x20);
         nodes.add("soak");
-        var command = new ProcessBuilder(Shell.words(
-                "java",
-                "@" + Product.HOME + "/conf/common.options",
-                "@" + Product.HOME + "/conf/labeller.options",
-                "-cp",
-                Product.HOME + "/lib/*:target/test-classes:../labeller/target/test-classes",
-                FastLabeller.class.getName(),
-                CLUSTER.kubeconfig("labeller"),
-                "soak",
-                root));
-        command.environment().put("MALLOC_ARENA_MAX", "1");
-        Daemon labeller = CLUSTER.start(command);
+        Daemon labeller = Product.NATIVE ? launch(Build.CURRENT, "soak", root) : launchWithAFastClock("soak");
         nodes.awaitLabel("soak", "cuda.ready", "true");
         var usage = new Usage(labeller.process().pid());
         var changed = new Semaphore(0);
@@ -199,18 +241,37 @@ class LabellerBenchmark {
         Figures.report("NVIDIA children in those cycles", Collections.frequency(driver.starts(), "nvmlInit"), "");
     }
 
+    private Daemon launchWithAFastClock(String node) {
+        var command = new ProcessBuilder(Shell.words(
+                "java",
+                "@" + Product.HOME + "/conf/common.options",
+                "@" + Product.HOME + "/conf/labeller.options",
+                "-cp",
+                Product.HOME + "/lib/*:target/test-classes:../labeller/target/test-classes",
+                FastLabeller.class.getName(),
+                CLUSTER.kubeconfig("labeller"),
+                node,
+                root));
+        command.environment().put("MALLOC_ARENA_MAX", "1");
+        return CLUSTER.start(command);
+    }
+
     private Usage start(Build build, String node, Path hostRoot) {
         nodes.add(build.nodeName(node));
-        Daemon labeller = CLUSTER.start(build.command(
+        Daemon labeller = launch(build, build.nodeName(node), hostRoot);
+        labeller.awaitReady();
+        return new Usage(labeller.process().pid());
+    }
+
+    private static Daemon launch(Build build, String node, Path hostRoot) {
+        return CLUSTER.start(build.command(
                 "labeller",
                 "--kubeconfig",
                 CLUSTER.kubeconfig("labeller"),
                 "--http-port=0",
                 "--node-name",
-                build.nodeName(node),
+                node,
                 "--host-root",
                 hostRoot));
-        labeller.awaitReady();
-        return new Usage(labeller.process().pid());
     }
 }

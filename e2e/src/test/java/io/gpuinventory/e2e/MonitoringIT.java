@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
+import io.gpuinventory.testing.RdmaHost;
 import io.gpuinventory.testing.Shell;
 import io.gpuinventory.testing.StandInDriver;
 import java.io.IOException;
@@ -63,8 +64,11 @@ class MonitoringIT {
         CLUSTER.client
                 .resource(Nodes.node("gpu-1", Map.of("nvidia.com/gpu", 1)))
                 .create();
+        RdmaHost rdma = new RdmaHost(host).infiniband(2);
         nodes.profile("any", "{}");
-        Daemon labeller = CLUSTER.start("labeller", "--node-name=gpu-1", "--host-root", root);
+        Daemon labeller = CLUSTER.start("labeller", "--node-name=gpu-1", "--host-root", root, "--probe-interval=2s");
+        nodes.awaitLabel("gpu-1", "rdma.ports", "2");
+        rdma.down("mlx5_1");
         Daemon operator = CLUSTER.start("operator");
         int port = ControlPlane.freePort();
         Path config = Files.writeString(data.resolve("prometheus.yaml"), """

@@ -97,7 +97,7 @@ class ProbeCacheIT {
     }
 
     private ProcessBuilder probe() {
-        ProcessBuilder probe = Product.command("probe", "--host-root", scratch.resolve("host"));
+        ProcessBuilder probe = Product.commandAt(Product.HOME, "probe", "--host-root", scratch.resolve("host"));
         probe.environment().remove("XDG_CACHE_HOME");
         probe.environment().put("HOME", home.toString());
         probe.environment().put("GPU_INVENTORY_JAVA_OPTS", "-Xlog:class+load:stdout");

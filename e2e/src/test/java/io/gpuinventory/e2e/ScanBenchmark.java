@@ -60,11 +60,17 @@ class ScanBenchmark {
             String at = "gzip layer of " + Files.size(stored) / 1_000_000 + " MB: ";
             double alone = baseline(stored);
             double verifying = baseline(stored, "SHA-256");
-            double[] scan = used(Product.command("inspect", source, "--cache-dir=none"));
+            var cpu = new Comparison(at + "CPU of inspect", "s");
+            var memory = new Comparison(at + "peak memory of inspect", "MB");
+            for (Build build : Build.all()) {
+                double[] scan = used(build.command("inspect", source, "--cache-dir=none"));
+                cpu.add(build, scan[0]);
+                memory.add(build, scan[1]);
+            }
             Figures.report(at + "CPU to decompress alone", alone, "s");
             Figures.report(at + "CPU to decompress and verify", verifying, "s");
-            Figures.report(at + "CPU of inspect", scan[0], "s");
-            Figures.report(at + "peak memory of inspect", scan[1], "MB");
+            cpu.reportMean();
+            memory.reportMean();
         }
     }
 

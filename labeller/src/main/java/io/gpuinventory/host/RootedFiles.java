@@ -135,7 +135,7 @@ public final class RootedFiles implements HostFiles {
     public Optional<String> link(String path) {
         int slash = path.lastIndexOf('/');
         return with(path.substring(0, slash), folder -> {
-            Path link = noted(folder.path() + path.substring(slash), Trail.Aspect.ENTRY);
+            Path link = noted(folder.path() + path.substring(slash), Trail.Aspect.IDENTITY);
             return Files.isSymbolicLink(link) ? Files.readSymbolicLink(link).toString() : null;
         });
     }
@@ -201,7 +201,7 @@ public final class RootedFiles implements HostFiles {
         }
         try {
             var stat = Files.readAttributes(
-                    noted(path, Trail.Aspect.ENTRY), BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+                    noted(path, Trail.Aspect.IDENTITY), BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
             entry = stat.isSymbolicLink()
                     ? follow(folder, path)
                     : new Entry(

@@ -1,15 +1,16 @@
 package io.gpuinventory.host;
 
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -23,12 +24,17 @@ import org.jspecify.annotations.Nullable;
 public final class Trail {
     /** Sysfs and proc keep no times, so texts and listings are compared themselves. */
     enum Aspect {
+        /** Which file it is, for one that a path only leads through. This is much cheaper to ask for than its entry. */
+        IDENTITY,
+        /** Its owner and mode too. */
         ENTRY,
         TEXT,
         NAMES
     }
 
     private record Step(String name, Path file, Aspect aspect) {}
+
+    private record Identity(Object key, FileTime modified, boolean special) {}
 
     /** What sysfs and proc give a fingerprint is shorter than this. Of other files the entry shows a change. */
     private static final int TEXT_BYTES = 512;
@@ -74,34 +80,33 @@ public final class Trail {
     private static Object observe(Step step) {
         try {
             return switch (step.aspect()) {
+                case IDENTITY -> identity(step.file());
                 case ENTRY -> Files.readAttributes(step.file(), "unix:ino,mode,ctime", LinkOption.NOFOLLOW_LINKS);
                 case TEXT -> text(step.file());
                 case NAMES -> names(step.file());
             };
         } catch (NoSuchFileException e) {
             return ABSENT;
-        } catch (IOException | DirectoryIteratorException e) {
+        } catch (IOException e) {
             return new Object();
         }
     }
 
+    private static Object identity(Path file) throws IOException {
+        var stat = Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        return new Identity(stat.fileKey(), stat.lastModifiedTime(), stat.isOther());
+    }
+
+    /** This and the listing use java.io, which makes fewer system calls and objects than java.nio. */
     private static Object text(Path file) throws IOException {
-        try (InputStream in = Files.newInputStream(file)) {
-            return ByteBuffer.wrap(in.readNBytes(TEXT_BYTES));
+        try (var in = new FileInputStream(file.toFile())) {
+            var bytes = new byte[TEXT_BYTES];
+            return ByteBuffer.wrap(bytes, 0, in.readNBytes(bytes, 0, TEXT_BYTES));
         }
     }
 
-    private static Object names(Path folder) throws IOException {
-        long digest = 0;
-        int count = 0;
-        try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
-            for (Path child : children) {
-                if (++count > RootedFiles.MAX_FOLDER_ENTRIES) {
-                    return new Object();
-                }
-                digest = digest * 1_000_003 + child.hashCode();
-            }
-        }
-        return digest;
+    private static Object names(Path folder) {
+        String[] names = folder.toFile().list();
+        return names == null || names.length > RootedFiles.MAX_FOLDER_ENTRIES ? new Object() : Arrays.asList(names);
     }
 }

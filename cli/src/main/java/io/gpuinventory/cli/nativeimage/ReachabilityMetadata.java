@@ -1,6 +1,7 @@
 package io.gpuinventory.cli.nativeimage;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import io.gpuinventory.api.arch.DataTable;
 import java.io.File;
 import java.io.IOException;
@@ -12,16 +13,18 @@ import java.lang.reflect.Modifier;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Writes the native binary's reachability-metadata.json. All that concerns our own code is derived from its classes, so a
- * new record, flag or kind needs no entry anywhere. What the libraries look up by name is in lookups.txt.
- * Arguments: the file to write, and the jars.
+ * Writes the native binary's metadata. All that concerns our own code is derived from its classes, so a new record, flag
+ * or kind needs no entry anywhere. What the libraries look up by name is in lookups.txt.
+ * Arguments: the folder to write to, and the jars.
+ *
+ * <p>Classes go into reflect-config.json and jni-config.json, which register single members. An entry in
+ * reachability-metadata.json would bring in the types of all its class's methods: AWT by way of JNA, and every builder.
  */
 public final class ReachabilityMetadata {
     /** The demo's API server is not in the binary, and this package is not run there by reflection. */
@@ -33,31 +36,25 @@ public final class ReachabilityMetadata {
             List.of("simplelogger.properties", "version.properties", "io/gpuinventory/**/*.txt");
 
     private final ReflectedTypes types = new ReflectedTypes();
-    private final Set<String> forJni = new HashSet<>();
+    private final ReflectedTypes forJni = new ReflectedTypes();
 
     private ReachabilityMetadata() {}
 
     public static void main(String[] args) throws IOException {
-        new ObjectMapper()
-                .writerWithDefaultPrettyPrinter()
-                .writeValue(
-                        new File(args[0]),
-                        of(Arrays.stream(args).skip(1).map(Path::of).toList()));
-    }
-
-    static Map<String, Object> of(List<Path> jars) throws IOException {
         var metadata = new ReachabilityMetadata();
-        metadata.derive(new JarClasses(jars, List.of("io.gpuinventory.", CLIENT, ZIP)));
+        metadata.derive(new JarClasses(
+                Arrays.stream(args).skip(1).map(Path::of).toList(), List.of("io.gpuinventory.", CLIENT, ZIP)));
         DataTable.rows(ReachabilityMetadata.class, "lookups.txt")
                 .forEach(row ->
                         metadata.addLookup(row.get("by"), JarClasses.require(row.get("class")), row.get("members")));
-        return Map.of(
-                "reflection",
-                        metadata.types.members().entrySet().stream()
-                                .map(type -> metadata.entry(type.getKey(), type.getValue()))
-                                .toList(),
-                "resources",
-                        RESOURCES.stream().map(glob -> Map.of("glob", glob)).toList());
+        ObjectWriter json = new ObjectMapper().writerWithDefaultPrettyPrinter();
+        json.writeValue(new File(args[0], "reflect-config.json"), entries(metadata.types));
+        json.writeValue(new File(args[0], "jni-config.json"), entries(metadata.forJni));
+        json.writeValue(
+                new File(args[0], "reachability-metadata.json"),
+                Map.of(
+                        "resources",
+                        RESOURCES.stream().map(glob -> Map.of("glob", glob)).toList()));
     }
 
     private void derive(JarClasses classes) {
@@ -104,20 +101,23 @@ public final class ReachabilityMetadata {
         if (found.isEmpty() && !members.equals("none")) {
             throw new IllegalStateException(type.getName() + " has no member " + members);
         }
-        types.add(type, found.stream());
-        if (by.equals("jni")) {
-            forJni.add(type.getName());
-        }
+        (by.equals("jni") ? forJni : types).add(type, found.stream());
     }
 
-    private Map<String, Object> entry(String type, Set<Member> members) {
+    private static List<Map<String, Object>> entries(ReflectedTypes types) {
+        return types.members().entrySet().stream()
+                .map(type -> entry(type.getKey(), type.getValue()))
+                .toList();
+    }
+
+    private static Map<String, Object> entry(Class<?> type, Set<Member> members) {
         List<Member> sorted =
                 members.stream().sorted(Comparator.comparing(Member::toString)).toList();
         return Map.of(
-                "type",
-                type,
-                "jniAccessible",
-                forJni.contains(type),
+                "name",
+                type.getTypeName(),
+                "allRecordComponents",
+                type.isRecord(),
                 "fields",
                 sorted.stream()
                         .filter(Field.class::isInstance)

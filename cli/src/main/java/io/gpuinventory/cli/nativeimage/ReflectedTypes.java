@@ -9,6 +9,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -26,16 +27,15 @@ final class ReflectedTypes {
             Pattern.compile("io[.](gpuinventory|fabric8[.]kubernetes[.]api[.]model)[.].*");
     private static final Pattern ACCESSOR = Pattern.compile("(get|set|is)[A-Z].*");
 
-    private final SortedMap<String, Set<Member>> members = new TreeMap<>();
+    private final SortedMap<Class<?>, Set<Member>> members = new TreeMap<>(Comparator.comparing(Class::getName));
     private final Set<Class<?>> bound = new HashSet<>();
 
-    /** By the name of their class. */
-    SortedMap<String, Set<Member>> members() {
+    SortedMap<Class<?>, Set<Member>> members() {
         return members;
     }
 
     void add(Class<?> type, Stream<? extends Member> some) {
-        some.forEach(members.computeIfAbsent(type.getTypeName(), absent -> new HashSet<>())::add);
+        some.forEach(members.computeIfAbsent(type, absent -> new HashSet<>())::add);
     }
 
     /** For a class that is only instantiated. */

@@ -6,6 +6,7 @@ import com.sun.jna.Native;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,9 +30,10 @@ public final class ChildCommand {
 
     private ChildCommand() {}
 
-    /** The real path of the running native binary, beside which its libraries lie. */
+    /** The path of the running native binary, beside which its libraries lie. An upgrade may have replaced the file. */
     public static Path binary() throws IOException {
-        return Path.of("/proc/self/exe").toRealPath();
+        return Path.of(
+                Files.readSymbolicLink(Path.of("/proc/self/exe")).toString().replaceFirst(" [(]deleted[)]$", ""));
     }
 
     /** The words before the child's own arguments. */
