@@ -1,11 +1,13 @@
 # Build the jars first: mvn -Dquick package && docker build -f deploy/Dockerfile -t gpu-inventory:0.1.0 .
+# In the unpacked archive, which has the jars, add --build-arg DIST=.
 # The jars suit every processor, so the same file serves amd64 and arm64.
 ARG JDK_IMAGE=eclipse-temurin:25-jdk
 # NVIDIA's libraries need glibc.
 ARG BASE_IMAGE=debian:stable-slim
 
 FROM ${JDK_IMAGE} AS build
-COPY cli/target/dist/gpu-inventory /dist
+ARG DIST=cli/target/dist/gpu-inventory
+COPY ${DIST} /dist
 RUN jlink --output /opt/gpu-inventory/runtime --no-header-files --no-man-pages --strip-java-debug-attributes \
       --generate-cds-archive \
       --add-modules java.base,java.desktop,java.logging,java.naming,java.net.http,java.sql,jdk.httpserver,jdk.unsupported \

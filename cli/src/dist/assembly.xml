@@ -20,6 +20,7 @@
         <include>README.md</include>
         <include>CONTRIBUTING.md</include>
         <include>crds/*.yaml</include>
+        <include>deploy/Dockerfile</include>
         <include>deploy/*.yaml</include>
         <include>deploy/examples/**</include>
         <include>deploy/helm/**</include>

@@ -1,4 +1,4 @@
-# Either takes the place of "gpu-inventory" in the names of objects. The labels that select our pods stay.
+# Either one replaces "gpu-inventory" in the names of objects. The labels that select our pods stay.
 nameOverride: ""
 fullnameOverride: ""
 # Default: the release's namespace.
@@ -7,7 +7,7 @@ namespaceOverride: ""
 commonLabels: {}
 
 global:
-  # Takes the place of the registry in image.repository.
+  # Replaces the registry in image.repository.
   imageRegistry: ""
 
 image:
@@ -18,6 +18,7 @@ image:
   # sha256:..., which wins over the tag.
   digest: ""
   pullPolicy: IfNotPresent
+  # Names of Secrets with which the nodes pull this image.
   pullSecrets: []
 
 crds:
@@ -63,7 +64,7 @@ labeller:
   podAnnotations: {}
   podLabels: {}
   podSecurityContext: {}
-  # Each key takes the place of ours in the container's; null takes one out.
+  # Merged into the container's securityContext. Set a key to null to remove it.
   securityContext: {}
   serviceAccount:
     create: true
@@ -95,7 +96,7 @@ operator:
   podAnnotations: {}
   podLabels: {}
   podSecurityContext: {}
-  # Each key takes the place of ours in the container's; null takes one out.
+  # Merged into the container's securityContext. Set a key to null to remove it.
   securityContext:
     runAsUser: 65532
     runAsGroup: 65532
@@ -117,10 +118,10 @@ images:
   registries: []
   # Reads the image of every GPU pod. In namespaces labelled gpuinventory.io/steer-by-image=true, pods are steered by it.
   discover: false
-  # How long such a pod may wait for its image to be read. It is then let go unsteered.
+  # How long such a pod may wait for its image to be read. It is then released unsteered.
   holdFor: 10m
-  # Secrets of the type kubernetes.io/dockerconfigjson in our namespace. Whoever may write a profile has their use, and
-  # with discover whoever may create a GPU pod.
+  # Secrets of the type kubernetes.io/dockerconfigjson in our namespace. Anyone who may write a profile can have an
+  # image read with them. With discover, so can anyone who may create a GPU pod.
   pullSecrets: []
   # Which image of an index is read. Default: linux/amd64.
   platform: ""
@@ -174,7 +175,7 @@ admission:
   steering: auto
   # amd, nvidia or both.
   vendors: [amd]
-  # Node labels that enrol a node in a GPU pool, each as key or key=value. An unusable node cannot be given one.
+  # Your own labels that put a node into a GPU pool, each as key or key=value. Admission denies adding one to an unusable node.
   poolLabels: []
 
 monitoring:

@@ -4,7 +4,6 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
-import io.fabric8.kubernetes.client.server.mock.KubernetesCrudDispatcher;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
@@ -27,7 +26,7 @@ final class EmbeddedCluster implements AutoCloseable {
         LogManager.getLogManager().reset(); // The server would log each request.
         System.setProperty("io.netty.noUnsafe", "true"); // Java 24 and later would warn of it.
         http = new MockWebServer();
-        server = new KubernetesMockServer(new Context(), http, new HashMap<>(), new KubernetesCrudDispatcher(), tls);
+        server = new KubernetesMockServer(new Context(), http, new HashMap<>(), new EvictingDispatcher(), tls);
         server.init(InetAddress.getLoopbackAddress(), 0);
         Config config = Config.empty();
         config.setTrustCerts(true);

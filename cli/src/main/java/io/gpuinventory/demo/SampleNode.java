@@ -20,14 +20,14 @@ import java.util.Map;
  */
 record SampleNode(String name, Sketch machine, Map<String, Integer> allocatable, List<Taint> taints) {
 
+    static final String FAULTY = "sample-xid";
+
+    private static final Taint GPU_TAINT = new Taint("NoSchedule", "nvidia.com/gpu", null, "present");
+    private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
+
     static List<SampleNode> all() {
-        var gpuTaint = new Taint("NoSchedule", "nvidia.com/gpu", null, "present");
         return List.of(
-                new SampleNode(
-                        "sample-h100",
-                        new Sketch().add(Catalogue.named("h100"), 8).nvidiaDriver("570.172.08", 12080),
-                        Map.of("nvidia.com/gpu", 8),
-                        List.of(gpuTaint)),
+                new SampleNode("sample-h100", eightH100s(), Map.of("nvidia.com/gpu", 8), List.of(GPU_TAINT)),
                 new SampleNode(
                         "sample-rtx5090",
                         new Sketch()
@@ -50,7 +50,7 @@ record SampleNode(String name, Sketch machine, Map<String, Integer> allocatable,
                         new Sketch().add(ryzenGraphics(), 1).renderGroup(109),
                         Map.of("amd.com/gpu", 1),
                         List.of()),
-                new SampleNode("sample-xid", afterAnXid(), Map.of("nvidia.com/gpu", 8), List.of(gpuTaint)),
+                faulty(afterAnXid()),
                 new SampleNode("sample-broken", upgradedWithoutReboot(), Map.of(), List.of()));
     }
 
@@ -58,10 +58,22 @@ record SampleNode(String name, Sketch machine, Map<String, Integer> allocatable,
         return Catalogue.named("raphael").withMemory(15 * MemorySize.GIB);
     }
 
+    /** The faulty node after its reboot: it has a new boot id, and an empty kernel log. */
+    static SampleNode rebooted() {
+        return faulty(eightH100s().file(BOOT_ID, "second-boot"));
+    }
+
+    private static SampleNode faulty(Sketch machine) {
+        return new SampleNode(FAULTY, machine, Map.of("nvidia.com/gpu", 8), List.of(GPU_TAINT));
+    }
+
+    private static Sketch eightH100s() {
+        return new Sketch().add(Catalogue.named("h100"), 8).nvidiaDriver("570.172.08", 12080);
+    }
+
     private static Sketch afterAnXid() {
-        return new Sketch()
-                .add(Catalogue.named("h100"), 8)
-                .nvidiaDriver("570.172.08", 12080)
+        return eightH100s()
+                .file(BOOT_ID, "first-boot")
                 .file(
                         "/dev/kmsg",
                         "4,5120,86400000000,-;NVRM: Xid (PCI:0000:03:00): 119, pid=4711, name=python, Timeout waiting for RPC from GSP\n");
@@ -88,6 +100,9 @@ record SampleNode(String name, Sketch machine, Map<String, Integer> allocatable,
                 .withTaints(taints)
                 .endSpec()
                 .withNewStatus()
+                .withNewNodeInfo()
+                .withBootID(machine.files().text(BOOT_ID).orElse(null))
+                .endNodeInfo()
                 .withAllocatable(allocatable.entrySet().stream()
                         .collect(toMap(
                                 Map.Entry::getKey,

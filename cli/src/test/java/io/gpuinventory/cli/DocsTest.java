@@ -3,12 +3,15 @@ package io.gpuinventory.cli;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gpuinventory.api.arch.DataTable;
 import io.gpuinventory.api.inventory.Reason;
+import io.gpuinventory.probe.nvidia.NvidiaProbe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -67,16 +70,35 @@ class DocsTest {
     }
 
     @Test
-    void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
+    void theHealthPageHasEveryXidThatGivesAFinding() throws IOException {
+        Stream<String> documented = find("(?m)^\\| (`?\\w+`? \\| [0-9, -]+) \\|$", page("health.md")).stream()
+                .flatMap(row -> find("([0-9-]+)", row).stream()
+                        .map(code -> find("(\\w+)", row).get(0) + " " + code));
+
+        assertThat(documented)
+                .containsExactlyInAnyOrderElementsOf(DataTable.rows(NvidiaProbe.class, "xids.txt").stream()
+                        .flatMap(row -> find("([0-9-]+)", row.get("codes")).stream()
+                                .map(code -> row.find("finding").orElse("None") + " " + code))
+                        .toList());
+    }
+
+    @Test
+    void everyLinkToAHeadingLeadsSomewhere() throws IOException {
         try (Stream<Path> docs = Files.list(Path.of("../docs"));
                 Stream<Path> top = Files.list(Path.of(".."))) {
             for (Path page : Stream.concat(docs, top)
                     .filter(file -> file.toString().endsWith(".md"))
                     .toList()) {
-                find("\\]\\(([^):#]+)[)#]", Files.readString(page))
-                        .forEach(link -> assertThat(page.resolveSibling(link))
-                                .as("in %s", page)
-                                .exists());
+                for (String link : find("\\]\\(([^):]*#[^)]+)\\)", Files.readString(page))) {
+                    List<String> parts = List.of(link.split("#", 2));
+                    Path target = parts.get(0).isEmpty() ? page : page.resolveSibling(parts.get(0));
+                    assertThat(find("(?m)^#+ (.*)$", Files.readString(target)))
+                            .as("%s in %s", link, page)
+                            .map(heading -> heading.toLowerCase(Locale.ROOT)
+                                    .replaceAll("[^\\w -]", "")
+                                    .replace(' ', '-'))
+                            .contains(parts.get(1));
+                }
             }
         }
     }

@@ -71,7 +71,9 @@ public final class ExplainCommand implements Callable<Integer> {
     @Option(names = "--all", description = "Show every group of nodes, and every node of it.")
     private boolean all;
 
-    @Option(names = "--inspect", description = "Read the pods' images too, and hold their code against each node.")
+    @Option(
+            names = "--inspect",
+            description = "Also read the pods' images, and check that each node can run their GPU code.")
     private boolean inspect;
 
     @Option(

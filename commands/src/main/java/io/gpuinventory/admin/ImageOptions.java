@@ -43,20 +43,21 @@ final class ImageOptions {
             names = "--docker-config",
             paramLabel = "DIR",
             description =
-                    "Has a config.json with logins, or is such a file. May be repeated. Default: Docker's and Podman's.")
+                    "A config.json with registry logins, or the folder that has one. May be repeated. Default: Docker's and Podman's.")
     private List<Path> dockerConfigs = new ArrayList<>();
 
     @Option(
             names = "--cache-dir",
             paramLabel = "DIR",
-            description = "For what was found in each layer; none turns it off. Default: ~/.cache/gpu-inventory.")
+            description =
+                    "Where to cache the result for each layer; none turns the cache off. Default: ~/.cache/gpu-inventory.")
     private @Nullable String cache;
 
     @Option(
             names = "--timeout",
             paramLabel = "TIME",
             converter = Durations.class,
-            description = "How long one image may take. Default: 2h.")
+            description = "How long reading one image may take. Default: 2h.")
     private Duration time = ScanBudget.USUAL_TIME;
 
     @Option(
@@ -70,7 +71,7 @@ final class ImageOptions {
             names = "--trust-host",
             paramLabel = "HOST",
             description =
-                    "A token service or blob store to which a registry may send us, though the rules would refuse it. May be repeated.")
+                    "Allow the registry to redirect to this token service or blob store, which would otherwise be refused. May be repeated.")
     private List<String> trustedHosts = new ArrayList<>();
 
     Inspector inspector(ProgressBar bar) {

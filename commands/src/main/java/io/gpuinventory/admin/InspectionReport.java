@@ -162,7 +162,7 @@ record InspectionReport(
         }
         return found.code().conclusive()
                 ? ""
-                : "# The image could not be judged whole, and may run on more GPUs than these.\n";
+                : "# Parts of the image could not be judged, and may run on more GPUs than these.\n";
     }
 
     private static Tone tone(ImageVerdict verdict) {

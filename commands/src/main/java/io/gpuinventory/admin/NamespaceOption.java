@@ -16,7 +16,8 @@ final class NamespaceOption {
     @Option(
             names = {"-n", "--namespace"},
             paramLabel = "NAMESPACE",
-            description = "For a NAME without one, and for what you may read only there. Default: the context's.")
+            description =
+                    "The namespace of a NAME that has none. If you may not list pods everywhere, they are listed here. Default: the context's.")
     private @Nullable String flagged;
 
     /** Checks it before any connection is made. */

@@ -43,16 +43,20 @@ public final class PruneCommand implements Runnable {
     @Option(names = "--dry-run", description = "Only say what would be removed.")
     private boolean dryRun;
 
-    @Option(names = "--force", description = "Go ahead though labellers run, or pods select on the labels.")
+    @Option(
+            names = "--force",
+            description = "Prune even if gpu-inventory still runs, or pods still select on its labels.")
     private boolean force;
 
     @Option(
             names = "--taints-only",
             description =
-                    "Lift only what keeps pods off nodes: our taints, taint rules, cordons and scheduling gates. The labels stay.")
+                    "Remove only what keeps pods off nodes: our taints, taint rules, cordons and scheduling gates. The labels stay.")
     private boolean taintsOnly;
 
-    @Option(names = "--gates-only", description = "Only let go of the pods that wait to be steered by their images.")
+    @Option(
+            names = "--gates-only",
+            description = "Only release the pods that wait to be steered by their images. They start unsteered.")
     private boolean gatesOnly;
 
     @Override
@@ -104,8 +108,8 @@ public final class PruneCommand implements Runnable {
         if (gatesOnly || !released.isEmpty()) {
             screen.line(
                     released.isEmpty()
-                            ? "No pod was let go."
-                            : (dryRun ? "Would let go of " : "Let go of ") + some(released) + ", unsteered.");
+                            ? "No pod was released."
+                            : (dryRun ? "Would release " : "Released ") + some(released) + ", unsteered.");
         }
         gates.requireNoFailure();
     }

@@ -42,7 +42,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "status",
         description =
-                "Show the fleet on one screen: problems, repairs, pools, profiles and drivers. Or one node, who holds the GPUs, every card, or the images in use.")
+                "Show the fleet's problems, repairs, pools, profiles and drivers on one screen, or the details of one node.")
 public final class StatusCommand implements Callable<Integer> {
     private static final Duration SECOND_LOOK = Duration.ofMillis(1500);
     private static final Duration RECENT = Duration.ofHours(24);
@@ -97,7 +97,7 @@ public final class StatusCommand implements Callable<Integer> {
             description = "With --images: judge for a driver that supports this CUDA, and not for each node's own.")
     private @Nullable String driverCuda;
 
-    @Option(names = "--all", description = "Leave nothing out to fit the screen.")
+    @Option(names = "--all", description = "Show every row, even if the output is longer than one screen.")
     private boolean all;
 
     @Option(
@@ -111,11 +111,6 @@ public final class StatusCommand implements Callable<Integer> {
 
     @Mixin
     private ClusterOptions cluster;
-
-    /** The fleet as the command prints it, from any client. */
-    public static void printFleet(KubernetesClient client, Screen screen, Instant now) {
-        new OverviewReport(screen, now, false).print(overview(new ClusterReader(client), now.minus(RECENT)));
-    }
 
     @Override
     public Integer call() throws InterruptedException {

@@ -124,7 +124,8 @@ record ClaimCauses(LabelledNode labelledNode, DraSupply dra, DeviceClasses class
                     .or(() -> classes.rejection(deviceRequest, dra))
                     .orElse(Cause.blocking(
                             "NoMatchingDevice",
-                            "The pod claims " + deviceRequest.describe() + ", which takes none of the node's devices.",
+                            "The pod claims " + deviceRequest.describe()
+                                    + ", which selects none of the node's devices.",
                             null));
         }
         String offered = labelledNode.node().node().advertised().stream()
@@ -136,7 +137,7 @@ record ClaimCauses(LabelledNode labelledNode, DraSupply dra, DeviceClasses class
             return Cause.blocking(
                     "OfferedByDevicePlugin",
                     "The pod has a claim, and the node offers its GPUs only as " + offered + ".",
-                    "Ask with a limit of that resource, or move the node to DRA.");
+                    "Request that resource under limits, or move the node to DRA.");
         }
         return vendors.stream()
                         .flatMap(vendor -> labelledNode.gpusOf(vendor).stream())
@@ -158,7 +159,7 @@ record ClaimCauses(LabelledNode labelledNode, DraSupply dra, DeviceClasses class
                 : Stream.of(
                         Cause.unsure(
                                 "SelectorNotJudged",
-                                "There are enough devices, but explain does not evaluate the CEL that selects among them. If the pod stays Pending, look there: one device that lacks an attribute which it reads is enough."));
+                                "There are enough devices, but explain does not evaluate the claim's CEL selector. If the pod stays Pending, check that selector: it fails if even one device lacks an attribute that it reads."));
         return Stream.concat(
                         sick(
                                 reachable,

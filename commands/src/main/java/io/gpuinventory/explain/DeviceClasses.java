@@ -92,7 +92,7 @@ final class DeviceClasses {
                         .findFirst())
                 .map(why -> Cause.blocking(
                         why.reason(),
-                        "The class " + deviceRequest.deviceClass() + " takes none of the node's devices: "
+                        "The class " + deviceRequest.deviceClass() + " selects none of the node's devices: "
                                 + why.message() + ".",
                         null));
     }

@@ -58,8 +58,8 @@ final class ImageCauses {
                             Stream.of(Cause.mayFail(
                                     reason,
                                     message,
-                                    "Keep the pod off such nodes. For its affinity: gpu-inventory inspect " + image
-                                            + " -o affinity"));
+                                    "Keep the pod off such nodes. To print the node affinity that does so: gpu-inventory inspect "
+                                            + image + " -o affinity"));
                         case PARTIAL -> Stream.of(Cause.unsure(reason, message));
                         case UNKNOWN ->
                             Stream.of(Cause.unsure(reason, "Of " + image + ": " + judgement.describe() + "."));

@@ -30,7 +30,7 @@ record LimitCauses(LabelledNode labelledNode, Supply supply, String resource, lo
                     Cause.blocking(
                             "OfferedByDra",
                             asks + ", and the node offers its GPUs through DRA.",
-                            "Ask with a claim in the place of the limit. A pool's or a profile's hint has one: kubectl get gpupool -o yaml"));
+                            "Request the GPU with a ResourceClaim instead of a limit. A pool's or a profile's hint has one: kubectl get gpupool -o yaml"));
         }
         if (live.isEmpty() && gpus.filter(VendorView::usable).isPresent()) {
             return NodeFit.none(notOffered(vendor, own.isEmpty()));
@@ -69,7 +69,7 @@ record LimitCauses(LabelledNode labelledNode, Supply supply, String resource, lo
                     "NoDevicePlugin",
                     "The GPUs are usable, but no device plugin has ever offered " + resource + ".",
                     "Install the " + vendor.id()
-                            + " device plugin, and let it tolerate the node's taints. If the node offers its GPUs through DRA, ask with a claim.");
+                            + " device plugin, and let it tolerate the node's taints. If the node offers its GPUs through DRA, use a ResourceClaim.");
         }
         return Cause.blocking(
                 Reason.NOT_ADVERTISED.id(),
@@ -78,7 +78,7 @@ record LimitCauses(LabelledNode labelledNode, Supply supply, String resource, lo
                         .remedies()
                         .getOrDefault(
                                 Reason.NOT_ADVERTISED.id(),
-                                "If the node has moved to DRA, ask with a claim. Else: "
+                                "If the node has moved to DRA, use a ResourceClaim. Otherwise: "
                                         + Reason.NOT_ADVERTISED.remedy()));
     }
 }

@@ -118,8 +118,7 @@ final class PodFitChecker {
                 .forEach(unmet -> causes.add(selectorCauses.of(unmet, labels, labelledNode.inventory())));
         if (!choice.among(visible).equals(choice)) {
             causes.add(Cause.unsure(
-                    "SelectorNotJudged",
-                    "The pod selects labels that only the Nodes show, and you may not read those."));
+                    "SelectorNotJudged", "The pod selects on other Node labels too, and you may not read Nodes."));
         }
         if (!workload.placed()) {
             causes.addAll(new NodeCauses(workload.pod()).of(labelledNode.node()));

@@ -199,8 +199,7 @@ public final class OverviewBuilder {
                 null,
                 problem.details()
                         .getOrDefault(
-                                nodes.get(0),
-                                "The node offers GPUs, and its inventory is absent or cannot be current."),
+                                nodes.get(0), "The node offers GPUs, and its inventory is missing or out of date."),
                 Optional.ofNullable(problem.remedy())
                         .map(remedy -> remedy.replace("<node>", nodes.get(0)))
                         .orElse(null));

@@ -60,19 +60,19 @@ public final class ResourceReader {
      * @param resource null if it cannot be read
      * @param flaw why it, or a part that was skipped, cannot be read
      */
-    record Item<T>(
+    record ParsedResource<T>(
             String key,
             @Nullable String version,
             @Nullable T resource,
             @Nullable String flaw) {
-        static <T extends HasMetadata> Item<T> of(T resource) {
-            return new Item<>(
+        static <T extends HasMetadata> ParsedResource<T> of(T resource) {
+            return new ParsedResource<>(
                     Cache.metaNamespaceKeyFunc(resource), resource.getMetadata().getResourceVersion(), resource, null);
         }
     }
 
     /** @param type ADDED, MODIFIED, DELETED or BOOKMARK */
-    record WatchEvent<T>(String type, Item<T> item) {}
+    record WatchEvent<T>(String type, ParsedResource<T> item) {}
 
     private final ObjectMapper json;
 
@@ -122,7 +122,8 @@ public final class ResourceReader {
     }
 
     /** Returns the version of the list, from which a watch can go on. */
-    <T extends HasMetadata> String list(KubernetesClient client, ResourceQuery<T> query, Consumer<Item<T>> action) {
+    <T extends HasMetadata> String list(
+            KubernetesClient client, ResourceQuery<T> query, Consumer<ParsedResource<T>> action) {
         var parameters = new HashMap<>(Map.of("limit", Integer.toString(PAGE)));
         try {
             while (true) {
@@ -169,7 +170,8 @@ public final class ResourceReader {
         throw new IOException("it has no " + field);
     }
 
-    private <T> ListMeta page(HttpClient http, URI uri, Class<T> kind, Consumer<Item<T>> action) throws IOException {
+    private <T> ListMeta page(HttpClient http, URI uri, Class<T> kind, Consumer<ParsedResource<T>> action)
+            throws IOException {
         try (var body = new BodyStream()) {
             int code = body.open(
                     http,
@@ -207,18 +209,18 @@ public final class ResourceReader {
         }
     }
 
-    private <T> Item<T> item(JsonParser atStart, Class<T> kind) throws IOException {
+    private <T> ParsedResource<T> item(JsonParser atStart, Class<T> kind) throws IOException {
         var parser = new ObjectParser(atStart);
         try {
             T resource = json.readValue(parser, kind);
-            return new Item<>(parser.key(), parser.resourceVersion(), resource, parser.flaw());
+            return new ParsedResource<>(parser.key(), parser.resourceVersion(), resource, parser.flaw());
         } catch (JsonProcessingException | RuntimeException e) {
             // A body that broke off must fail the whole list.
             if (e.getCause() instanceof IOException broken && !(broken instanceof JsonProcessingException)) {
                 throw broken;
             }
             parser.skipRest();
-            return new Item<>(parser.key(), parser.resourceVersion(), null, describe(e));
+            return new ParsedResource<>(parser.key(), parser.resourceVersion(), null, describe(e));
         }
     }
 

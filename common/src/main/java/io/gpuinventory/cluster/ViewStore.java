@@ -83,7 +83,7 @@ final class ViewStore<T extends HasMetadata, V> {
         position = version;
     }
 
-    synchronized void seen(ResourceReader.Item<T> item, boolean exists) {
+    synchronized void seen(ResourceReader.ParsedResource<T> item, boolean exists) {
         String key = item.key();
         unlisted.remove(key);
         String written = ahead.get(key);
@@ -98,7 +98,7 @@ final class ViewStore<T extends HasMetadata, V> {
     }
 
     synchronized void wrote(T result) {
-        var item = ResourceReader.Item.of(result);
+        var item = ResourceReader.ParsedResource.of(result);
         String version = result.getMetadata().getResourceVersion();
         Mirror.Seen<V> known = entries.get(item.key());
         if ((position == null || Resources.isOlder(position, version))
@@ -109,7 +109,7 @@ final class ViewStore<T extends HasMetadata, V> {
     }
 
     /** An object that cannot be read keeps the view that it last had, since it is not gone. */
-    private void keep(ResourceReader.Item<T> item) {
+    private void keep(ResourceReader.ParsedResource<T> item) {
         String flaw = item.flaw();
         V view = Optional.ofNullable(entries.get(item.key()))
                 .map(Mirror.Seen::view)

@@ -60,7 +60,7 @@ class ResourceReaderTest {
     }
 
     /** The name comes last, so that it is found after the reading has failed. */
-    private static ResourceReader.Item<Pod> event(ResourceReader reader, String metadata, String spec) {
+    private static ResourceReader.ParsedResource<Pod> event(ResourceReader reader, String metadata, String spec) {
         return reader.event(
                         "{\"type\": \"ADDED\", \"object\": {\"spec\": %s, \"metadata\": {\"namespace\": \"team\"%s, \"resourceVersion\": \"7\", \"name\": \"odd\"}}}"
                                 .formatted(spec, metadata),

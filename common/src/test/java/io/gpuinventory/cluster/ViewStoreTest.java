@@ -14,23 +14,23 @@ class ViewStoreTest {
     @BeforeEach
     void list() {
         views.startList();
-        views.seen(ResourceReader.Item.of(node(9, "listed")), true);
+        views.seen(ResourceReader.ParsedResource.of(node(9, "listed")), true);
         views.endList("10");
     }
 
     @Test
     void ourOwnWriteStandsUntilTheWatchHasCaughtUp() {
         views.wrote(node(100, "written"));
-        views.seen(ResourceReader.Item.of(node(99, "earlier")), true);
+        views.seen(ResourceReader.ParsedResource.of(node(99, "earlier")), true);
         assertThat(view()).isEqualTo("written");
 
-        views.seen(ResourceReader.Item.of(node(101, "later")), true);
+        views.seen(ResourceReader.ParsedResource.of(node(101, "later")), true);
         assertThat(view()).isEqualTo("later");
     }
 
     @Test
     void aSlowAnswerToAWriteDoesNotBringBackWhatWasDeletedSince() {
-        views.seen(ResourceReader.Item.of(node(12, "listed")), false);
+        views.seen(ResourceReader.ParsedResource.of(node(12, "listed")), false);
         views.moveTo("12");
         views.wrote(node(11, "written"));
 
@@ -51,11 +51,11 @@ class ViewStoreTest {
 
     @Test
     void anObjectThatCannotBeReadKeepsItsViewAndIsOutdatedUntilItCan() {
-        views.seen(new ResourceReader.Item<Node>("a", "11", null, "it is odd"), true);
+        views.seen(new ResourceReader.ParsedResource<Node>("a", "11", null, "it is odd"), true);
         assertThat(view()).isEqualTo("listed");
         assertThat(views.outdated()).containsExactly("a");
 
-        views.seen(ResourceReader.Item.of(node(12, "later")), true);
+        views.seen(ResourceReader.ParsedResource.of(node(12, "later")), true);
         assertThat(views.outdated()).isEmpty();
     }
 

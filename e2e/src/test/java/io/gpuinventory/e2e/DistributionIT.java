@@ -14,6 +14,8 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -75,17 +77,33 @@ class DistributionIT {
             Shell.Result result = Shell.run(demo, "");
 
             assertThat(result.succeeded())
-                    .containsPattern("sample-h100 +Ready +nvidia +NVIDIA H100 80GB HBM3 +sm_90 +8/8 +80Gi")
+                    .containsPattern("sample-h100 +Ready +NVIDIA H100 80GB HBM3 +sm_90 +8/8 +80Gi")
                     .containsPattern("sample-gfx1036 +Unusable .* RocmRuntimeMissing")
                     .containsPattern("sample-broken +Unusable .* DriverVersionMismatch")
                     .containsPattern("sample-xid +Degraded .* 7/8 .* ResetRequired")
-                    .containsPattern("sample-h100 +matches")
-                    .containsPattern("sample-rtx5090 +ArchNotInBuild +sm_120 runs none of")
-                    .contains(
-                            "this-machine", "gpuinventory.io/arch=sm_120", "ask for amd.com/gpu", "supplementalGroups");
+                    .contains("this-machine", "gpuinventory.io/arch=sm_120", "ImageSteered")
+                    .containsSubsequence(
+                            "Draining", "Evicted sample-training", "Rebooting", "Checking", "Done", "8/8 GPUs")
+                    .matches(output -> output.lines().count() <= 50, "fits two screens");
             assertThat(result.err()).isEmpty();
             assertThat(usersCluster.accept()).isNull();
         }
+    }
+
+    @Test
+    void noLinkOfItsPagesLeadsOutOfIt() throws IOException {
+        Path home = elsewhere.resolve("a b/gpu-inventory");
+        try (Stream<Path> files = Files.walk(home)) {
+            assertThat(files.filter(file -> file.toString().endsWith(".md")))
+                    .isNotEmpty()
+                    .allSatisfy(page -> assertThat(Pattern.compile("\\]\\(([^)#]+)[)#]")
+                                    .matcher(Files.readString(page))
+                                    .results())
+                            .allSatisfy(link -> assertThat(page.resolveSibling(link.group(1)))
+                                    .exists()
+                                    .startsWith(home)));
+        }
+        assertThat(home.resolve("deploy/Dockerfile")).exists();
     }
 
     @ParameterizedTest

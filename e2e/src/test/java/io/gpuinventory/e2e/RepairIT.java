@@ -24,7 +24,6 @@ import io.gpuinventory.plan.Sketch;
 import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
 import io.gpuinventory.testing.Shell;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -91,7 +90,7 @@ class RepairIT {
         chart().install("repair.reboot=systemd");
         CLUSTER.awaitCrds();
         addFaulty("off");
-        startOperator();
+        CLUSTER.startDeployedOperator();
 
         await().until(() -> has("off", "GpuFault", "True"));
         assertThat(mayEvictMakeJobsAndMakeRepairs()).containsExactly(false, false, false);
@@ -104,7 +103,7 @@ class RepairIT {
     void aDryRunWritesOnlyTheRepairAndEvents() throws Exception {
         chart().install("repair.mode=dry-run", "repair.reboot=systemd");
         addFaulty("dry");
-        startOperator();
+        CLUSTER.startDeployedOperator();
 
         awaitPhase("dry", "Waiting");
         assertThat(CLUSTER.ask("status")).containsPattern("dry +Waiting .dry run. .* Would cordon");
@@ -120,7 +119,7 @@ class RepairIT {
         chart().installWith(Files.writeString(folder.resolve("values.yaml"), VALUES));
         addFaulty("sick");
         NODES.schedule(Nodes.pod("web", null, 0).build());
-        Daemon operator = startOperator();
+        Daemon operator = CLUSTER.startDeployedOperator();
 
         Job reboot = awaitJob("reboot-sick");
         assertThat(CLUSTER.client.pods().inNamespace("default").list().getItems())
@@ -174,7 +173,7 @@ class RepairIT {
         CLUSTER.kubectl("label", "node", "unselected", "kubernetes.io/os-");
         addFaulty("opted-out");
         CLUSTER.kubectl("annotate", "node", "opted-out", "gpuinventory.io/repair=Off");
-        Daemon operator = startOperator();
+        Daemon operator = CLUSTER.startDeployedOperator();
         Map<String, String> phases = new TreeMap<>(Map.of("a", "Rebooting", "b", "Waiting", "c", "Held"));
         phases.forEach((name, phase) -> {
             addFaulty(name);
@@ -245,7 +244,7 @@ class RepairIT {
                         "status: {gpus: [{id: x, vendor: nvidia, usable: 'False', heldBy: [%s]}], findings: [{reason: GpuLost, severity: Error, action: Reboot, gpuIds: [x]}]}"
                                 .formatted(victim.getMetadata().getUid()),
                         GpuInventory.class);
-        startOperator();
+        CLUSTER.startDeployedOperator();
 
         try (KubernetesClient stolen = new KubernetesClientBuilder()
                 .withConfig(Config.fromKubeconfig(token.toFile()))
@@ -332,26 +331,6 @@ class RepairIT {
                 "/apis/batch/v1/namespaces/gpu-inventory/jobs?dryRun=All",
                 "-f",
                 "-");
-    }
-
-    /** With the arguments of the chart's Deployment, and its account. */
-    private static Daemon startOperator() throws IOException {
-        List<String> arguments = CLUSTER.client
-                .apps()
-                .deployments()
-                .inNamespace(Chart.NAMESPACE)
-                .withName("gpu-inventory-operator")
-                .get()
-                .getSpec()
-                .getTemplate()
-                .getSpec()
-                .getContainers()
-                .get(0)
-                .getArgs();
-        Path kubeconfig = CLUSTER.credentials.writeKubeconfig("account", CLUSTER.token("gpu-inventory-operator"));
-        CLUSTER.kubectl(
-                "--kubeconfig", kubeconfig, "config", "set-context", "--current", "--namespace", Chart.NAMESPACE);
-        return CLUSTER.start(Product.command(arguments, "--http-port=0", "--kubeconfig", kubeconfig));
     }
 
     private static List<Boolean> mayEvictMakeJobsAndMakeRepairs() {

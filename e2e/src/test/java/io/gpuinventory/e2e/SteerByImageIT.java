@@ -368,7 +368,7 @@ class SteerByImageIT {
         admission.chart().uninstall();
 
         assertThat(CLUSTER.run("prune", "--dry-run").succeeded())
-                .contains("Would let go of 1 pod (default/left)", "GpuImage");
+                .contains("Would release 1 pod (default/left)", "GpuImage");
         assertThat(CLUSTER.run("prune", "--gates-only", "--dry-run").succeeded().lines())
                 .hasSize(1);
         assertThat(fate("left")).isEqualTo("SchedulingGated");
@@ -379,26 +379,8 @@ class SteerByImageIT {
     }
 
     private static void startOperator(String... flags) throws IOException {
-        List<String> arguments = CLUSTER.client
-                .apps()
-                .deployments()
-                .inNamespace(Chart.NAMESPACE)
-                .withName("gpu-inventory-operator")
-                .get()
-                .getSpec()
-                .getTemplate()
-                .getSpec()
-                .getContainers()
-                .get(0)
-                .getArgs();
-        Path account = CLUSTER.credentials.writeKubeconfig("account", CLUSTER.token("gpu-inventory-operator"));
-        Files.writeString(
-                account,
-                Files.readString(account).replace("user: test}", "user: test, namespace: " + Chart.NAMESPACE + "}"));
-        operator = CLUSTER.start(
-                "operator", "--kubeconfig", account, arguments.subList(1, arguments.size()), List.of(flags));
+        operator = CLUSTER.startDeployedOperator(flags);
         CLUSTER.keep(operator);
-        operator.awaitReady();
     }
 
     private static void push(String tag, String targets) {

@@ -181,7 +181,7 @@ final class ExpectedGpus {
     }
 
     private static String checkOrAccept(int present) {
-        return "Drain and power-cycle the node, and check the cards' power and seating. If fewer GPUs are right, say so: kubectl annotate --overwrite node <node> "
+        return "Drain and power-cycle the node, and check the cards' power and seating. If a GPU was removed on purpose, set the new number: kubectl annotate --overwrite node <node> "
                 + LabelKeys.EXPECTED_GPUS_ANNOTATION + "=" + present;
     }
 }

@@ -78,8 +78,8 @@ final class History {
                         .map(old -> change(
                                 HistoryEntry.CARD_REPLACED,
                                 List.of(gpu),
-                                "It took the place of the card "
-                                        + old.card().orElse("with the device id " + old.deviceId()) + ".",
+                                "It replaced the card " + old.card().orElse("with the device id " + old.deviceId())
+                                        + ".",
                                 now)))
                 .toList();
     }

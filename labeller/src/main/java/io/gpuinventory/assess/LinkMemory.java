@@ -46,7 +46,8 @@ final class LinkMemory {
                 new Symptom(
                                 Reason.LINK_DEGRADED,
                                 "The GPU has " + PlainText.count(up, "NVLink") + " up, and it had " + most
-                                        + ". If that is meant, set the annotation " + LabelKeys.CLEAR_FAULTS_ANNOTATION
+                                        + ". If the links were removed on purpose, set the annotation "
+                                        + LabelKeys.CLEAR_FAULTS_ANNOTATION
                                         + " to a new value.")
                         .from(Source.NVLINKS));
     }

@@ -151,7 +151,9 @@ final class LogVerdicts {
                 .filter(fault -> !previousInventory.sameBoot())
                 .limit(1)
                 .map(fault -> new Logged(
-                        new Symptom(Reason.HARDWARE_ERRORS, "The node was rebooted after this: " + fault.message())
+                        new Symptom(
+                                        Reason.HARDWARE_ERRORS,
+                                        "The node was rebooted after this fault: " + fault.message())
                                 .from(Source.RECOVERY),
                         now));
         return Stream.concat(kept, rebooted).toList();
@@ -269,7 +271,7 @@ final class LogVerdicts {
             var warning = new Logged(
                     new Symptom(
                                     Reason.HARDWARE_ERRORS,
-                                    "The GPU has recovered from this: "
+                                    "The GPU has recovered from this fault: "
                                             + fault.symptom().message())
                             .from(source),
                     now);

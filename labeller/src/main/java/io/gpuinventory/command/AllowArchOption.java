@@ -15,7 +15,8 @@ final class AllowArchOption {
             split = PlainText.LIST_SEPARATOR,
             splitSynopsisLabel = ",",
             converter = Converters.ToArch.class,
-            description = "Use these small or old AMD GPUs all the same.")
+            description =
+                    "Count AMD GPUs of these architectures as usable, though they are small iGPUs or too old for ROCm.")
     private List<GpuArch> archs = new ArrayList<>();
 
     Set<GpuArch> archs() {

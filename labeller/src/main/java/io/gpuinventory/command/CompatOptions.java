@@ -15,13 +15,13 @@ final class CompatOptions {
             paramLabel = "VENDOR",
             split = PlainText.LIST_SEPARATOR,
             splitSynopsisLabel = ",",
-            description = "nvidia, amd: also give the labels of that vendor's labeller.")
+            description = "nvidia, amd or both: also write the labels that the vendor's own labeller would.")
     private List<Vendor> vendors = new ArrayList<>();
 
     @Option(
             names = "--mig-strategy",
             paramLabel = "STRATEGY",
-            description = "For --compat nvidia, the device plugin's: none (default), single or mixed.")
+            description = "With --compat nvidia, the device plugin's MIG strategy: none (default), single or mixed.")
     private Compat.MigStrategy migStrategy = Compat.MigStrategy.NONE;
 
     Compat compat() {

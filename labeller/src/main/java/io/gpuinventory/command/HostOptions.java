@@ -44,7 +44,8 @@ public final class HostOptions {
             names = "--workload-user",
             paramLabel = "UID:GID[,GID...]",
             converter = Converters.ToUser.class,
-            description = "Judge access to AMD's devices for this user. Default: you; in the labeller, no one.")
+            description =
+                    "Check that this user can open AMD's devices. By default probe checks for you, and the labeller for no one.")
     private @Nullable WorkloadUser workloadUser;
 
     @Option(names = "--require-host-rocm", description = "Count an AMD GPU as unusable unless the host has ROCm.")
@@ -64,7 +65,7 @@ public final class HostOptions {
             names = "--kernel-log",
             paramLabel = "PATH",
             description =
-                    "The kernel's log on the host, or a file of its records; none to leave it alone. Default: /dev/kmsg.")
+                    "The kernel log on the host, or a file of its records; none turns it off. Default: /dev/kmsg.")
     private String kernelLog = KernelLog.DEVICE;
 
     @Option(
@@ -76,7 +77,7 @@ public final class HostOptions {
     @Option(
             names = "--from-capture",
             paramLabel = "FILE",
-            description = "Replay a capture in place of looking at the host.")
+            description = "Replay a capture file instead of probing this machine.")
     private @Nullable Path capture;
 
     /** Those of this machine, with every flag at its default. */

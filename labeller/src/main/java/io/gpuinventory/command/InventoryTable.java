@@ -43,7 +43,7 @@ record InventoryTable(Screen screen, InventoryStatus status, Facts facts) {
             screen.line(
                     Tone.NOTE.of("Seen once"),
                     "on " + InventoryReport.shortId(gpu.description().id()));
-            screen.paragraph(String.join(" ", gpu.vitals().suspicions()) + " The labeller warns of it if it goes on.");
+            screen.paragraph(String.join(" ", gpu.vitals().suspicions()) + " The labeller warns if this continues.");
         }
     }
 

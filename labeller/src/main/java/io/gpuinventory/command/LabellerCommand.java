@@ -56,7 +56,7 @@ public final class LabellerCommand implements Callable<Integer> {
             names = "--kubelet-dir",
             paramLabel = "DIR",
             description =
-                    "The kubelet's root on the host, which tells who holds a failed GPU. Default: /var/lib/kubelet.")
+                    "The kubelet's root folder on the host. Its checkpoint file shows which pods hold a failed GPU. Default: /var/lib/kubelet.")
     private Path kubeletDir = Path.of(DeviceCheckpoint.KUBELET_DIR);
 
     @Option(names = "--once", description = "Probe and publish once, then exit.")
@@ -65,7 +65,7 @@ public final class LabellerCommand implements Callable<Integer> {
     @Option(
             names = "--http-port",
             paramLabel = "PORT",
-            description = "For /healthz, /readyz and /metrics; 0 takes any free port. Default: 8080.")
+            description = "The port for /healthz, /readyz and /metrics; 0 takes any free port. Default: 8080.")
     private int httpPort = 8080;
 
     @Override

@@ -8,7 +8,10 @@ import picocli.CommandLine.Option;
 
 /** The name of the machine's Node. */
 final class NodeNameOption {
-    @Option(names = "--node-name", paramLabel = "NAME", description = "This machine's Node. Default: the host name.")
+    @Option(
+            names = "--node-name",
+            paramLabel = "NAME",
+            description = "The name of this machine's Node. Default: the host name.")
     private @Nullable String given;
 
     String name(ProbedHost probed) {

@@ -41,20 +41,20 @@ public final class PlanCommand implements Runnable {
     @Option(names = "--model", paramLabel = "NAME", description = "A model from --list.")
     private @Nullable String modelName;
 
-    @Option(names = "--count", paramLabel = "N", description = "How many of them. Default: 1.")
+    @Option(names = "--count", paramLabel = "N", description = "How many GPUs the machine has. Default: 1.")
     private int count = 1;
 
     @Option(
             names = "--memory",
             paramLabel = "SIZE",
             converter = Converters.ToMemory.class,
-            description = "Memory of each, such as 16Gi, where it is not the catalogue's.")
+            description = "The memory of each GPU, such as 16Gi. Default: the catalogue's.")
     private @Nullable Long memoryBytes;
 
     @Option(
             names = "--partition",
             paramLabel = "PROFILE",
-            description = "Fill each with this MIG profile or AMD partition mode.")
+            description = "Fill each GPU with this MIG profile or AMD partition mode.")
     private @Nullable String profile;
 
     @Mixin

@@ -9,6 +9,6 @@ public final class RebootFault {
     public static Symptom of(String message) {
         return new Symptom(Reason.RESET_REQUIRED, message)
                 .withRemedy(
-                        "Reboot the node, and power-cycle it if that is not enough. First: kubectl drain <node> --ignore-daemonsets --delete-emptydir-data");
+                        "Reboot the node, and power-cycle it if that is not enough. Drain it first: kubectl drain <node> --ignore-daemonsets --delete-emptydir-data");
     }
 }

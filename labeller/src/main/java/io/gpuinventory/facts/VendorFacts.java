@@ -85,7 +85,7 @@ public record VendorFacts(
         }
         var pause = new Symptom(
                 Reason.PROBE_PAUSED,
-                "NVIDIA's operator has paused its device plugin here, so the driver is left alone. The last verdict stands for 30 minutes.");
+                "NVIDIA's operator has paused its device plugin here, so the driver is not probed. The last verdict is kept for 30 minutes.");
         UnaryOperator<List<Symptom>> explained = symptoms -> symptoms.stream()
                 .map(symptom -> symptom.equals(NOT_ASKED_YET) ? pause : symptom)
                 .toList();

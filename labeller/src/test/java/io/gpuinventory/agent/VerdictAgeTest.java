@@ -58,7 +58,7 @@ class VerdictAgeTest {
         sketch.reply("nvmlDeviceGetMemoryInfo/0", 15, "");
         node.runUntil(59);
 
-        while (node.second <= documented("The same, while files keep changing")) {
+        while (node.second <= documented("The same answers, while")) {
             sketch.nvidiaDriver("580." + node.second, 13000);
             node.runUntil(node.second + 1);
         }

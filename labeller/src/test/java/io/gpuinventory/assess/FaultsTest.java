@@ -131,7 +131,7 @@ class FaultsTest {
                 .containsExactly(
                         tuple("Began", List.of("111"), "Xid 119: its GSP firmware did not answer."),
                         tuple("Ended", List.of("111"), null),
-                        tuple("CardReplaced", List.of("GPU-card-3"), "It took the place of the card 111."),
+                        tuple("CardReplaced", List.of("GPU-card-3"), "It replaced the card 111."),
                         tuple(
                                 "DriverChanged",
                                 List.of("GPU-card-3", "GPU-card-2"),

@@ -27,6 +27,7 @@ public final class SteeringMetrics {
     /** @param overdue those that should have been let go a minute ago or more */
     public static void ofHeldPods(Metrics metrics, long held, long overdue) {
         metrics.gauge("held_pods", "Pods that have our scheduling gate.", held);
-        metrics.gauge("held_pods_overdue", "Held pods that are past images.holdFor, and could not be let go.", overdue);
+        metrics.gauge(
+                "held_pods_overdue", "Held pods that are past images.holdFor, and could not be released.", overdue);
     }
 }

@@ -14,7 +14,7 @@ import io.gpuinventory.api.inventory.Verdict;
 import io.gpuinventory.supply.Multiset;
 import io.gpuinventory.view.GpuNode;
 import io.gpuinventory.view.InventoryView;
-import io.gpuinventory.view.Outfit;
+import io.gpuinventory.view.NodeEquipment;
 import io.gpuinventory.view.VendorView;
 import java.util.Collections;
 import java.util.Comparator;
@@ -56,7 +56,7 @@ public final class Fleet {
             InventoryView.GpuCounts gpus,
             List<VendorView> vendors,
             Map<String, String> problems,
-            @Nullable Outfit outfit,
+            @Nullable NodeEquipment equipment,
             @Nullable String instanceType) {
         public static NodeContribution of(GpuNode node) {
             InventoryView inventory = node.inventory();
@@ -75,7 +75,7 @@ public final class Fleet {
                     inventory == null ? new InventoryView.GpuCounts(0, 0) : inventory.gpus(),
                     inventory == null ? List.of() : inventory.vendors(),
                     problems,
-                    inventory == null ? null : inventory.outfit(),
+                    inventory == null ? null : inventory.equipment(),
                     node.node().instanceType());
         }
     }
@@ -101,8 +101,8 @@ public final class Fleet {
         nodes += share.gpus().all() > 0 ? change : 0;
         gpus += change * share.gpus().all();
         usable += change * share.gpus().usable();
-        Optional.ofNullable(share.outfit())
-                .ifPresent(outfit -> peers.count(share.name(), outfit, share.instanceType(), change));
+        Optional.ofNullable(share.equipment())
+                .ifPresent(equipment -> peers.count(share.name(), equipment, share.instanceType(), change));
         for (VendorView own : share.vendors()) {
             vendors.count(own, change);
             if (own.verdict() == Verdict.FALSE) {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.gpuinventory.api.PlainText;
 import io.gpuinventory.api.fleet.FleetStatus;
-import io.gpuinventory.view.Outfit;
+import io.gpuinventory.view.NodeEquipment;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the nodes that have less than their peers. One node cannot know what it should have, but the fleet can. It keeps
- * each group's nodes by outfit, so the work follows the number of outfits and not of nodes.
+ * each group's nodes by equipment, so the work follows the number of distinct equipments, and not the number of nodes.
  */
 final class PeerGroups {
     private static final int FEWEST_PEERS = 3;
@@ -32,28 +32,28 @@ final class PeerGroups {
     /** @param machine the instance type, or else the cores and the memory */
     private record PeerKey(String model, String machine) {}
 
-    private record Measure(ToIntFunction<Outfit> of, IntFunction<String> inWords, boolean judgedAtZero) {}
+    private record Measure(ToIntFunction<NodeEquipment> of, IntFunction<String> inWords, boolean judgedAtZero) {}
 
     private static final List<Measure> MEASURES = List.of(
-            new Measure(Outfit::gpus, count -> PlainText.count(count, "GPU"), true),
-            new Measure(Outfit::ports, count -> PlainText.count(count, "active fabric port"), true),
-            new Measure(Outfit::gbps, rate -> "ports of " + rate + " Gb/s", false));
+            new Measure(NodeEquipment::gpus, count -> PlainText.count(count, "GPU"), true),
+            new Measure(NodeEquipment::ports, count -> PlainText.count(count, "active fabric port"), true),
+            new Measure(NodeEquipment::gbps, rate -> "ports of " + rate + " Gb/s", false));
 
-    private final Map<PeerKey, Map<Outfit, NavigableSet<String>>> groups = new HashMap<>();
+    private final Map<PeerKey, Map<NodeEquipment, NavigableSet<String>>> groups = new HashMap<>();
 
     /** @param change 1 for a node that comes, -1 for one that goes */
-    void count(String node, Outfit outfit, @Nullable String instanceType, int change) {
-        String machine = instanceType != null ? instanceType : outfit.machine();
+    void count(String node, NodeEquipment equipment, @Nullable String instanceType, int change) {
+        String machine = instanceType != null ? instanceType : equipment.machine();
         if (machine == null) {
             return;
         }
-        var key = new PeerKey(outfit.model(), machine);
-        Map<Outfit, NavigableSet<String>> group = groups.computeIfAbsent(key, absent -> new HashMap<>());
-        NavigableSet<String> nodes = group.computeIfAbsent(outfit, absent -> new TreeSet<>());
+        var key = new PeerKey(equipment.model(), machine);
+        Map<NodeEquipment, NavigableSet<String>> group = groups.computeIfAbsent(key, absent -> new HashMap<>());
+        NavigableSet<String> nodes = group.computeIfAbsent(equipment, absent -> new TreeSet<>());
         if (change > 0) {
             nodes.add(node);
         } else if (nodes.remove(node) && nodes.isEmpty()) {
-            group.remove(outfit);
+            group.remove(equipment);
             groups.remove(key, Map.of());
         }
     }
@@ -74,11 +74,12 @@ final class PeerGroups {
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue))));
     }
 
-    private static void compare(Map<Outfit, NavigableSet<String>> group, Measure measure, Map<String, String> details) {
+    private static void compare(
+            Map<NodeEquipment, NavigableSet<String>> group, Measure measure, Map<String, String> details) {
         var byValue = new TreeMap<Integer, List<NavigableSet<String>>>(Comparator.reverseOrder());
-        group.forEach(
-                (outfit, nodes) -> byValue.computeIfAbsent(measure.of().applyAsInt(outfit), absent -> new ArrayList<>())
-                        .add(nodes));
+        group.forEach((equipment, nodes) -> byValue.computeIfAbsent(
+                        measure.of().applyAsInt(equipment), absent -> new ArrayList<>())
+                .add(nodes));
         int peers = group.values().stream().mapToInt(Set::size).sum() - 1;
         int withMore = 0;
         int nextLarger = 0;

@@ -181,7 +181,7 @@ public final class Requirements {
     private Optional<Rejection> code(VendorView gpus) {
         return knownCode(gpus)
                 .flatMap(why -> mayRunOnMore
-                        ? Rejection.unknown("the image could not be judged whole, and " + why.message())
+                        ? Rejection.unknown("parts of the image could not be judged, and " + why.message())
                         : Optional.of(why));
     }
 

@@ -67,7 +67,7 @@ final class FleetMetrics {
                 metrics.gauge("fleet_problem_nodes", "Nodes that have a problem.", nodes, "reason", reason));
         metrics.gauge(
                 "fleet_silent_nodes",
-                "Nodes that offer GPUs, and whose inventory is absent or cannot be current.",
+                "Nodes that offer GPUs, and whose inventory is missing or out of date.",
                 problems.getOrDefault(FleetStatus.NOT_REPORTING, 0));
     }
 }

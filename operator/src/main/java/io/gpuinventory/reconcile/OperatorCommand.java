@@ -43,12 +43,12 @@ public final class OperatorCommand implements Callable<Integer> {
     @Option(
             names = "--http-port",
             paramLabel = "PORT",
-            description = "For /healthz, /readyz and /metrics; 0 takes any free port. Default: 8081.")
+            description = "The port for /healthz, /readyz and /metrics; 0 takes any free port. Default: 8081.")
     private int httpPort = 8081;
 
     @Option(
             names = "--leader-elect",
-            description = "Write only while holding a Lease in the pod's or the context's namespace.")
+            description = "Use leader election, with a Lease in the pod's or the context's namespace.")
     private boolean leaderElect;
 
     @Option(names = "--taint-unusable", description = "Taint nodes whose discrete GPUs are all unusable.")
@@ -63,7 +63,7 @@ public final class OperatorCommand implements Callable<Integer> {
     @Option(
             names = "--startup-taint",
             paramLabel = "KEY",
-            description = "Lift this taint from a node once its GPUs are usable, or it has none for pods.")
+            description = "Remove this taint from a node once its GPUs are usable, or if it has no GPU for pods.")
     private @Nullable String startupTaint;
 
     @Option(

@@ -102,7 +102,9 @@ final class RepairPhases {
         } else if (!faulty) {
             repair.enter(HELD, "Nothing is done to the node while " + health.whyUnclear() + ".");
         } else if (repair.phase == HELD && !situation.room().toCordon()) {
-            repair.enter(HELD, "Too many nodes are out already (repair.maxOut), so this one stays in service.");
+            repair.enter(
+                    HELD,
+                    "Too many nodes are cordoned for repair already (repair.maxOut), so this one stays in service.");
         } else {
             repair.enter(WAITING, repair.dryRun ? plan() : "Cordons the node for " + describeFault() + ".");
         }
@@ -117,7 +119,8 @@ final class RepairPhases {
             List<RepairPod> holders = faulty ? drain.holders() : List.of();
             repair.enter(
                     WAITING,
-                    "Waits for its turn (repair.atOnce)." + (holders.isEmpty() ? "" : " " + drain.describe(holders)));
+                    "Waits until fewer other nodes are being repaired (repair.atOnce)."
+                            + (holders.isEmpty() ? "" : " " + drain.describe(holders)));
         } else if (recovered && reboots.hostWasAsked()) {
             awaitEarlierReboot();
         } else if (recovered) {
@@ -240,7 +243,7 @@ final class RepairPhases {
     }
 
     private void resume() {
-        repair.enter(WAITING, "Waits for its turn (repair.atOnce).");
+        repair.enter(WAITING, "Waits until fewer other nodes are being repaired (repair.atOnce).");
     }
 
     private void startDrain() {
@@ -294,7 +297,7 @@ final class RepairPhases {
                         .map(RepairedFault::describeGpu)
                         .toList())
                 + (needsNewCard()
-                        ? ": a reboot cannot mend its fault."
+                        ? ": a reboot cannot fix its fault."
                         : ": the node has a fault again, after " + Reboots.MOST_IN_A_DAY + " reboots in a day.");
     }
 

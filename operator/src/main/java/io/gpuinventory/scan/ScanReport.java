@@ -64,7 +64,7 @@ public record ScanReport(
                 .orElse("decided by " + PlainText.firstFew(code.decidingFiles())
                         + (code.unread().isEmpty()
                                 ? ""
-                                : "; not all could be read of "
+                                : "; could not read all of "
                                         + PlainText.firstFew(
                                                 List.copyOf(code.unread().keySet()))));
         return new ScanReport(

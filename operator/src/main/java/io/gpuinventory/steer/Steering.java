@@ -38,7 +38,7 @@ public record Steering(@Nullable NodeExclusions exclusions, String reason, boole
     private static final String OVERRIDE = "HSA_OVERRIDE_GFX_VERSION";
 
     public static Steering unsteered(String why) {
-        return new Steering(null, NOT_STEERED, true, "The pod was let go unsteered. " + why);
+        return new Steering(null, NOT_STEERED, true, "The pod was released unsteered. " + why);
     }
 
     /**

@@ -43,7 +43,7 @@ public record InventoryView(
         Map<String, String> remedies,
         List<GpuView> each,
         @Nullable FaultView fault,
-        @Nullable Outfit outfit) {
+        @Nullable NodeEquipment equipment) {
 
     /** A newer labeller has a few reasons that we do not know. More would push other nodes' out of the fleet. */
     private static final int MAX_UNKNOWN_REASONS = 3;
@@ -115,7 +115,7 @@ public record InventoryView(
                 remedies(status, name),
                 GpuView.of(status, candidates),
                 FaultView.ofNode(status, candidates).orElse(null),
-                Outfit.of(status).orElse(null));
+                NodeEquipment.of(status).orElse(null));
     }
 
     public NodeState state() {

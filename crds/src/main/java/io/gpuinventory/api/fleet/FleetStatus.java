@@ -56,7 +56,7 @@ public record FleetStatus(
         @JsonPropertyDescription("What the operator cannot watch, judge, write or read: the first 20.")
         List<OperatorProblem> operatorProblems) {
 
-    /** The problem of a node that offers GPUs, and whose inventory is absent or cannot be current. */
+    /** The problem of a node that offers GPUs, and whose inventory is missing or out of date. */
     public static final String NOT_REPORTING = "NotReporting";
 
     /** The problem of a node that has less than most of its peers. */

@@ -17,11 +17,11 @@ public enum Reason {
     PASSTHROUGH_BOUND(
             "PassthroughBound",
             FALSE,
-            "Nothing, if a virtual machine is meant to have it. To give it back to the host: sudo driverctl unset-override <address>"),
+            "No action is needed if the GPU is meant for a virtual machine. To give it back to the host: sudo driverctl unset-override <address>"),
     IGNORED(
             "Ignored",
             FALSE,
-            "To use it again, take it out of the annotation, or drop them all: kubectl annotate node <node> gpuinventory.io/ignore-gpus-"),
+            "To use the GPU again, take it out of the annotation, or remove the whole annotation: kubectl annotate node <node> gpuinventory.io/ignore-gpus-"),
     DRIVER_NOT_LOADED(
             "DriverNotLoaded",
             FALSE,
@@ -37,19 +37,19 @@ public enum Reason {
     PROBE_PAUSED(
             "ProbePaused",
             UNKNOWN,
-            "Nothing, while NVIDIA's operator is at work here. If it has finished, end the pause: kubectl label --overwrite node <node> nvidia.com/gpu.deploy.device-plugin=true"),
+            "Wait until NVIDIA's GPU Operator has finished with this node. If it has, end the pause: kubectl label --overwrite node <node> nvidia.com/gpu.deploy.device-plugin=true"),
     KFD_UNAVAILABLE(
             "KfdUnavailable",
             FALSE,
-            "Boot a kernel with CONFIG_HSA_AMD=y or install amdgpu-dkms; some cards also need a slot with PCIe atomics. The kernel says which: sudo dmesg | grep -i kfd"),
+            "Boot a kernel with CONFIG_HSA_AMD=y or install amdgpu-dkms; some cards also need a slot with PCIe atomics. The kernel log says which of these it is: sudo dmesg | grep -i kfd"),
     KFD_DEVICE_MISSING(
             "KfdDeviceMissing",
             FALSE,
-            "If the node is itself a container, pass /dev/kfd into it. Else: sudo udevadm trigger --action=add --subsystem-match=kfd"),
+            "If the node is itself a container, pass /dev/kfd into it. Otherwise have udev create the device: sudo udevadm trigger --action=add --subsystem-match=kfd"),
     RENDER_NODE_MISSING(
             "RenderNodeMissing",
             FALSE,
-            "If the node is itself a container, pass /dev/dri into it. Else: sudo udevadm trigger --action=add --subsystem-match=drm"),
+            "If the node is itself a container, pass /dev/dri into it. Otherwise have udev create the device: sudo udevadm trigger --action=add --subsystem-match=drm"),
     ARCH_UNKNOWN(
             "ArchUnknown",
             UNKNOWN,
@@ -65,7 +65,7 @@ public enum Reason {
     RENDER_ACCESS_DENIED(
             "RenderAccessDenied",
             FALSE,
-            "Give the workload's user the group of the devices: supplementalGroups: [<gid>] in a pod, --workload-user for the labeller, or on the host: sudo usermod -aG <gid> $USER"),
+            "Add the workload's user to the group that owns the devices: supplementalGroups: [<gid>] in a pod, --workload-user for the labeller, or on the host: sudo usermod -aG <gid> $USER"),
     RENDER_GROUP_REQUIRED(
             "RenderGroupRequired",
             TRUE,
@@ -81,19 +81,19 @@ public enum Reason {
     DRIVER_VERSION_MISMATCH(
             "DriverVersionMismatch",
             FALSE,
-            "Reboot, so that the new module loads. First: kubectl drain <node> --ignore-daemonsets --delete-emptydir-data"),
+            "Reboot the node, so that the new kernel module loads. Drain it first: kubectl drain <node> --ignore-daemonsets --delete-emptydir-data"),
     GPU_LOST(
             "GpuLost",
             FALSE,
-            "Drain and power-cycle the node; if it comes again, check the card's power and seating. The kernel's account: sudo dmesg | grep -iE 'xid|<address>'"),
+            "Drain and power-cycle the node. If the fault returns, check the card's power and seating. To see the kernel log: sudo dmesg | grep -iE 'xid|<address>'"),
     GPU_NOT_STARTED(
             "GpuNotStarted",
             FALSE,
-            "Drain and power-cycle the node; if it comes again, check the card's power, seating and firmware. The driver's account: sudo dmesg | grep -iE 'RmInitAdapter|<address>'"),
+            "Drain and power-cycle the node. If the fault returns, check the card's power, seating and firmware. To see the driver's errors: sudo dmesg | grep -iE 'RmInitAdapter|<address>'"),
     MEMORY_FAULT(
             "MemoryFault",
             FALSE,
-            "Have the card replaced. The evidence: nvidia-smi -i <address> -q -d ROW_REMAPPER,ECC"),
+            "Have the card replaced. To see the details: nvidia-smi -i <address> -q -d ROW_REMAPPER,ECC"),
     RESET_REQUIRED(
             "ResetRequired",
             FALSE,
@@ -101,7 +101,7 @@ public enum Reason {
     COMPUTE_PROHIBITED(
             "ComputeProhibited",
             FALSE,
-            "If it is meant to run pods, allow compute: sudo nvidia-smi -i <address> -c DEFAULT"),
+            "If the GPU is meant for pods, set its compute mode to the default: sudo nvidia-smi -i <address> -c DEFAULT"),
     MIG_UNCONFIGURED(
             "MigUnconfigured",
             FALSE,
@@ -114,23 +114,26 @@ public enum Reason {
             "CudaInitFailed",
             FALSE,
             "Load the UVM module and look for driver errors: sudo modprobe nvidia-uvm; sudo dmesg | grep -i nvrm"),
-    REPEATED_FAULT("RepeatedFault", TRUE, "Have the card tested, or replaced. Its faults: gpu-inventory status <node>"),
+    REPEATED_FAULT(
+            "RepeatedFault",
+            TRUE,
+            "Have the card tested, or replaced. To list its faults: gpu-inventory status <node>"),
     MEMORY_REPAIR_PENDING(
             "MemoryRepairPending",
             TRUE,
-            "Work can go on. When the GPU is next idle, reset it: sudo nvidia-smi -i <address> --gpu-reset"),
+            "Pods can keep running. When the GPU is next idle, reset it: sudo nvidia-smi -i <address> --gpu-reset"),
     THROTTLED(
             "Throttled",
             TRUE,
-            "Check the node's cooling and power supply. The evidence: nvidia-smi -i <address> -q -d PERFORMANCE,TEMPERATURE"),
+            "Check the node's cooling and power supply. To see the details: nvidia-smi -i <address> -q -d PERFORMANCE,TEMPERATURE"),
     LINK_DEGRADED(
             "LinkDegraded",
             TRUE,
-            "Drain and power-cycle the node; if it stays, reseat the card and its bridge or riser. The links: nvidia-smi nvlink -s -i <address>"),
+            "Drain and power-cycle the node. If the warning stays, reseat the card and its bridge or riser. To see the links: nvidia-smi nvlink -s -i <address>"),
     HARDWARE_ERRORS(
             "HardwareErrors",
             TRUE,
-            "If it comes again, drain the node and have the card tested. The kernel's account: sudo dmesg | grep -iE 'xid|amdgpu|aer'"),
+            "If the errors return, drain the node and have the card tested. To see the kernel log: sudo dmesg | grep -iE 'xid|amdgpu|aer'"),
     RDMA_PORT_DEGRADED(
             "RdmaPortDegraded",
             TRUE,
@@ -138,7 +141,7 @@ public enum Reason {
     TOOLKIT_NEWER_THAN_DRIVER(
             "ToolkitNewerThanDriver",
             TRUE,
-            "Nothing, if only images use the GPU. For programs on the host, upgrade the driver or: sudo apt-get install cuda-toolkit-<cuda>"),
+            "No action is needed if only containers use the GPU. For programs on the host, upgrade the driver or install an older toolkit: sudo apt-get install cuda-toolkit-<cuda>"),
     NOT_ADVERTISED(
             "NotAdvertised",
             TRUE,
@@ -146,11 +149,11 @@ public enum Reason {
     CAPACITY_MISMATCH(
             "CapacityMismatch",
             TRUE,
-            "Mend any GPU that has a finding, read the device plugin's log, and restart its pod. To find it: kubectl get pods -A --field-selector spec.nodeName=<node> | grep device-plugin"),
+            "Fix any GPU that has a finding. Then read the device plugin's log, and restart its pod. To find that pod: kubectl get pods -A --field-selector spec.nodeName=<node> | grep device-plugin"),
     ANNOTATION_INVALID(
             "AnnotationInvalid",
             TRUE,
-            "Correct the annotation with kubectl edit node <node>. The GPUs' ids: kubectl get gpuinventory <node> -o jsonpath='{.status.gpus[*].id}'");
+            "Correct the annotation with kubectl edit node <node>. To list the GPUs' ids: kubectl get gpuinventory <node> -o jsonpath='{.status.gpus[*].id}'");
 
     private static final Map<String, Reason> BY_ID =
             Arrays.stream(values()).collect(toMap(Reason::id, reason -> reason));

@@ -69,7 +69,7 @@ public final class ScanBudget {
     /** Waits before a retry, but never past the time limit. */
     public void pause(Duration wait) {
         try {
-            var unused = ended.await(Math.min(wait.toMillis(), deadline.millisLeftUpTo(wait)), TimeUnit.MILLISECONDS);
+            var unused = ended.await(deadline.millisLeftUpTo(wait), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             end();

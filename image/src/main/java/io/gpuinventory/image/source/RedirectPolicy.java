@@ -61,7 +61,7 @@ final class RedirectPolicy {
             return Optional.of("has no TLS" + howToTrust(next));
         }
         return ofNext.compareTo(ofRegistry) > 0
-                ? Optional.of("is further inside the network than the registry is" + howToTrust(next))
+                ? Optional.of("is on a more private network than the registry is" + howToTrust(next))
                 : Optional.empty();
     }
 

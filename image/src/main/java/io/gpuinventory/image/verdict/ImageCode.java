@@ -98,7 +98,7 @@ public final class ImageCode {
                     ImageVerdict.PARTIAL,
                     "all or some code is missing in",
                     paths(wanting),
-                    "Nothing, if your program does not call these files. Otherwise: " + rebuild(gpu));
+                    "No action is needed if your program does not call these files. Otherwise: " + rebuild(gpu));
         }
         List<Best> natives =
                 own.stream().filter(each -> each.fit() == CodeGroup.Fit.NATIVE).toList();
@@ -107,7 +107,7 @@ public final class ImageCode {
                         ImageVerdict.JIT,
                         "the driver must compile",
                         paths(own),
-                        "Nothing, if a first start that may take minutes will do. Otherwise: " + rebuild(gpu))
+                        "No action is needed if the first start may take minutes. Otherwise: " + rebuild(gpu))
                 : new ArchVerdict(ImageVerdict.HAS_CODE, "has code in", paths(natives), null);
     }
 
@@ -238,7 +238,7 @@ public final class ImageCode {
 
     /** Code that we have not read, or that is compiled later, may serve any GPU. PyTorch brings Triton, and cannot run on it alone. */
     private Optional<ArchVerdict> doubt() {
-        return unknown("not all could be read of", List.copyOf(unread().keySet()))
+        return unknown("could not read all of", List.copyOf(unread().keySet()))
                 .or(() -> unknown("it may run on any GPU through", contents.paths(LibraryRole.PORTABLE_ENGINE)))
                 .or(() -> unknown(
                                 "kernels are compiled at run time by",

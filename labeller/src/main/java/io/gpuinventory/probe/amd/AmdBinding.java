@@ -18,7 +18,7 @@ final class AmdBinding {
                                     Reason.PASSTHROUGH_BOUND,
                                     "AMD's hypervisor driver, gim, holds the GPU, so the host's pods cannot use it.")
                             .withRemedy(
-                                    "Nothing, if virtual machines are meant to have it. To give it back to the host: sudo modprobe -r gim && sudo modprobe amdgpu"));
+                                    "No action is needed if the GPU is meant for virtual machines. To give it back to the host: sudo modprobe -r gim && sudo modprobe amdgpu"));
         }
         return gpu.bindingSymptom(Vendor.AMD, () -> remedy(gpu, read));
     }

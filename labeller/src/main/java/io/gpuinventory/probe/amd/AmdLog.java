@@ -29,7 +29,7 @@ public final class AmdLog implements LogGrammar {
 
     private static final String BAD_PAGES = "RAS records:[0-9]+ exceed threshold:[0-9]+";
     private static final String REPLACE =
-            "Have the card replaced. The evidence: sudo dmesg | grep -iE 'RAS records|bad pages'";
+            "Have the card replaced. To see the details: sudo dmesg | grep -iE 'RAS records|bad pages'";
 
     private record Rule(Pattern text, LogLine.Effect effect, Symptom symptom) {
         Rule(String text, Symptom symptom) {

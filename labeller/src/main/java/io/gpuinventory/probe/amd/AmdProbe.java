@@ -185,8 +185,8 @@ public final class AmdProbe implements VendorProbe {
                 new Symptom(
                         Reason.KFD_UNAVAILABLE,
                         topology.present()
-                                ? "amdgpu drives the GPU, but KFD, its compute half, did not take it on."
-                                : "amdgpu drives the GPU, but the kernel has no KFD, its compute half."));
+                                ? "amdgpu drives the GPU, but its compute driver (KFD) has no entry for it."
+                                : "amdgpu drives the GPU, but the kernel lacks its compute driver (KFD)."));
     }
 
     /** After a failed resume or suspend the kernel refuses to wake the card, so no program can open it. */

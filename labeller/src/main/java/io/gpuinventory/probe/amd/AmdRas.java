@@ -156,7 +156,7 @@ final class AmdRas {
                                         "A bad page of the GPU's memory is still to be retired.")
                                 .map(
                                         symptom -> symptom.withRemedy(
-                                                "Work can go on. When the GPU is next idle, reboot the node or reset it: sudo amd-smi reset --gpureset -g <address>")));
+                                                "Pods can keep running. When the GPU is next idle, reboot the node or reset it: sudo amd-smi reset --gpureset -g <address>")));
     }
 
     /** Before Linux 6.12 every retired page is shown as failed (F). */

@@ -19,7 +19,7 @@ final class DriverChoice {
     private static final Set<String> GRACE_HOPPER = Set.of("2342", "2348");
     private static final int LAST_BRANCH_BEFORE_TURING = 580;
     private static final int FIRST_BRANCH_FOR_BLACKWELL = 570;
-    private static final String SEE_WHY = " The kernel's account: sudo dmesg | grep -iE 'nvrm|<address>'";
+    private static final String SEE_WHY = " To see the kernel log: sudo dmesg | grep -iE 'nvrm|<address>'";
 
     private final PciGpu gpu;
     private final Optional<Boolean> open;

@@ -93,7 +93,7 @@ final class DriverErrors {
                             Reason.PASSTHROUGH_BOUND,
                             "NVIDIA's vGPU manager holds the GPU, so the host's pods cannot use it.")
                     .withRemedy(
-                            "Nothing, if virtual machines are meant to have it. For pods, install the data-centre driver in its place. To see its guests: nvidia-smi vgpu")
+                            "No action is needed if the GPU is meant for virtual machines. For pods, install the data-centre driver in its place. To see its guests: nvidia-smi vgpu")
                     .from(Source.CUDA_START));
         }
         // A toolkit's stub answers 9, and so can never stand beside a libcuda that starts.

@@ -128,7 +128,7 @@ public final class NvidiaLog implements LogGrammar {
                         "SXid " + code + ": a fatal error of the NVSwitch at " + device
                                 + (wholeFabric ? ", which takes the whole fabric down." : "."))
                 .withRemedy(
-                        "If jobs across GPUs fail, drain and reboot the node. The kernel's account: sudo dmesg | grep -i sxid");
+                        "If jobs across GPUs fail, drain and reboot the node. To see the kernel log: sudo dmesg | grep -i sxid");
         return new LogLine(Vendor.NVIDIA, null, LogLine.Effect.BEGINS, symptom, null, excerpt);
     }
 

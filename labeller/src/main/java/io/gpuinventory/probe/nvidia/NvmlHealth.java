@@ -98,7 +98,7 @@ final class NvmlHealth {
                     Symptom.when(
                                     device.erring(),
                                     Reason.HARDWARE_ERRORS,
-                                    "The GPU fails NVML's questions about itself, which nvidia-smi shows as ERR!.")
+                                    "NVML's queries of the GPU fail, which nvidia-smi shows as ERR!.")
                             .map(symptom -> symptom.withRemedy(Reason.RESET_REQUIRED.remedy())));
         }
     }
@@ -159,7 +159,7 @@ final class NvmlHealth {
     private static Optional<Symptom> slowdown(long bits) {
         String cause = (bits & THERMAL) != 0
                 ? ": it is too hot."
-                : (bits & POWER_BRAKE) != 0 ? ": the power supply pulls its brake." : ".";
+                : (bits & POWER_BRAKE) != 0 ? ": the power supply has asserted the power brake." : ".";
         return Symptom.when((bits & SLOWDOWN) != 0, Reason.THROTTLED, "The hardware slows the GPU down" + cause);
     }
 

@@ -8,7 +8,7 @@ import java.util.Optional;
 /** What the driver says that a GPU needs: NVML's field 230, which Xid 154 announces. */
 record RecoveryAction(long value) {
     private static final String REBOOT =
-            "Reboot the node. First: kubectl drain <node> --ignore-daemonsets --delete-emptydir-data";
+            "Reboot the node. Drain it first: kubectl drain <node> --ignore-daemonsets --delete-emptydir-data";
 
     private static final Map<Long, String> NEEDS = Map.of(
             1L, "a reset",

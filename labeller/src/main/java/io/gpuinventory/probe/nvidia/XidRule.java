@@ -65,7 +65,7 @@ public enum XidRule {
         Symptom symptom = this == FAULT
                 ? new Symptom(Reason.RESET_REQUIRED, message + " The flag --xid makes this a fault.")
                         .withRemedy(
-                                "Drain and reboot the node. If the GPU is sound: kubectl annotate --overwrite node <node> "
+                                "Drain and reboot the node. If the GPU is healthy: kubectl annotate --overwrite node <node> "
                                         + LabelKeys.CLEAR_FAULTS_ANNOTATION + "=$(date +%s)")
                         .from(Source.XID_RULE)
                 : new Symptom(Reason.HARDWARE_ERRORS, message);

@@ -34,7 +34,7 @@ public final class PciHealth {
     private static final Pattern HYPERVISOR = Pattern.compile("^flags\\s*:.* hypervisor\\b", Pattern.MULTILINE);
     private static final String SLOTS = "/sys/bus/pci/slots";
     private static final String ACCOUNT =
-            "Drain the node, and reseat the card and its riser. The link: sudo lspci -vv -s <address> | grep -E 'Lnk|UESta'";
+            "Drain the node, and reseat the card and its riser. To see the link: sudo lspci -vv -s <address> | grep -E 'Lnk|UESta'";
     private static final Pattern UNCORRECTED =
             Pattern.compile("^TOTAL_ERR_(?:NON)?FATAL ([0-9]{1,17})\\s*$", Pattern.MULTILINE);
 

@@ -98,7 +98,7 @@ public final class HeldPodController implements Controller {
                         true,
                         "ImageGateNotLifted",
                         "The operator cannot lift the gate " + GpuImage.GATE + ": " + why
-                                + ". To let held pods go: gpu-inventory prune --gates-only"),
+                                + ". To release held pods: gpu-inventory prune --gates-only"),
                 context.clock().instant());
         if (!images.policy().discover()) {
             tellStuck.accept("images.discover is off");

@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
  * @param ports those of its fabric that are active
  * @param gbps 0 without a fabric
  */
-public record Outfit(String model, @Nullable String machine, int gpus, int ports, int gbps) {
-    private static final Interner<Outfit> OUTFITS = new Interner<>();
+public record NodeEquipment(String model, @Nullable String machine, int gpus, int ports, int gbps) {
+    private static final Interner<NodeEquipment> EQUIPMENT = new Interner<>();
 
     /** Empty for a node without one known model. Lost and ignored cards count, since those have findings of their own. */
-    static Optional<Outfit> of(InventoryStatus status) {
+    static Optional<NodeEquipment> of(InventoryStatus status) {
         Candidates cards = Candidates.among(status.gpus());
         Optional<RdmaFabric> fabric = status.rdmaFabric();
         return Candidates.of(status)
                 .common(gpu -> gpu.model() != null ? gpu.model() : InventoryLimits.word(gpu.product()))
                 .filter(model -> !model.equals(Candidates.MIXED))
-                .map(model -> OUTFITS.of(new Outfit(
+                .map(model -> EQUIPMENT.of(new NodeEquipment(
                         model,
                         machine(status.host()),
                         cards.all().size(),
