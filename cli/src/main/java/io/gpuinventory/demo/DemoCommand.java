@@ -115,7 +115,7 @@ public final class DemoCommand implements Callable<Integer> {
                 .add("/status/nodeInfo", rebooted.node().getStatus().getNodeInfo())
                 .applyToStatus(client, node.get());
         label(client, rebooted);
-        await("return the node", () -> !Boolean.TRUE.equals(node.get().getSpec().getUnschedulable()));
+        await("return the node", report::hasRepairEnded);
         report.printRepair();
     }
 

@@ -55,6 +55,10 @@ record DemoReport(Screen screen, KubernetesClient client) {
                 .forEach(event -> screen.paragraph(event.getReason() + ": " + event.getMessage()));
     }
 
+    boolean hasRepairEnded() {
+        return events().anyMatch(event -> event.getReason().equals(REPAIR_EVENT + "Done"));
+    }
+
     void printRepair() {
         screen.heading("4. The node with the failed GPU is repaired");
         screen.line("The operator cordons " + SampleNode.FAULTY + " and records each step. The demo plays the reboot.");

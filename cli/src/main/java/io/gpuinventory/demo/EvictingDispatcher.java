@@ -17,6 +17,12 @@ final class EvictingDispatcher extends KubernetesCrudDispatcher {
     }
 
     @Override
+    public MockResponse handleWatch(String path) {
+        MockResponse response = super.handleWatch(path);
+        return response.withWebSocketUpgrade(new LingeringWatch(response.getWebSocketListener()));
+    }
+
+    @Override
     public MockResponse handleCreate(RecordedRequest request) {
         return request.getPath().endsWith(EVICTION)
                 ? handleDelete(request.getPath().replace(EVICTION, ""))

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Turns the client's exceptions into one line each. */
 public final class ApiErrors {
@@ -45,6 +46,11 @@ public final class ApiErrors {
     /** Whether the API server has turned the request itself down, so that sending it again would not help. */
     public static boolean refused(KubernetesClientException e) {
         return Set.of(400, 403, 404, 422).contains(e.getCode());
+    }
+
+    /** At which level to log a failed request. One that our own stop has cut short is no news. */
+    public static Level logLevel(boolean expected) {
+        return expected || Thread.currentThread().isInterrupted() ? Level.DEBUG : Level.WARN;
     }
 
     public static String describe(Throwable e) {

@@ -41,7 +41,8 @@ public final class Events {
         try {
             client.resource(event).create();
         } catch (KubernetesClientException e) {
-            LOG.warn("cannot record the Event {} on {}: {}", notice.reason(), notice.name(), ApiErrors.describe(e));
+            LOG.atLevel(ApiErrors.logLevel(false))
+                    .log("cannot record the Event {} on {}: {}", notice.reason(), notice.name(), ApiErrors.describe(e));
         }
     }
 

@@ -25,7 +25,6 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /** The operator's one way to the API server. It drops writes that are in flight, and sits out those that fail. */
 public final class ApiWriter {
@@ -95,7 +94,7 @@ public final class ApiWriter {
                 onSilence.run();
             }
             // A conflict or a vanished object only means that the cache was behind.
-            LOG.atLevel(e.getCode() == 404 || e.getCode() == 409 ? Level.DEBUG : Level.WARN)
+            LOG.atLevel(ApiErrors.logLevel(e.getCode() == 404 || e.getCode() == 409))
                     .log("cannot write {}: {}", key, ApiErrors.describe(e));
             return Optional.of(delay);
         }

@@ -35,7 +35,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /**
  * Lets each held pod go, once its images have been read or its time is up. Its keys are pods. The deadline counts from the
@@ -118,8 +117,7 @@ public final class HeldPodController implements Controller {
         } catch (KubernetesClientException e) {
             // A conflict only means that someone has changed the pod since it was read.
             boolean conflict = e.getCode() == HttpURLConnection.HTTP_CONFLICT;
-            LOG.atLevel(conflict ? Level.DEBUG : Level.WARN)
-                    .log("cannot let the pod {} go: {}", key, ApiErrors.describe(e));
+            LOG.atLevel(ApiErrors.logLevel(conflict)).log("cannot let the pod {} go: {}", key, ApiErrors.describe(e));
             int inARow = failures.merge(key, 1, Integer::sum);
             if (e.getCode() == HttpURLConnection.HTTP_FORBIDDEN) {
                 tellStuck.accept(ApiErrors.describe(e));

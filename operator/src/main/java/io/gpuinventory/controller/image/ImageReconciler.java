@@ -89,7 +89,8 @@ final class ImageReconciler implements Reconciler<GpuImage> {
                 again = step(name);
             }
         } catch (RuntimeException e) {
-            LOG.warn("cannot go on with the GpuImage {}: {}", name, ApiErrors.describe(e));
+            LOG.atLevel(ApiErrors.logLevel(false))
+                    .log("cannot go on with the GpuImage {}: {}", name, ApiErrors.describe(e));
         }
         UpdateControl<GpuImage> control = UpdateControl.noUpdate();
         return again.map(control::rescheduleAfter).orElse(control);

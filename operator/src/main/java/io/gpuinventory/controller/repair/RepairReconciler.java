@@ -27,7 +27,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /** Takes the steps of each GpuRepair until it has to wait. It must run on one thread, so that no two repairs take the last place that a limit leaves. */
 @ControllerConfiguration(name = "repair", triggerReconcilerOnAllEvents = true)
@@ -86,7 +85,7 @@ final class RepairReconciler implements Reconciler<GpuRepair> {
             // A conflict only means that someone has changed the Node since it was read.
             boolean conflict = e instanceof KubernetesClientException refusal
                     && refusal.getCode() == HttpURLConnection.HTTP_CONFLICT;
-            LOG.atLevel(conflict ? Level.DEBUG : Level.WARN)
+            LOG.atLevel(ApiErrors.logLevel(conflict))
                     .log("cannot go on with the repair of {}: {}", name, ApiErrors.describe(e));
             again = Optional.of(
                     conflict && inARow <= QUICK_RETRIES ? Duration.ofMillis(50) : Backoff.API.after(inARow));
