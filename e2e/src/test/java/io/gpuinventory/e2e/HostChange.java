@@ -15,6 +15,11 @@ enum HostChange {
 
     private static final String KFD = "/sys/class/kfd";
 
+    /** A GPU that fails again waits twice as long to recover, so each round of the log takes another of the eight. */
+    int rounds() {
+        return this == LOG_LINE ? 8 : 10;
+    }
+
     /** An even step makes the change, and an odd one undoes it. */
     void toggle(DiskHost host, int step) throws IOException {
         boolean make = step % 2 == 0;
@@ -30,8 +35,8 @@ enum HostChange {
             case LOG_LINE ->
                 Files.writeString(
                         host.at("/dev/kmsg"),
-                        "3,%d,%d,-;amdgpu 0000:08:00.0: GPU reset(%d) %s\n"
-                                .formatted(step + 1, step + 1, step, make ? "failed" : "succeeded!"),
+                        "3,%d,%d,-;amdgpu 0000:0%d:00.0: GPU reset(%d) %s\n"
+                                .formatted(step + 1, step + 1, step / 2 + 1, step, make ? "failed" : "succeeded!"),
                         StandardOpenOption.APPEND);
         }
     }

@@ -190,14 +190,14 @@ class LabellerBenchmark {
         var firstSeen = new ConcurrentHashMap<String, Long>();
         // Apart, since the end of a logged fault is held back on purpose.
         List<Comparison> times = List.of(
-                new Comparison("change to label, " + node + ", made, worst of 10", "s"),
-                new Comparison("change to label, " + node + ", undone, worst of 10", "s"));
+                new Comparison("change to label, " + node + ", made, worst of " + change.rounds(), "s"),
+                new Comparison("change to label, " + node + ", undone, worst of " + change.rounds(), "s"));
         var random = new Random(1);
         try (var unused = CLUSTER.client
                 .nodes()
                 .watch(Nodes.watcher(
                         seen -> firstSeen.putIfAbsent(seen.getMetadata().getName(), System.nanoTime())))) {
-            for (int step = 0; step < 20; step++) {
+            for (int step = 0; step < 2 * change.rounds(); step++) {
                 Thread.sleep(1500 + random.nextInt(1000));
                 firstSeen.clear();
                 long start = System.nanoTime();
