@@ -115,7 +115,10 @@ public final class DemoCommand implements Callable<Integer> {
                 .add("/status/nodeInfo", rebooted.node().getStatus().getNodeInfo())
                 .applyToStatus(client, node.get());
         label(client, rebooted);
-        await("return the node", report::hasRepairEnded);
+        await(
+                "return the node",
+                () -> report.hasRepairEnded()
+                        && !Boolean.TRUE.equals(node.get().getSpec().getUnschedulable()));
         report.printRepair();
     }
 

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs a labeller once through its usual work while the image is built, so that its JVM can record an AOT cache.
@@ -32,6 +33,11 @@ public final class Rehearsal {
     private Rehearsal() {}
 
     public static void main(String[] args) throws IOException, InterruptedException {
+        // The API server's threads would keep a rehearsal that has failed from ending.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            LoggerFactory.getLogger(Rehearsal.class).error("the rehearsal failed", failure);
+            Shutdown.exit(1);
+        });
         Sketch machine = new Sketch()
                 .add(Catalogue.named("rtx-5090"), 1)
                 .add(Catalogue.named("mi300x"), 2)

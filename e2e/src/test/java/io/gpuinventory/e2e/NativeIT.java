@@ -105,7 +105,7 @@ class NativeIT {
         var nodes = new Nodes(CLUSTER);
         nodes.add("h100", Probed.sketch("h100", 8), Map.of("nvidia.com/gpu", 8));
         CLUSTER.start("operator");
-        await().ignoreExceptions().until(() -> nodes.fleet().usableGpuCount() >= 8);
+        await().ignoreExceptions().until(() -> nodes.fleet().usableGpuCount() >= 8 && nodes.usableGpusInPools() >= 8);
         ProcessBuilder kubectl = withoutJava(Product.program(Binaries.of("kubectl"), "gpu-inventory", "status"));
         kubectl.environment().put("KUBECONFIG", CLUSTER.kubeconfig("admin").toString());
 

@@ -47,6 +47,13 @@ class RdmaIT {
 
         rdma.down("mlx5_3");
         await().until(() -> nodes.selected("eight").isEmpty());
+        assertThat(CLUSTER.ask("status a"))
+                .contains("8 of 8 GPUs usable", "RdmaPortDegraded")
+                .containsPattern("0000:43:00.0/1 +mlx5_3 +infiniband +Down");
+        assertThat(assertDoesNotThrow(() -> labeller.get("/metrics").body()))
+                .containsPattern("rdma_port_active[{]device=\"mlx5_3\",fabric=\"true\".*[}] 0");
+
+        // By now the scheduler has seen the label go too.
         Pod pod = CLUSTER.client
                 .resource(Nodes.pod("train", "amd.com/gpu", 8)
                         .editSpec()
@@ -58,11 +65,6 @@ class RdmaIT {
 
         assertThat(CLUSTER.ask("explain pod train"))
                 .contains("NotEnoughRdma", "7 of 8 infiniband ports active at 400 Gb/s");
-        assertThat(CLUSTER.ask("status a"))
-                .contains("8 of 8 GPUs usable", "RdmaPortDegraded")
-                .containsPattern("0000:43:00.0/1 +mlx5_3 +infiniband +Down");
-        assertThat(assertDoesNotThrow(() -> labeller.get("/metrics").body()))
-                .containsPattern("rdma_port_active[{]device=\"mlx5_3\",fabric=\"true\".*[}] 0");
 
         rdma.up("mlx5_3", 400);
         await().until(() ->

@@ -107,7 +107,9 @@ record SteerByImageScenario(RealNode node) {
                 node.client.resource(turing).get().getSpec().getTaints().isEmpty());
     }
 
-    private void deploy(String image) {
+    /** Where a pod lands that nothing steers. */
+    private String placeControlPod() {
+        node.kubectl("delete", "pod", "control", "--ignore-not-found", "--force");
         Pod control = node.client
                 .resource(Nodes.pod("control", GPU, 1)
                         .editSpec()
@@ -118,14 +120,12 @@ record SteerByImageScenario(RealNode node) {
                         .endSpec()
                         .build())
                 .create();
-        assertThat(await().until(
-                                () -> node.client
-                                        .resource(control)
-                                        .get()
-                                        .getSpec()
-                                        .getNodeName(),
-                                Objects::nonNull))
-                .isEqualTo("turing");
+        return await().until(() -> node.client.resource(control).get().getSpec().getNodeName(), Objects::nonNull);
+    }
+
+    private void deploy(String image) {
+        // The scheduler may not yet have seen that the node is ready.
+        await().until(this::placeControlPod, "turing"::equals);
 
         node.kubectl("label", "namespace", "default", GpuImage.STEER_LABEL + "=true");
         await().until(() -> PodView.isHeld(node.client

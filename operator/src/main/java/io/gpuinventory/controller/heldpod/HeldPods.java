@@ -116,7 +116,8 @@ public record HeldPods(KubernetesClient client) {
         } catch (KubernetesClientException e) {
             if (e.getCode() != HttpURLConnection.HTTP_CONFLICT) {
                 LoggerFactory.getLogger(HeldPods.class)
-                        .warn(
+                        .atLevel(ApiErrors.logLevel(false))
+                        .log(
                                 "cannot record the Event {} on {}: {}",
                                 notice.reason(),
                                 notice.name(),

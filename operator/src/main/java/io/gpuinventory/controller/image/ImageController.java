@@ -86,7 +86,9 @@ public final class ImageController implements Controller {
             return Optional.empty();
         } catch (KubernetesClientException e) {
             String why = "GpuImages cannot be read or made: " + ApiErrors.describe(e);
-            LoggerFactory.getLogger(ImageController.class).warn("{}", why);
+            LoggerFactory.getLogger(ImageController.class)
+                    .atLevel(ApiErrors.logLevel(false))
+                    .log("{}", why);
             if (ApiErrors.refused(e)) {
                 book.outage(why);
             }

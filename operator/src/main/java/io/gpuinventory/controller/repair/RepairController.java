@@ -142,7 +142,8 @@ public final class RepairController implements Controller {
                     .forEach(repair -> book.stored(repair.getMetadata().getName(), repair.getStatus()));
         } catch (KubernetesClientException e) {
             LoggerFactory.getLogger(RepairController.class)
-                    .warn("repairs nothing while GpuRepairs cannot be listed: {}", ApiErrors.describe(e));
+                    .atLevel(ApiErrors.logLevel(false))
+                    .log("repairs nothing while GpuRepairs cannot be listed: {}", ApiErrors.describe(e));
             return null;
         }
         var started = new RepairReconciler(
