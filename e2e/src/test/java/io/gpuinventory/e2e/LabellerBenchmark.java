@@ -233,6 +233,7 @@ class LabellerBenchmark {
                 assertThat(changed.tryAcquire(1, TimeUnit.MINUTES)).isTrue();
                 if (cycle % 500 == 0) {
                     Figures.report("after " + cycle + " cycles: memory", usage.residentMb(), "MB");
+                    Figures.report("after " + cycle + " cycles: private", usage.privateMb(), "MB");
                     Figures.report("after " + cycle + " cycles: threads", (double) usage.threads(), "");
                     Figures.report("after " + cycle + " cycles: descriptors", (double) usage.descriptors(), "");
                 }
