@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -184,7 +183,7 @@ class AgreementIT {
                     "--http-port=0",
                     "--taint-devices"))) {
                 writer.awaitReady();
-                awaitRest();
+                CLUSTER.audit.awaitRest("operator");
             }
             written.add(CLUSTER.kubectl(
                             "get",
@@ -263,7 +262,7 @@ class AgreementIT {
                         .build());
             }
         }
-        pods.forEach(pod -> CLUSTER.client.resource(pod).create());
+        pods.forEach(AgreementIT::offer);
 
         assertThat(explained).as("explain").isEqualTo(status.podsThatFit());
         await().untilAsserted(() -> {
@@ -274,27 +273,33 @@ class AgreementIT {
                     .hasSize(status.podsThatFit().intValue());
             assertThat(live)
                     .filteredOn(pod -> pod.getSpec().getNodeName() == null)
-                    .allMatch(pod -> pod.getStatus().getConditions().toString().contains("nodes are available")
-                            && !pod.getStatus().getConditions().toString().contains("waiting for"));
+                    .allMatch(AgreementIT::refused);
             assertThat(NODES.profileStatus(name).podsThatFit()).as("afterwards").isZero();
         });
         return explained;
+    }
+
+    /** The scheduler of Kubernetes 1.34.3 can give one device to two claims that come in a burst. */
+    private static void offer(Pod pod) {
+        CLUSTER.client.resource(pod).create();
+        if (!pod.getSpec().getResourceClaims().isEmpty()) {
+            await().pollInterval(Duration.ofMillis(20))
+                    .until(
+                            CLUSTER.client.resource(pod)::get,
+                            live -> live.getSpec().getNodeName() != null || refused(live));
+        }
+    }
+
+    private static boolean refused(Pod pod) {
+        String conditions = pod.getStatus().getConditions().toString();
+        return conditions.contains("nodes are available") && !conditions.contains("waiting for");
     }
 
     private static String newProfile(String spec) {
         String name = "profile-" + ++profiles;
         NODES.profile(name, spec);
         NODES.profileStatus(name);
-        awaitRest();
+        CLUSTER.audit.awaitRest("operator");
         return name;
-    }
-
-    /** Until the operator has written nothing for longer than a status rests. */
-    private static void awaitRest() {
-        var writes = new AtomicInteger(-1);
-        await().pollInterval(Duration.ofMillis(1500)).until(() -> {
-            int now = CLUSTER.audit.writes("operator").size();
-            return writes.getAndSet(now) == now;
-        });
     }
 }

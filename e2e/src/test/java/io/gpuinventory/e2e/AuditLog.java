@@ -1,12 +1,16 @@
 package io.gpuinventory.e2e;
 
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The API server's record of what the labeller and the operator have asked. */
 record AuditLog(Path folder) {
@@ -25,9 +29,10 @@ record AuditLog(Path folder) {
         return folder.resolve("audit.log");
     }
 
-    /** One JSON event each. */
+    /** One JSON event each, without the one that is being written. */
     List<String> lines() throws IOException {
-        return Files.readAllLines(file());
+        String text = Files.readString(file());
+        return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
     }
 
     /** What a user has asked so far, as "verb resource[/subresource]". */
@@ -56,5 +61,20 @@ record AuditLog(Path folder) {
         return requests(user).stream()
                 .filter(request -> !request.startsWith("watch "))
                 .count();
+    }
+
+    long watches(String user) throws IOException {
+        return requests(user).stream()
+                .filter(request -> request.startsWith("watch "))
+                .count();
+    }
+
+    /** Until the user has asked nothing for 1.5 s. The labeller ticks each second, and the operator delays a status as long. */
+    void awaitRest(String user) {
+        var before = new AtomicInteger(-1);
+        await().pollInterval(Duration.ofMillis(1500)).until(() -> {
+            int now = requests(user).size();
+            return before.getAndSet(now) == now;
+        });
     }
 }

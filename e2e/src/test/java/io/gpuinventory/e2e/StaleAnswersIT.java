@@ -105,9 +105,7 @@ class StaleAnswersIT {
     @Test
     void aChangeReachesTheNodeThoughOpenConnectionsDie() throws IOException {
         try (var relay = new Relay(CLUSTER)) {
-            Daemon labeller = start("frozen", relay.kubeconfig("labeller"));
-            // While the labeller starts it opens connections, and the client silently retries one whose handshake dies.
-            await().atMost(TO_THE_NODE).until(() -> relay.openConnections() <= WATCHES);
+            Daemon labeller = startBehind(relay, "frozen");
             host.mode("/dev/kfd", 0660);
             NODES.awaitLabel("frozen", "amd.render-access", "group");
             await().until(() -> NODES.inventory("frozen").getStatus().findings().size() == 1);
@@ -117,7 +115,7 @@ class StaleAnswersIT {
             host.without("/dev/kfd");
 
             awaitUsable("frozen", "false");
-            assertThat(labeller.log()).contains("no answer came in time");
+            await().untilAsserted(() -> assertThat(labeller.log()).contains("no answer came in time"));
             CLUSTER.kubectl("label", "node", "frozen", "gpuinventory.io/arch-");
             NODES.awaitLabel("frozen", "arch", "gfx90a");
         }
@@ -127,8 +125,7 @@ class StaleAnswersIT {
     void aGpuThatIsMendedAndBreaksAgainShowsThoughTheWatchesAreSilent() throws IOException {
         host.without("/dev/kfd");
         try (var relay = new Relay(CLUSTER)) {
-            Daemon labeller = start("silent", relay.kubeconfig("labeller"));
-            await().atMost(TO_THE_NODE).until(() -> relay.openConnections() <= WATCHES);
+            Daemon labeller = startBehind(relay, "silent");
             relay.freeze();
 
             host.file("/dev/kfd", "").mode("/dev/kfd", 0666);
@@ -186,6 +183,7 @@ class StaleAnswersIT {
     @Test
     void aWallClockThatStepsBackDelaysNoProbeAndAtRestOnlyWatchesAreRenewed() throws Exception {
         NODES.add("stepping");
+        long earlierWatches = CLUSTER.audit.watches("labeller");
         var skipped = new AtomicLong();
         var wallOffset = new AtomicLong();
         Sketch sketch = Probed.sketch("l4", 1);
@@ -204,12 +202,18 @@ class StaleAnswersIT {
                         return null;
                     }))
                     .start();
-            await().until(agent::ready);
+            awaitEndOfStart(earlierWatches);
             long others = CLUSTER.audit.requestsBesideWatches("labeller");
             int all = CLUSTER.audit.requests("labeller").size();
 
             skipped.addAndGet(3);
-            await().until(() -> CLUSTER.audit.requests("labeller").size() >= all + 2 && agent.ready());
+            // The Node's watch is left out: the operator may write the Node, and an event puts a renewal off.
+            await().untilAsserted(() -> assertThat(CLUSTER.audit.requests("labeller").stream()
+                            .skip(all)
+                            .distinct())
+                    .filteredOn(request -> request.matches("watch (?!nodes).*"))
+                    .hasSize(WATCHES - 1));
+            await().until(agent::ready);
             assertThat(CLUSTER.audit.requestsBesideWatches("labeller")).isEqualTo(others);
 
             wallOffset.set(-3600);
@@ -233,6 +237,21 @@ class StaleAnswersIT {
                 "labeller", "--kubeconfig", kubeconfig, "--http-port=0", "--node-name", node, "--host-root", root));
         labeller.awaitReady();
         return labeller;
+    }
+
+    /** Returns when only its watches are open, since the client silently retries a connection whose handshake dies. */
+    private Daemon startBehind(Relay relay, String node) throws IOException {
+        long earlierWatches = CLUSTER.audit.watches("labeller");
+        Daemon labeller = start(node, relay.kubeconfig("labeller"));
+        awaitEndOfStart(earlierWatches);
+        await().atMost(TO_THE_NODE).until(() -> relay.openConnections() <= WATCHES);
+        return labeller;
+    }
+
+    /** A labeller is ready before its DRA watches have listed, and until they have, each pass asks the API server. */
+    private static void awaitEndOfStart(long earlierWatches) {
+        await().until(() -> CLUSTER.audit.watches("labeller") >= earlierWatches + WATCHES);
+        CLUSTER.audit.awaitRest("labeller");
     }
 
     private static void awaitUsable(String node, String value) {
