@@ -97,6 +97,9 @@ class AgentIT {
         new StandInDriver(host).h200(5);
         nodes.add("restarted");
         Daemon first = start("restarted");
+        // With an AMD GPU to publish, it does not wait long for NVIDIA's driver.
+        nodes.awaitLabel("restarted", "cuda.ready", "true");
+        CLUSTER.audit.awaitRest("labeller");
         List<String> writes = CLUSTER.audit.writes("labeller");
 
         assertThat(first.stop()).isZero();
@@ -227,7 +230,7 @@ class AgentIT {
     void oneThatStartsDuringAnOutageIsAliveAndWaits() throws Exception {
         nodes.add("early");
         CLUSTER.apiServer.close();
-        int port = ControlPlane.freePort();
+        int port = Ports.free();
         Daemon labeller = CLUSTER.start("labeller", "--node-name", "early", "--host-root", root, "--http-port", port);
         try {
             await().until(() -> labeller.log().contains("will try again"));

@@ -16,9 +16,6 @@ import io.gpuinventory.testing.Shell;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,7 +24,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -57,6 +53,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     private boolean withControllers = true;
     private int leastMinorVersion;
     private String gates = "";
+    private String moreControllers = "";
 
     Credentials credentials;
     AuditLog audit;
@@ -82,7 +79,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 .toAbsolutePath();
         Shell.run("rm", "-rf", folder).succeeded();
         Files.createDirectories(folder);
-        credentials = new Credentials(folder, freePort());
+        credentials = new Credentials(folder, Ports.free());
         audit = new AuditLog(folder);
         startEtcd();
         startApiServer();
@@ -105,6 +102,11 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
     /** For every component, since a gate on the API server alone stores objects that the others ignore. */
     ControlPlane withGates(String... names) {
         gates = Arrays.stream(names).map(name -> "," + name + "=true").collect(joining());
+        return withController("resourceclaim-controller");
+    }
+
+    ControlPlane withController(String name) {
+        moreControllers += "," + name;
         return this;
     }
 
@@ -122,7 +124,7 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
                 "--secure-port=0",
                 "--leader-elect=false",
                 "--controllers=garbage-collector-controller,serviceaccount-controller,clusterrole-aggregation-controller,namespace-controller"
-                        + (gates.isEmpty() ? "" : ",resourceclaim-controller"),
+                        + moreControllers,
                 featureGates());
         component(
                 "kube-scheduler",
@@ -311,19 +313,9 @@ final class ControlPlane implements BeforeAllCallback, AfterAllCallback, AfterEa
         return credentials.kubeconfig(user);
     }
 
-    /** Below the ports that the kernel gives to connections, one of which could take it before its server starts. */
-    static int freePort() throws IOException {
-        int port = ThreadLocalRandom.current().nextInt(11_000, 30_000);
-        try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (BindException e) {
-            return freePort();
-        }
-    }
-
     private void startEtcd() throws IOException {
-        etcdUrl = "http://127.0.0.1:" + freePort();
-        String peer = "http://127.0.0.1:" + freePort();
+        etcdUrl = "http://127.0.0.1:" + Ports.free();
+        String peer = "http://127.0.0.1:" + Ports.free();
         // Older etcd cannot report a watch's progress on request; this and WatchList=false make up for it.
         component(
                 "etcd",

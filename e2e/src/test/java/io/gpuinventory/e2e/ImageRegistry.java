@@ -30,7 +30,7 @@ final class ImageRegistry implements AutoCloseable {
 
     ImageRegistry(Path folder) throws IOException {
         this.folder = folder;
-        host = "127.0.0.1:" + ControlPlane.freePort();
+        host = "127.0.0.1:" + Ports.free();
         Files.writeString(folder.resolve("passwords"), PASSWORDS);
         daemon = serve(host, List.of());
     }

@@ -70,7 +70,7 @@ class MonitoringIT {
         nodes.awaitLabel("gpu-1", "rdma.ports", "2");
         rdma.down("mlx5_1");
         Daemon operator = CLUSTER.start("operator");
-        int port = ControlPlane.freePort();
+        int port = Ports.free();
         Path config = Files.writeString(data.resolve("prometheus.yaml"), """
                 global: {scrape_interval: 1s, evaluation_interval: 1s}
                 rule_files: ["%s"]

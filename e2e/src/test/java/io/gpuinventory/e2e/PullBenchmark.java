@@ -39,7 +39,7 @@ class PullBenchmark {
                         Binaries.fromConda(ScanBenchmark.LIBRARIES),
                         member)
                 .succeeded();
-        int port = ControlPlane.freePort();
+        int port = Ports.free();
         try (var registry = new ImageRegistry(folder);
                 Daemon unused = registry.serveWithTls("127.0.0.1:" + port, List.of());
                 var slow = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {

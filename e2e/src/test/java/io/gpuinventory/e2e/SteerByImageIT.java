@@ -72,8 +72,8 @@ class SteerByImageIT {
     @BeforeAll
     static void install() throws Exception {
         registry = new ImageRegistry(Files.createDirectory(folder.resolve("registry")));
-        down = "127.0.0.1:" + ControlPlane.freePort();
-        refusing = "127.0.0.1:" + ControlPlane.freePort();
+        down = "127.0.0.1:" + Ports.free();
+        refusing = "127.0.0.1:" + Ports.free();
         refusingRegistry = registry.serve(refusing, List.of());
         Files.writeString(folder.resolve("config.json"), ImageRegistry.dockerConfig(registry.host));
         push("hopper", "sm_90");
