@@ -1,10 +1,14 @@
 package io.gpuinventory.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.admissionregistration.v1.ValidatingAdmissionPolicy;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.gpuinventory.testing.Shell;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The chart's policies in one cluster, and pods to try them with. */
 record Admission(ControlPlane cluster, Chart chart) {
@@ -53,5 +57,24 @@ record Admission(ControlPlane cluster, Chart chart) {
         return pod.editMetadata()
                 .addToLabels("gpuinventory.io/admission", "skip")
                 .endMetadata();
+    }
+
+    /** Needs the controller that checks the types of each policy's expressions. */
+    static void assertPoliciesAreWellTyped(KubernetesClient client) {
+        List<ValidatingAdmissionPolicy> checked = await().until(
+                        () -> client.resources(ValidatingAdmissionPolicy.class)
+                                .list()
+                                .getItems(),
+                        policies -> policies.stream()
+                                .allMatch(policy -> policy.getStatus() != null
+                                        && policy.getMetadata()
+                                                .getGeneration()
+                                                .equals(policy.getStatus().getObservedGeneration())));
+        assertThat(checked)
+                .isNotEmpty()
+                .allSatisfy(policy -> assertThat(
+                                policy.getStatus().getTypeChecking().getExpressionWarnings())
+                        .as(policy.getMetadata().getName())
+                        .isEmpty());
     }
 }

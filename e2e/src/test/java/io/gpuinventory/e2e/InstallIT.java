@@ -50,15 +50,7 @@ class InstallIT {
                         .bootId())
                 .isEqualTo(before.getStatus().getNodeInfo().getBootID());
         await().until(() -> NODE.kubectl("get", "gpufleet").contains("usable, on"));
-        await().until(() -> !NODE.kubectl(
-                        "get",
-                        "validatingadmissionpolicy",
-                        "gpu-inventory-amd-reject",
-                        "-o",
-                        "jsonpath={.status.observedGeneration}")
-                .isEmpty());
-        assertThat(NODE.kubectl("get", "validatingadmissionpolicy", "-o", "yaml"))
-                .doesNotContain("expressionWarnings");
+        Admission.assertPoliciesAreWellTyped(NODE.client);
         assertThat(NODE.kubectl("exec", "daemonset/gpu-inventory-labeller", "--", "ls", "-R", "/opt/gpu-inventory/lib"))
                 .contains("jna")
                 .doesNotContain("mock", "netty", "junit", "tests.jar");
@@ -88,7 +80,8 @@ class InstallIT {
                 .containsEntry("gpuinventory.io/rocm.ready", "true"));
         await().until(() -> NODE.kubectl("get", "gpufleet").contains("2 of 2 GPUs usable")
                 && NODE.kubectl("get", "gipool").matches("(?s).*mixed\\S+ +True.*"));
-        assertThat(NODE.kubectl("describe", "node", NODE.name)).containsPattern("GpuUsable +True");
+        await().untilAsserted(() ->
+                assertThat(NODE.kubectl("describe", "node", NODE.name)).containsPattern("GpuUsable +True"));
         assertThat(NODE.kubectl("exec", "daemonset/gpu-inventory-labeller", "--", "gpu-inventory", "probe"))
                 .startsWith(NODE.name + "  Ready  2 of 2 GPUs usable");
     }

@@ -44,7 +44,8 @@ import org.junit.jupiter.api.io.TempDir;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class RepairIT {
     @RegisterExtension
-    static final ControlPlane CLUSTER = new ControlPlane();
+    static final ControlPlane CLUSTER =
+            new ControlPlane().withController("validatingadmissionpolicy-status-controller");
 
     private static final Nodes NODES = new Nodes(CLUSTER);
     private static final String GPU = "nvidia.com/gpu";
@@ -162,8 +163,7 @@ class RepairIT {
                 .isTrue();
         assertThat(repair("sick").getStatus().reboots()).hasSize(1);
         assertThat(operator.log()).doesNotContain("WARN", "ERROR");
-        assertThat(CLUSTER.kubectl("get", "validatingadmissionpolicy", "-o", "yaml"))
-                .doesNotContain("expressionWarnings");
+        Admission.assertPoliciesAreWellTyped(CLUSTER.client);
     }
 
     @Test
