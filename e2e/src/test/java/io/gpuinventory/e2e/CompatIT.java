@@ -61,6 +61,10 @@ class CompatIT {
                 .containsEntry(PRODUCT, "NVIDIA-H200")
                 .containsEntry(VRAM, "64G")
                 .containsEntry("nvidia.com/gpu.machine", "by-hand"));
+        await().until(() -> CLUSTER.tryKubectl(
+                        "", "--kubeconfig", token, "label", "node", "alone", "a=b", "--dry-run=server")
+                .err()
+                .contains("may change only labels"));
         for (String label : List.of(
                 "nvidia.com/gpu.deploy.driver=false",
                 "nvidia.com/mig.config=all-disabled",
@@ -113,6 +117,7 @@ class CompatIT {
         Daemon labeller = CLUSTER.start(
                 "labeller", "--node-name=nfd", "--host-root", root, "--compat=amd", "--nfd-feature-file", file);
         labeller.awaitReady();
+        await().until(() -> Files.readString(file).contains("gpuinventory.io/cuda.ready=true"));
 
         assertThat(file)
                 .hasContent(Shell.run(Product.command("probe", "--host-root", root, "--compat=amd", "-o", "labels"), "")

@@ -76,6 +76,7 @@ class FaultIT {
         nodes.profile("any", "{}");
         Daemon operator = start("operator", "--taint-unusable");
         await().until(() -> nodes.selected("any").size() == 4);
+        await().until(() -> STEADY.stream().allMatch(name -> "True".equals(nodes.condition(name))));
         labellers.values().forEach(Daemon::awaitReady);
         long writesBefore = writesToSteadyNodes();
 

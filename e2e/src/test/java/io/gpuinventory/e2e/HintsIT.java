@@ -82,6 +82,10 @@ class HintsIT {
         await().until(() -> NODES.selected("big").size() == 4
                 && NODES.selected("rocm").size() == 3
                 && NODES.selected("shared").size() == 3);
+        await().until(() -> NODES.pools().stream()
+                        .mapToInt(pool -> pool.getStatus().hints().size())
+                        .sum()
+                == 13);
     }
 
     @BeforeEach

@@ -175,10 +175,10 @@ class InspectIT {
                         () -> assertThat(NODES.selected("app")).containsExactly("a10g", "good-mix", "mi300x", "rtx"));
         await().until(() -> CLUSTER.client.pods().inNamespace("default").list().getItems().stream()
                 .noneMatch(pod -> pod.getStatus().getConditions().isEmpty()));
-        assertThat(CLUSTER.client.pods().inNamespace("default").list().getItems().stream()
+        await().untilAsserted(() -> assertThat(CLUSTER.client.pods().inNamespace("default").list().getItems().stream()
                         .map(pod -> pod.getSpec().getNodeName())
                         .filter(Objects::nonNull))
-                .isEqualTo(NODES.selected("app"));
+                .isEqualTo(NODES.selected("app")));
 
         Path job = Files.writeString(
                 folder.resolve("job.yaml"),

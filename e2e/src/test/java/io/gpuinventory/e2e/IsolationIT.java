@@ -177,6 +177,16 @@ spec:
                 "--type=json",
                 "-p",
                 "[{\"op\": \"test\", \"path\": \"/rules/1/resources/0\", \"value\": \"nodes/status\"}, {\"op\": \"remove\", \"path\": \"/rules/1\"}]");
+        await().until(() -> CLUSTER.tryKubectl(
+                        "",
+                        "auth",
+                        "can-i",
+                        "patch",
+                        "nodes",
+                        "--subresource=status",
+                        "--as=system:serviceaccount:gpu-inventory:gpu-inventory-operator")
+                .out()
+                .startsWith("no"));
 
         NODES.label("good", Probed.sketch("mi210", 4).without("/dev/kfd"));
 

@@ -67,6 +67,8 @@ record ProfileScanScenario(RealNode node, String hostRoot) {
                 node.kubectl("delete", "gpuprofiles", "--all");
             }
         }
+        await().until(() ->
+                LabelKeys.under(LabelKeys.PROFILE_PREFIX, node.labels()).isEmpty());
     }
 
     private void scansWithTlsACacheAndAProxy(ImageRegistry registry, String address) throws Exception {

@@ -32,6 +32,7 @@ class RdmaIT {
 
     @AfterEach
     void clean() {
+        CLUSTER.afterEach(null);
         nodes.removeAll();
     }
 
@@ -47,9 +48,9 @@ class RdmaIT {
 
         rdma.down("mlx5_3");
         await().until(() -> nodes.selected("eight").isEmpty());
-        assertThat(CLUSTER.ask("status a"))
+        await().untilAsserted(() -> assertThat(CLUSTER.ask("status a"))
                 .contains("8 of 8 GPUs usable", "RdmaPortDegraded")
-                .containsPattern("0000:43:00.0/1 +mlx5_3 +infiniband +Down");
+                .containsPattern("0000:43:00.0/1 +mlx5_3 +infiniband +Down"));
         assertThat(assertDoesNotThrow(() -> labeller.get("/metrics").body()))
                 .containsPattern("rdma_port_active[{]device=\"mlx5_3\",fabric=\"true\".*[}] 0");
 

@@ -109,7 +109,7 @@ record SteerByImageScenario(RealNode node) {
 
     /** Where a pod lands that nothing steers. */
     private String placeControlPod() {
-        node.kubectl("delete", "pod", "control", "--ignore-not-found", "--force");
+        node.kubectl("delete", "pod", "control", "--namespace=default", "--ignore-not-found", "--force");
         Pod control = node.client
                 .resource(Nodes.pod("control", GPU, 1)
                         .editSpec()

@@ -163,16 +163,13 @@ class SteeringIT {
                 .isEmpty();
         await().untilAsserted(() ->
                 assertThat(admission.submit(Nodes.pod("p", AMD, 1)).succeeded()).doesNotContain("affinity"));
-        assertThat(admission.submit(running("warned")).err())
-                .contains("nodeSelector: {profile.gpuinventory.io/app: \"true\"}");
-        assertThat(CLUSTER.tryKubectl(
-                                Manifests.workload("Job", "j", 1, NVIDIA, 1, "hostname: any")
-                                        .replace("image: none", "image: reg.test/app"),
-                                "create",
-                                "--dry-run=server",
-                                "-f",
-                                "-")
+        await().untilAsserted(
+                        () -> assertThat(admission.submit(running("warned")).err())
+                                .contains("nodeSelector: {profile.gpuinventory.io/app: \"true\"}"));
+        String job = Manifests.workload("Job", "j", 1, NVIDIA, 1, "hostname: any")
+                .replace("image: none", "image: reg.test/app");
+        await().untilAsserted(() -> assertThat(CLUSTER.tryKubectl(job, "create", "--dry-run=server", "-f", "-")
                         .err())
-                .contains("its pods may land on a node whose GPUs the image has no code for");
+                .contains("its pods may land on a node whose GPUs the image has no code for"));
     }
 }

@@ -2,6 +2,7 @@ package io.gpuinventory.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.gpuinventory.api.inventory.Gpu;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.facts.Facts;
@@ -10,8 +11,10 @@ import io.gpuinventory.probe.DeviceCheckpoint;
 import io.gpuinventory.probe.Probes;
 import io.gpuinventory.testing.Kmsg;
 import io.gpuinventory.testing.Probed;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +27,12 @@ class DeviceHoldersTest {
     private Sketch sketch = Probed.identified("h100", 1, 2);
     private DeviceHolders holders;
     private Probed probed = new Probed(null);
+
+    /** In a labeller it is loaded long before. Here that would count against the deadline for reading the checkpoint. */
+    @BeforeAll
+    static void loadJackson() throws IOException {
+        new ObjectMapper().readTree("{\"a\": [\"b\"]}");
+    }
 
     @ParameterizedTest
     @ValueSource(

@@ -6,7 +6,10 @@ import static org.awaitility.Awaitility.await;
 import io.gpuinventory.testing.DiskHost;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributeView;
+import java.nio.file.attribute.FileTime;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -23,7 +26,7 @@ class TrailTest {
     private DiskHost host;
 
     @BeforeEach
-    void makeHost(@TempDir Path root) {
+    void makeHost(@TempDir Path root) throws IOException {
         host = new DiskHost(root)
                 .file("/sys/generation", "1")
                 .file("/dev/dri/renderD128", "")
@@ -31,6 +34,9 @@ class TrailTest {
                 .file("/opt/rocm-7/lib", "")
                 .file("/var/log", "")
                 .link("/opt/rocm", "/opt/rocm-6");
+        // A new link may get the old one's inode, and before Linux 6.13 its time too, within one tick of the clock.
+        Files.getFileAttributeView(host.at("/opt/rocm"), BasicFileAttributeView.class, LinkOption.NOFOLLOW_LINKS)
+                .setTimes(FileTime.fromMillis(0), null, null);
     }
 
     static Stream<Named<Consumer<DiskHost>>> changes() {

@@ -12,6 +12,7 @@ import io.gpuinventory.cluster.Mirror;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -50,12 +51,16 @@ class WatchOutageTest {
         pods.start().join();
         await().until(() -> !pods.live());
 
-        await().atMost(Duration.ofMinutes(1)).until(() -> {
-            now = now.plusSeconds(pods.live() ? 0 : 4);
-            return pods.outage().isPresent();
-        });
+        // It is read once, since each new watch hides it for a moment.
+        Optional<String> outage = await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> {
+                            now = now.plusSeconds(pods.live() ? 0 : 4);
+                            return pods.outage();
+                        },
+                        Optional::isPresent);
 
-        assertThat(pods.outage()).contains("each watch ends at once");
+        assertThat(outage).contains("each watch ends at once");
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.gpuinventory.probe.nvidia.child;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.gpuinventory.host.Machine;
 import io.gpuinventory.host.NvidiaDriver;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -43,9 +45,10 @@ class MisbehavingDriverTest {
 
     @Test
     void aHangIsCutShortAndWhatCameBeforeItIsKept() {
-        driver().set("hang", "cuInit");
+        StandInDriver driver = driver();
+        driver.set("hang", "cuInit");
 
-        Probed probed = probe(Duration.ofSeconds(4))
+        Probed probed = probe(Duration.ofMillis(100), () -> driver.starts().contains("cuInit"))
                 .hasLabels("usable=unknown", "nvidia.arch=sm_90")
                 .hasFindings("ProbeFailed Warning");
 
@@ -85,9 +88,15 @@ class MisbehavingDriverTest {
     }
 
     private Probed probe(Duration deadline) {
+        return probe(deadline, () -> true);
+    }
+
+    /** @param started holds the deadline back, so that a slow machine does not spend it on the child's start */
+    private Probed probe(Duration deadline, Callable<Boolean> started) {
         var driver = new ChildDriver(root, deadline, command -> {
             scratchFolders.add(command.directory());
             children.add(command.start());
+            await().atMost(Duration.ofSeconds(50)).until(started);
             return children.get(children.size() - 1);
         });
         return Probed.of(new Machine(() -> new RootedFiles(root), Map.of(), driver), Probed.LENIENT);
