@@ -364,6 +364,8 @@ class RepairIT {
     }
 
     private static void complete(Job job) {
+        // Kubernetes 1.30 refuses the condition that later versions demand.
+        String criteria = Binaries.kubernetesMinorVersion() > 30 ? "{type: SuccessCriteriaMet, status: 'True'}, " : "";
         CLUSTER.kubectl(
                 "patch",
                 "job",
@@ -373,7 +375,8 @@ class RepairIT {
                 "--subresource=status",
                 "--type=merge",
                 "-p",
-                "---\n{status: {startTime: '2030-01-01T00:00:00Z', completionTime: '2030-01-01T00:00:00Z', conditions: [{type: SuccessCriteriaMet, status: 'True'}, {type: Complete, status: 'True'}]}}");
+                "---\n{status: {startTime: '2030-01-01T00:00:00Z', completionTime: '2030-01-01T00:00:00Z', conditions: ["
+                        + criteria + "{type: Complete, status: 'True'}]}}");
     }
 
     private static Job awaitJob(String prefix) {
