@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Node;
+import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
 import io.gpuinventory.api.labels.LabelKeys;
 import io.gpuinventory.cluster.Resources;
 import io.gpuinventory.plan.Sketch;
+import io.gpuinventory.probe.Probes;
 import io.gpuinventory.testing.DiskHost;
 import io.gpuinventory.testing.Mangler;
 import io.gpuinventory.testing.Probed;
@@ -90,6 +92,24 @@ class AgentIT {
         await().until(() ->
                 CLUSTER.kubectl("describe", "node", "repaired").contains("GPU state is Reserved, was Ready"));
         assertThat(labeller.get("/healthz").statusCode()).isEqualTo(200);
+    }
+
+    @Test
+    void aLabelThatGoesJustBeforeOurOwnPatchComesBack() {
+        nodes.add("crossed", Probed.sketch("mi210", 1), Map.of());
+        Probes grown = Probes.of(Probed.sketch("mi210", 2).machine(), null);
+        Labeller stale = Labeller.find(CLUSTER.client, grown, "crossed", Clock.systemUTC());
+        CLUSTER.kubectl("label", "node/crossed", "gpuinventory/crossed", LabelKeys.VENDOR + "-");
+        assertThat(stale.stored().orElseThrow().view().labels()).containsKey(LabelKeys.VENDOR);
+
+        stale.once();
+        Labeller fresh = Labeller.find(CLUSTER.client, grown, "crossed", Clock.systemUTC());
+        new Labeller(CLUSTER.client, grown, stale.publisher(), fresh.node(), fresh.stored()).once();
+
+        assertThat(nodes.labels("crossed"))
+                .containsEntry(LabelKeys.VENDOR, "amd")
+                .containsEntry(LabelKeys.PREFIX + "count", "2");
+        assertThat(nodes.inventory("crossed").getMetadata().getLabels()).containsEntry(LabelKeys.VENDOR, "amd");
     }
 
     @Test

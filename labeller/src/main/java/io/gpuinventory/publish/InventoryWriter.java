@@ -18,6 +18,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the GpuInventory to what is wanted. */
@@ -27,7 +29,22 @@ final class InventoryWriter {
             List<OwnerReference> owners,
             Map<String, String> labels,
             @Nullable InventorySpec spec,
-            @Nullable InventoryStatus status) {}
+            @Nullable InventoryStatus status) {
+        static Content of(StoredInventory stored) {
+            return new Content(stored.owners(), stored.labels(), stored.spec(), stored.status());
+        }
+
+        /** Whether a part that needed no write has changed since, as it does when someone's edit crosses ours. */
+        boolean undoneBetween(Content before, Content after) {
+            Stream<Function<Content, @Nullable Object>> eachLabel = Stream.concat(
+                            labels.keySet().stream(), after.labels.keySet().stream())
+                    .map(key -> content -> content.labels.get(key));
+            return Stream.<Function<Content, @Nullable Object>>concat(
+                            Stream.of(Content::owners, Content::spec, Content::status), eachLabel)
+                    .anyMatch(part -> Objects.equals(part.apply(this), part.apply(before))
+                            && !Objects.equals(part.apply(this), part.apply(after)));
+        }
+    }
 
     private final KubernetesClient client;
     private final WriteGuard guard;
@@ -55,7 +72,7 @@ final class InventoryWriter {
         String version = seen.map(Mirror.Seen::resourceVersion).orElse(null);
         if (stored != null) {
             uid = stored.uid();
-            if (wanted.equals(new Content(stored.owners(), stored.labels(), stored.spec(), stored.status()))) {
+            if (wanted.equals(Content.of(stored))) {
                 return true;
             }
         }
@@ -86,6 +103,9 @@ final class InventoryWriter {
             result = new JsonPatch().add("/status", status).applyToStatus(client, result);
         }
         guard.wrote("inventory", version, wanted, result);
+        if (stored != null && wanted.undoneBetween(Content.of(stored), Content.of(StoredInventory.of(result)))) {
+            guard.forget("inventory");
+        }
         rewrites.wrote(wanted);
         onWrite.accept(result);
         return false;

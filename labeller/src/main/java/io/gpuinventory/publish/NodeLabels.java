@@ -67,13 +67,15 @@ public final class NodeLabels implements LabelSink {
         if (current.equals(wanted)) {
             return true;
         }
-        if (rewrites.allow(wanted) && guard.due("labels", seen.resourceVersion(), wanted)) {
+        // A patch holds only differences. After an edit that came just before ours, the next one is no repeat.
+        List<Map<String, String>> change = List.of(current, wanted);
+        if (rewrites.allow(wanted) && guard.due("labels", seen.resourceVersion(), change)) {
             var patch = new JsonPatch().test("/metadata/uid", node.uid());
             if (!node.labelled()) {
                 patch.ifUnchangedSince(seen.resourceVersion()).add("/metadata/labels", Map.of());
             }
             Node result = patch.labels(current, wanted).applyToNode(client, node.name());
-            guard.wrote("labels", seen.resourceVersion(), wanted, result);
+            guard.wrote("labels", seen.resourceVersion(), change, result);
             rewrites.wrote(wanted);
             onWrite.accept(result);
             shares.forEach(share -> share.claim().wrote(share));
