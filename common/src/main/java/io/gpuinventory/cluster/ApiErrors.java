@@ -62,7 +62,10 @@ public final class ApiErrors {
         }
         if (failure.getCode() <= 0) {
             Throwable root = root(e);
-            if (root instanceof TimeoutException || root instanceof HttpTimeoutException) {
+            // At a timeout the JDK closes the connection, and at times reports that in the timeout's place.
+            if (root instanceof TimeoutException
+                    || root instanceof HttpTimeoutException
+                    || "connection closed locally".equals(root.getMessage())) {
                 return "cannot reach the API server: no answer came in time";
             }
             return (root instanceof JacksonException
