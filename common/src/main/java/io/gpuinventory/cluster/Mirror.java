@@ -45,6 +45,7 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
     private static final int FORBIDDEN = 403;
     private static final int NOT_FOUND = 404;
     private static final int GONE = 410;
+    private static final int TOO_MANY_REQUESTS = 429;
 
     public record Seen<V>(String resourceVersion, V view) {
         public static <V> Seen<V> of(HasMetadata resource, V view) {
@@ -312,7 +313,11 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         // A version that has become too old is in the normal course of things.
         if (!closed && code != GONE) {
             String why = ApiErrors.describe(failure);
-            LOG.warn("cannot watch {} objects, and will try again: {}", kind.getSimpleName(), why);
+            // The API server asks for patience while it fills its cache of a kind, as it does after each install.
+            Outage known = outage;
+            boolean brief = known == null || !known.noteworthy().passed();
+            LOG.atLevel(code == TOO_MANY_REQUESTS && brief ? Level.INFO : Level.WARN)
+                    .log("cannot watch {} objects, and will try again: {}", kind.getSimpleName(), why);
             startOutage(why, code == FORBIDDEN || code == NOT_FOUND ? Duration.ZERO : BRIEF_OUTAGE);
             failedOnce.complete(null);
         }

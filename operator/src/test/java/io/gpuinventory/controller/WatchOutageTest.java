@@ -1,5 +1,6 @@
 package io.gpuinventory.controller;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,7 +9,10 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.server.mock.KubernetesMockServer;
 import io.fabric8.mockwebserver.Context;
 import io.fabric8.mockwebserver.MockWebServer;
+import io.gpuinventory.cluster.Connections;
 import io.gpuinventory.cluster.Mirror;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.HashMap;
@@ -34,7 +38,7 @@ class WatchOutageTest {
                 .withPath(PODS + "?limit=500")
                 .andReturn(200, "{\"metadata\":{\"resourceVersion\":\"1\"}}")
                 .always();
-        client = server.createClient();
+        client = Connections.with(server.createClient(), requests -> requests.withRequestRetryBackoffLimit(0));
         pods = new Mirror<>(client, Pod.class, null, pod -> true, () -> {}, () -> now);
     }
 
@@ -61,6 +65,27 @@ class WatchOutageTest {
                         Optional::isPresent);
 
         assertThat(outage).contains("each watch ends at once");
+    }
+
+    @Test
+    void aServerThatAsksUsToWaitIsAWarningOnlyOnceThatLasts() {
+        server.expect().withPath(WATCH).andReturn(429, "").always();
+        String line =
+                Mirror.class.getName() + " - cannot watch Pod objects, and will try again: the API server answered 429";
+        PrintStream err = System.err;
+        var log = new ByteArrayOutputStream();
+        System.setErr(new PrintStream(log, true, UTF_8));
+        try {
+            var unused = pods.start();
+            pods.attempted().join();
+            assertThat(log.toString(UTF_8)).contains("INFO " + line).doesNotContain("WARN " + line);
+
+            now = now.plusMinutes(1);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> log.toString(UTF_8).contains("WARN " + line));
+        } finally {
+            System.setErr(err);
+        }
     }
 
     @Test
