@@ -252,13 +252,14 @@ public final class Mirror<T extends HasMetadata, V> implements AutoCloseable {
         LOG.atLevel(refusal.getCode() == NOT_FOUND ? Level.DEBUG : Level.INFO)
                 .log("going on without {} objects: {}", kind.getSimpleName(), ApiErrors.describe(refusal));
         served = false;
+        outage = null;
         if (refusal.getCode() == NOT_FOUND) {
             views.startList();
             views.endList(null);
         }
+        Deadline retry = ticker.in(RETRY_WHEN_ABSENT);
         live = true;
         synced.complete(null);
-        Deadline retry = ticker.in(RETRY_WHEN_ABSENT);
         while (!retry.passed() && sign.recoveries.get() == seen) {
             Thread.sleep(retry.millisLeftUpTo(LOOK_EVERY));
         }

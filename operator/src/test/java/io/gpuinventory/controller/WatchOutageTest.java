@@ -89,6 +89,19 @@ class WatchOutageTest {
     }
 
     @Test
+    void anOutageEndsWhenAnOptionalKindProvesAbsent() {
+        server.expect().withPath(WATCH).andReturn(503, "").once();
+        server.expect().withPath(WATCH).andReturn(404, "").once();
+        server.expect().withPath(WATCH).andReturn(429, "").always();
+        pods.optional(pods).start().join();
+
+        now = now.plusHours(1);
+        await().atMost(Duration.ofMinutes(1)).until(() -> !pods.live());
+
+        assertThat(pods.outage()).isEmpty();
+    }
+
+    @Test
     void anOptionalKindThatWeMayNoLongerWatchIsAnOutage() {
         server.expect().withPath(WATCH).andUpgradeToWebSocket().open().done().once();
         server.expect().withPath(WATCH).andReturn(403, "").always();
