@@ -4,6 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import io.gpuinventory.agent.Labeller;
 import io.gpuinventory.api.inventory.InventoryStatus;
 import io.gpuinventory.api.labels.InventoryLabels;
@@ -22,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -110,6 +117,34 @@ class AgentIT {
                 .containsEntry(LabelKeys.VENDOR, "amd")
                 .containsEntry(LabelKeys.PREFIX + "count", "2");
         assertThat(nodes.inventory("crossed").getMetadata().getLabels()).containsEntry(LabelKeys.VENDOR, "amd");
+    }
+
+    @Test
+    void aLabelThatGoesBetweenTheTwoWritesOfANewInventoryComesBack() {
+        CLUSTER.client.resource(Nodes.node("between", Map.of())).create();
+        var crossed = new AtomicBoolean();
+        Interceptor crossing = new Interceptor() {
+            @Override
+            public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+                if (request.uri().getPath().endsWith("/gpuinventories/between/status") && !crossed.getAndSet(true)) {
+                    CLUSTER.kubectl("label", "gpuinventory/between", LabelKeys.VENDOR + "-");
+                }
+            }
+        };
+        Probes probes = Probes.of(Probed.sketch("mi210", 1).machine(), null);
+        try (KubernetesClient client = new KubernetesClientBuilder()
+                .withConfig(Config.fromKubeconfig(CLUSTER.kubeconfig("admin").toFile()))
+                .withHttpClientBuilderConsumer(http -> http.addOrReplaceInterceptor("crossing", crossing))
+                .build()) {
+            Labeller first = Labeller.find(client, probes, "between", Clock.systemUTC());
+            first.once();
+            assertThat(nodes.inventory("between").getMetadata().getLabels()).doesNotContainKey(LabelKeys.VENDOR);
+
+            Labeller fresh = Labeller.find(client, probes, "between", Clock.systemUTC());
+            new Labeller(client, probes, first.publisher(), fresh.node(), fresh.stored()).once();
+        }
+
+        assertThat(nodes.inventory("between").getMetadata().getLabels()).containsEntry(LabelKeys.VENDOR, "amd");
     }
 
     @Test

@@ -18,8 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the GpuInventory to what is wanted. */
@@ -32,17 +30,6 @@ final class InventoryWriter {
             @Nullable InventoryStatus status) {
         static Content of(StoredInventory stored) {
             return new Content(stored.owners(), stored.labels(), stored.spec(), stored.status());
-        }
-
-        /** Whether a part that needed no write has changed since, as it does when someone's edit crosses ours. */
-        boolean undoneBetween(Content before, Content after) {
-            Stream<Function<Content, @Nullable Object>> eachLabel = Stream.concat(
-                            labels.keySet().stream(), after.labels.keySet().stream())
-                    .map(key -> content -> content.labels.get(key));
-            return Stream.<Function<Content, @Nullable Object>>concat(
-                            Stream.of(Content::owners, Content::spec, Content::status), eachLabel)
-                    .anyMatch(part -> Objects.equals(part.apply(this), part.apply(before))
-                            && !Objects.equals(part.apply(this), part.apply(after)));
         }
     }
 
@@ -76,7 +63,8 @@ final class InventoryWriter {
                 return true;
             }
         }
-        if (!rewrites.allow(wanted) || !guard.due("inventory", version, wanted)) {
+        var change = new WriteGuard.Change(stored == null ? null : Content.of(stored), wanted);
+        if (!rewrites.allow(wanted) || !guard.due("inventory", version, change)) {
             return false;
         }
         GpuInventory result = Resources.named(new GpuInventory(), node.name());
@@ -102,11 +90,11 @@ final class InventoryWriter {
         if (stored == null || !status.equals(stored.status())) {
             result = new JsonPatch().add("/status", status).applyToStatus(client, result);
         }
-        guard.wrote("inventory", version, wanted, result);
-        if (stored != null && wanted.undoneBetween(Content.of(stored), Content.of(StoredInventory.of(result)))) {
-            guard.forget("inventory");
+        guard.wrote("inventory", version, change, result);
+        // An older CRD drops our newer fields. A write that changes nothing for that reason is no sign of a fight.
+        if (!result.getMetadata().getResourceVersion().equals(version)) {
+            rewrites.wrote(wanted);
         }
-        rewrites.wrote(wanted);
         onWrite.accept(result);
         return false;
     }

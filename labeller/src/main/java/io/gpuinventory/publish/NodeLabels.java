@@ -67,8 +67,7 @@ public final class NodeLabels implements LabelSink {
         if (current.equals(wanted)) {
             return true;
         }
-        // A patch holds only differences. After an edit that came just before ours, the next one is no repeat.
-        List<Map<String, String>> change = List.of(current, wanted);
+        var change = new WriteGuard.Change(current, wanted);
         if (rewrites.allow(wanted) && guard.due("labels", seen.resourceVersion(), change)) {
             var patch = new JsonPatch().test("/metadata/uid", node.uid());
             if (!node.labelled()) {

@@ -75,13 +75,22 @@ public final class ApiWriter {
      */
     public Optional<Duration> write(
             String key, @Nullable String seenVersion, Object wanted, Function<KubernetesClient, HasMetadata> write) {
-        Optional<Duration> wait = held(key, seenVersion, wanted);
+        return patch(key, seenVersion, WriteGuard.Change.whole(wanted), write);
+    }
+
+    /** Like {@link #write}, for a patch that has only the differences between what is there and what is wanted. */
+    public Optional<Duration> patch(
+            String key,
+            @Nullable String seenVersion,
+            WriteGuard.Change change,
+            Function<KubernetesClient, HasMetadata> write) {
+        Optional<Duration> wait = held(key, seenVersion, change);
         if (wait.isPresent()) {
             return wait;
         }
         try {
             HasMetadata result = write.apply(client);
-            guard.wrote(key, seenVersion, wanted, result);
+            guard.wrote(key, seenVersion, change, result);
             failures.remove(key);
             onWrite.accept(result);
             return Optional.empty();
@@ -101,10 +110,10 @@ public final class ApiWriter {
     }
 
     /** How long a write must wait, if it must. */
-    public Optional<Duration> held(String key, @Nullable String seenVersion, Object wanted) {
+    public Optional<Duration> held(String key, @Nullable String seenVersion, WriteGuard.Change change) {
         return left(Optional.ofNullable(failures.get(key)).map(Failure::retry))
                 .or(() -> Optional.of(RECHECK)
-                        .filter(soon -> !leading.getAsBoolean() || !guard.due(key, seenVersion, wanted)));
+                        .filter(soon -> !leading.getAsBoolean() || !guard.due(key, seenVersion, change)));
     }
 
     /**
@@ -124,8 +133,8 @@ public final class ApiWriter {
         if (wanted.equals(seen.view().status())) {
             return done(key);
         }
-        Optional<Duration> wait =
-                left(Optional.ofNullable(resting.get(key))).or(() -> held(key, seen.resourceVersion(), wanted));
+        Optional<Duration> wait = left(Optional.ofNullable(resting.get(key)))
+                .or(() -> held(key, seen.resourceVersion(), WriteGuard.Change.whole(wanted)));
         if (wait.isPresent()) {
             return wait;
         }

@@ -7,10 +7,12 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeCondition;
 import io.gpuinventory.api.fleet.OperatorProblem;
 import io.gpuinventory.api.labels.LabelKeys;
+import io.gpuinventory.cluster.JsonPatch;
 import io.gpuinventory.controller.ControllerHarness;
 import io.gpuinventory.marks.MarkPolicy;
 import io.gpuinventory.view.Cluster;
 import io.gpuinventory.view.NodeView;
+import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -37,6 +39,21 @@ class NodeControllersTest {
         assertThat(harness.after(0)).containsExactly("PATCH /api/v1/nodes/a", "PATCH /api/v1/nodes/a/status");
         assertThat(view().profileLabels()).containsOnlyKeys(LabelKeys.PROFILE_PREFIX + "p");
         assertThat(view().conditions()).map(NodeCondition::getStatus).containsExactly("True", "False");
+        assertThat(harness.after(3600)).isEmpty();
+    }
+
+    @Test
+    void aLabelThatGoesJustBeforeOurOwnPatchComesBack() {
+        harness.node(Cluster.node("a", GPU, 2), HEALTHY);
+        harness.after(0);
+        new JsonPatch().labels(view().profileLabels(), Map.of()).applyToNode(harness.client, "a");
+        harness.profile("q", "");
+
+        harness.after(0, harness.context.cache().nodes);
+        harness.after(10);
+
+        assertThat(view().profileLabels())
+                .containsOnlyKeys(LabelKeys.PROFILE_PREFIX + "p", LabelKeys.PROFILE_PREFIX + "q");
         assertThat(harness.after(3600)).isEmpty();
     }
 
