@@ -135,7 +135,7 @@ class GuideIT {
                         Path.of("/bin/sh"),
                         "-c",
                         "exec 2>&1\n"
-                                + command.replace("{REGISTRY}", "{http://REGISTRY}")
+                                + command.replace("REGISTRY_HOST", "http://REGISTRY")
                                         .replace("REGISTRY", registry.host))
                 .directory(Product.HOME.toFile());
         shell.environment()
